@@ -1,0 +1,187 @@
+record slo:recording_start:timestamp_seconds:
+- {slo_namespace: default, slo: checkout, slo_indicator: 47acaacefb9f}
+- {slo_namespace: default, slo: good, slo_indicator: b22ec3f1a97e}
+- {slo_namespace: default, slo: latency, slo_indicator: 8deb6793e9ea}
+- {slo_namespace: default, slo: native, slo_indicator: a137351e7287}
+- {slo_namespace: default, slo: probe, slo_indicator: 3d53b5960821}
+- {slo_namespace: default, slo: expression, slo_indicator: 79b018b3d08f}
+- {slo_namespace: default, slo: slices, slo_indicator: e0ce3f43e98f}
+- {slo_namespace: default, slo: query}
+- {slo_namespace: default, slo: composite}
+record slo:events:rate:
+- {slo_namespace: default, slo: checkout, slo_indicator: 47acaacefb9f}
+- {slo_namespace: default, slo: good, slo_indicator: b22ec3f1a97e}
+- {slo_namespace: default, slo: latency, slo_indicator: 8deb6793e9ea}
+- {slo_namespace: default, slo: native, slo_indicator: a137351e7287}
+- {slo_namespace: default, slo: probe, slo_indicator: 3d53b5960821}
+- {slo_namespace: default, slo: expression, slo_indicator: 79b018b3d08f}
+- {slo_namespace: default, slo: slices, slo_indicator: e0ce3f43e98f}
+record slo:bad_events:rate:
+- {slo_namespace: default, slo: checkout, slo_indicator: 47acaacefb9f}
+- {slo_namespace: default, slo: good, slo_indicator: b22ec3f1a97e}
+- {slo_namespace: default, slo: latency, slo_indicator: 8deb6793e9ea}
+- {slo_namespace: default, slo: native, slo_indicator: a137351e7287}
+- {slo_namespace: default, slo: probe, slo_indicator: 3d53b5960821}
+- {slo_namespace: default, slo: expression, slo_indicator: 79b018b3d08f}
+- {slo_namespace: default, slo: slices, slo_indicator: e0ce3f43e98f}
+record slo:events:increase:
+- {slo_namespace: default, slo: checkout, slo_range: 5m}
+- {slo_namespace: default, slo: checkout, slo_range: 30m}
+- {slo_namespace: default, slo: checkout, slo_range: 1h}
+- {slo_namespace: default, slo: checkout, slo_range: 6h}
+- {slo_namespace: default, slo: checkout, slo_range: 2h}
+- {slo_namespace: default, slo: checkout, slo_range: 1d}
+- {slo_namespace: default, slo: checkout, slo_range: 3d}
+- {slo_namespace: default, slo: good, slo_range: 5m}
+- {slo_namespace: default, slo: good, slo_range: 30m}
+- {slo_namespace: default, slo: good, slo_range: 1h}
+- {slo_namespace: default, slo: good, slo_range: 6h}
+- {slo_namespace: default, slo: good, slo_range: 2h}
+- {slo_namespace: default, slo: good, slo_range: 1d}
+- {slo_namespace: default, slo: good, slo_range: 3d}
+- {slo_namespace: default, slo: latency, slo_range: 5m}
+- {slo_namespace: default, slo: latency, slo_range: 30m}
+- {slo_namespace: default, slo: latency, slo_range: 1h}
+- {slo_namespace: default, slo: latency, slo_range: 6h}
+- {slo_namespace: default, slo: latency, slo_range: 2h}
+- {slo_namespace: default, slo: latency, slo_range: 1d}
+- {slo_namespace: default, slo: latency, slo_range: 3d}
+- {slo_namespace: default, slo: native, slo_range: 5m}
+- {slo_namespace: default, slo: native, slo_range: 30m}
+- {slo_namespace: default, slo: native, slo_range: 1h}
+- {slo_namespace: default, slo: native, slo_range: 6h}
+- {slo_namespace: default, slo: native, slo_range: 2h}
+- {slo_namespace: default, slo: native, slo_range: 1d}
+- {slo_namespace: default, slo: native, slo_range: 3d}
+- {slo_namespace: default, slo: probe, slo_range: 5m}
+- {slo_namespace: default, slo: probe, slo_range: 30m}
+- {slo_namespace: default, slo: probe, slo_range: 1h}
+- {slo_namespace: default, slo: probe, slo_range: 6h}
+- {slo_namespace: default, slo: probe, slo_range: 2h}
+- {slo_namespace: default, slo: probe, slo_range: 1d}
+- {slo_namespace: default, slo: probe, slo_range: 3d}
+- {slo_namespace: default, slo: expression, slo_range: 5m}
+- {slo_namespace: default, slo: expression, slo_range: 30m}
+- {slo_namespace: default, slo: expression, slo_range: 1h}
+- {slo_namespace: default, slo: expression, slo_range: 6h}
+- {slo_namespace: default, slo: expression, slo_range: 2h}
+- {slo_namespace: default, slo: expression, slo_range: 1d}
+- {slo_namespace: default, slo: expression, slo_range: 3d}
+- {slo_namespace: default, slo: slices, slo_range: 5m}
+- {slo_namespace: default, slo: slices, slo_range: 30m}
+- {slo_namespace: default, slo: slices, slo_range: 1h}
+- {slo_namespace: default, slo: slices, slo_range: 6h}
+- {slo_namespace: default, slo: slices, slo_range: 2h}
+- {slo_namespace: default, slo: slices, slo_range: 1d}
+- {slo_namespace: default, slo: slices, slo_range: 3d}
+record slo:errors:ratio:
+- {slo_namespace: default, slo: checkout, slo_range: 5m}
+- {slo_namespace: default, slo: checkout, slo_range: 30m}
+- {slo_namespace: default, slo: checkout, slo_range: 1h}
+- {slo_namespace: default, slo: checkout, slo_range: 6h}
+- {slo_namespace: default, slo: checkout, slo_range: 2h}
+- {slo_namespace: default, slo: checkout, slo_range: 1d}
+- {slo_namespace: default, slo: checkout, slo_range: 3d}
+- {slo_namespace: default, slo: good, slo_range: 5m}
+- {slo_namespace: default, slo: good, slo_range: 30m}
+- {slo_namespace: default, slo: good, slo_range: 1h}
+- {slo_namespace: default, slo: good, slo_range: 6h}
+- {slo_namespace: default, slo: good, slo_range: 2h}
+- {slo_namespace: default, slo: good, slo_range: 1d}
+- {slo_namespace: default, slo: good, slo_range: 3d}
+- {slo_namespace: default, slo: latency, slo_range: 5m}
+- {slo_namespace: default, slo: latency, slo_range: 30m}
+- {slo_namespace: default, slo: latency, slo_range: 1h}
+- {slo_namespace: default, slo: latency, slo_range: 6h}
+- {slo_namespace: default, slo: latency, slo_range: 2h}
+- {slo_namespace: default, slo: latency, slo_range: 1d}
+- {slo_namespace: default, slo: latency, slo_range: 3d}
+- {slo_namespace: default, slo: native, slo_range: 5m}
+- {slo_namespace: default, slo: native, slo_range: 30m}
+- {slo_namespace: default, slo: native, slo_range: 1h}
+- {slo_namespace: default, slo: native, slo_range: 6h}
+- {slo_namespace: default, slo: native, slo_range: 2h}
+- {slo_namespace: default, slo: native, slo_range: 1d}
+- {slo_namespace: default, slo: native, slo_range: 3d}
+- {slo_namespace: default, slo: probe, slo_range: 5m}
+- {slo_namespace: default, slo: probe, slo_range: 30m}
+- {slo_namespace: default, slo: probe, slo_range: 1h}
+- {slo_namespace: default, slo: probe, slo_range: 6h}
+- {slo_namespace: default, slo: probe, slo_range: 2h}
+- {slo_namespace: default, slo: probe, slo_range: 1d}
+- {slo_namespace: default, slo: probe, slo_range: 3d}
+- {slo_namespace: default, slo: expression, slo_range: 5m}
+- {slo_namespace: default, slo: expression, slo_range: 30m}
+- {slo_namespace: default, slo: expression, slo_range: 1h}
+- {slo_namespace: default, slo: expression, slo_range: 6h}
+- {slo_namespace: default, slo: expression, slo_range: 2h}
+- {slo_namespace: default, slo: expression, slo_range: 1d}
+- {slo_namespace: default, slo: expression, slo_range: 3d}
+- {slo_namespace: default, slo: slices, slo_range: 5m}
+- {slo_namespace: default, slo: slices, slo_range: 30m}
+- {slo_namespace: default, slo: slices, slo_range: 1h}
+- {slo_namespace: default, slo: slices, slo_range: 6h}
+- {slo_namespace: default, slo: slices, slo_range: 2h}
+- {slo_namespace: default, slo: slices, slo_range: 1d}
+- {slo_namespace: default, slo: slices, slo_range: 3d}
+- {slo_namespace: default, slo: query, slo_range: 5m}
+- {slo_namespace: default, slo: query, slo_range: 30m}
+- {slo_namespace: default, slo: query, slo_range: 1h}
+- {slo_namespace: default, slo: query, slo_range: 6h}
+- {slo_namespace: default, slo: query, slo_range: 2h}
+- {slo_namespace: default, slo: query, slo_range: 1d}
+- {slo_namespace: default, slo: query, slo_range: 3d}
+- {slo_namespace: default, slo: composite, slo_range: 5m}
+- {slo_namespace: default, slo: composite, slo_range: 30m}
+- {slo_namespace: default, slo: composite, slo_range: 1h}
+- {slo_namespace: default, slo: composite, slo_range: 6h}
+- {slo_namespace: default, slo: composite, slo_range: 2h}
+- {slo_namespace: default, slo: composite, slo_range: 1d}
+- {slo_namespace: default, slo: composite, slo_range: 3d}
+alert SLOErrorBudgetBurn:
+- {namespace: default, service: checkout, severity: page, slo: checkout, slo_namespace: default, team: payments, urgency: page}
+- {namespace: default, severity: critical, slo: good, slo_namespace: default, urgency: page}
+- {namespace: default, severity: critical, slo: latency, slo_namespace: default, urgency: page}
+- {namespace: default, severity: critical, slo: native, slo_namespace: default, urgency: page}
+- {namespace: default, severity: critical, slo: probe, slo_namespace: default, urgency: page}
+- {namespace: default, severity: critical, slo: expression, slo_namespace: default, urgency: page}
+- {namespace: default, severity: critical, slo: slices, slo_namespace: default, urgency: page}
+- {namespace: default, severity: critical, slo: query, slo_namespace: default, urgency: page}
+- {namespace: default, severity: critical, slo: composite, slo_namespace: default, urgency: page}
+alert SLOMetricAbsent:
+- {namespace: default, service: checkout, severity: critical, slo: checkout, slo_namespace: default, team: payments}
+- {namespace: default, severity: critical, slo: good, slo_namespace: default}
+- {namespace: default, severity: critical, slo: latency, slo_namespace: default}
+- {namespace: default, severity: critical, slo: native, slo_namespace: default}
+- {namespace: default, severity: critical, slo: probe, slo_namespace: default}
+- {namespace: default, severity: critical, slo: expression, slo_namespace: default}
+- {namespace: default, severity: critical, slo: slices, slo_namespace: default}
+- {namespace: default, severity: critical, slo: query, slo_namespace: default}
+alert SLOErrorBudgetSlowBurn:
+- {namespace: default, service: checkout, severity: warning, slo: checkout, slo_namespace: default, team: payments, urgency: ticket}
+- {namespace: default, severity: warning, slo: good, slo_namespace: default, urgency: ticket}
+- {namespace: default, severity: warning, slo: latency, slo_namespace: default, urgency: ticket}
+- {namespace: default, severity: warning, slo: native, slo_namespace: default, urgency: ticket}
+- {namespace: default, severity: warning, slo: probe, slo_namespace: default, urgency: ticket}
+- {namespace: default, severity: warning, slo: expression, slo_namespace: default, urgency: ticket}
+- {namespace: default, severity: warning, slo: slices, slo_namespace: default, urgency: ticket}
+- {namespace: default, severity: warning, slo: query, slo_namespace: default, urgency: ticket}
+- {namespace: default, severity: warning, slo: composite, slo_namespace: default, urgency: ticket}
+record slo:violation_open:last:
+- {slo_namespace: default, slo: good}
+- {slo_namespace: default, slo: latency}
+- {slo_namespace: default, slo: native}
+- {slo_namespace: default, slo: probe}
+- {slo_namespace: default, slo: expression}
+- {slo_namespace: default, slo: slices}
+- {slo_namespace: default, slo: query}
+- {slo_namespace: default, slo: composite}
+alert SLOViolated:
+- {namespace: default, severity: warning, slo: good, slo_namespace: default}
+- {namespace: default, severity: warning, slo: latency, slo_namespace: default}
+- {namespace: default, severity: warning, slo: native, slo_namespace: default}
+- {namespace: default, severity: warning, slo: probe, slo_namespace: default}
+- {namespace: default, severity: warning, slo: expression, slo_namespace: default}
+- {namespace: default, severity: warning, slo: slices, slo_namespace: default}
+- {namespace: default, severity: warning, slo: query, slo_namespace: default}
+- {namespace: default, severity: warning, slo: composite, slo_namespace: default}
