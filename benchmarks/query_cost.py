@@ -16,8 +16,8 @@ from urllib.parse import urlencode
 from slo_operator.core.alerts import RuleSettings, rule_groups
 from slo_operator.core.counting.series import Series
 from slo_operator.core.promql import quote
-from slo_operator.evaluation.accountant import Accountant
 from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus, find_program
 from slo_operator.sandbox.loopback import fetch
 from tests.support.slos import DAY, HOUR, NOW, counter, objective, ratio, service, spec
@@ -71,7 +71,12 @@ async def repeated(url: str, queries: list[str], every: int) -> Metered:
 
 
 async def accounting(url: str, window: str) -> tuple[Metered, Metered]:
-    slo, accountant, backfill, steady = objective(spec("shop", window=window)), Accountant(), Metered(url), Metered(url)
+    slo, accountant, backfill, steady = (
+        objective(spec("shop", window=window)),
+        WindowEvaluator(),
+        Metered(url),
+        Metered(url),
+    )
     for now in range(MEASURED_FROM, NOW + 1, 60):
         outcome = await evaluate(slo, backfill if now == MEASURED_FROM else steady, now, Surroundings(), accountant)
         assert outcome.figures.budget.remaining_percent == 50

@@ -549,6 +549,14 @@ spec:
                     description: When it runs out, if the last hour's burn goes on. Absent when it would not.
                     format: date-time
                     type: string
+                  lowest:
+                    description: The percentage left by the worst reading of the samples. Present only while DataReliable
+                      is False.
+                    type: number
+                  highest:
+                    description: The percentage left by the best reading of the samples. Present only while DataReliable
+                      is False.
+                    type: number
               events:
                 description: Counted events.
                 required:
@@ -682,6 +690,14 @@ spec:
                           description: When it runs out, if the last hour's burn goes on. Absent when it would not.
                           format: date-time
                           type: string
+                        lowest:
+                          description: The percentage left by the worst reading of the samples. Present only while
+                            DataReliable is False.
+                          type: number
+                        highest:
+                          description: The percentage left by the best reading of the samples. Present only while
+                            DataReliable is False.
+                          type: number
                 type: array
               policy:
                 description: What spec.policy does now.
@@ -715,8 +731,8 @@ spec:
                   type: object
                   properties:
                     type:
-                      description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent
-                        or LedgerHealthy.
+                      description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent,
+                        LedgerHealthy or DataReliable.
                       type: string
                     status:
                       description: Whether the condition holds.

@@ -74,6 +74,12 @@ def alerts() -> list[Alert]:
             "Prometheus does not run its current rules, so an outage may page nobody.",
         ),
         _about_an_slo(
+            "SLODataUnreliable",
+            _is_false("DataReliable"),
+            "has samples that can be read in more than one way",
+            "Its budget may be off by half a point or more, and its verdict may be unknown.",
+        ),
+        _about_an_slo(
             "SLOStuckDeleting", _in_phase("Deleting"), "is stuck in deletion", "Its cleanup does not complete."
         ),
     ]

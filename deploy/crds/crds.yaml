@@ -796,8 +796,8 @@ spec:
                       - Unknown
                       type: string
                     type:
-                      description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent
-                        or LedgerHealthy.
+                      description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent,
+                        LedgerHealthy or DataReliable.
                       type: string
                   required:
                   - type
@@ -819,6 +819,14 @@ spec:
                     description: When it runs out, if the last hour's burn goes on. Absent when it would not.
                     format: date-time
                     type: string
+                  highest:
+                    description: The percentage left by the best reading of the samples. Present only while DataReliable
+                      is False.
+                    type: number
+                  lowest:
+                    description: The percentage left by the worst reading of the samples. Present only while DataReliable
+                      is False.
+                    type: number
                   remaining:
                     description: The percentage left. Below 0 when overspent.
                     type: number
@@ -888,6 +896,14 @@ spec:
                           description: When it runs out, if the last hour's burn goes on. Absent when it would not.
                           format: date-time
                           type: string
+                        highest:
+                          description: The percentage left by the best reading of the samples. Present only while
+                            DataReliable is False.
+                          type: number
+                        lowest:
+                          description: The percentage left by the worst reading of the samples. Present only while
+                            DataReliable is False.
+                          type: number
                         remaining:
                           description: The percentage left. Below 0 when overspent.
                           type: number

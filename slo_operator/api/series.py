@@ -9,6 +9,8 @@ class SLOSeries(StrEnum):
     SLI = "slo_sli_ratio"
     TARGET = "slo_target_ratio"
     BUDGET = "slo_error_budget_remaining_ratio"
+    LOWEST_BUDGET = "slo_error_budget_lowest_ratio"
+    HIGHEST_BUDGET = "slo_error_budget_highest_ratio"
     BURN_RATE = "slo_burn_rate"
     COMPLIANT = "slo_compliant"
     COVERAGE = "slo_coverage_ratio"
@@ -30,6 +32,8 @@ MEANINGS = {
     SLOSeries.SLI: "The share of good events in the window.",
     SLOSeries.TARGET: "The target.",
     SLOSeries.BUDGET: "The share of the error budget that is left. Below 0 when overspent.",
+    SLOSeries.LOWEST_BUDGET: "The share left by the worst reading of the samples. Only while they are in doubt.",
+    SLOSeries.HIGHEST_BUDGET: "The share left by the best reading of the samples. Only while they are in doubt.",
     SLOSeries.BURN_RATE: "The burn rate over the last hour.",
     SLOSeries.COMPLIANT: "1 when the target is met, 0 when it is missed. Absent when that is not known.",
     SLOSeries.COVERAGE: "The share of the window that has data.",

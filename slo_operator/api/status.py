@@ -35,6 +35,7 @@ class ConditionType(StrEnum):
     GROUPS_COMPLETE = "GroupsComplete"
     METRIC_PRESENT = "MetricPresent"
     LEDGER_HEALTHY = "LedgerHealthy"
+    DATA_RELIABLE = "DataReliable"
 
 
 class Reason(StrEnum):
@@ -42,6 +43,7 @@ class Reason(StrEnum):
     NO_DATA = "NoData"
     METRIC_ABSENT = "MetricAbsent"
     MEMBER_UNKNOWN = "MemberUnknown"
+    UNRELIABLE_DATA = "UnreliableData"
     SUSPENDED = "Suspended"
     FIRST_EVALUATION = "FirstEvaluation"
     BACKFILLING = "Backfilling"
@@ -64,7 +66,8 @@ class Condition(Model):
     """One aspect of the SLO's state."""
 
     type: str
-    """Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent or LedgerHealthy."""
+    """Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent, LedgerHealthy or
+    DataReliable."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
     reason: str
@@ -84,6 +87,10 @@ class ErrorBudget(Model):
     """The percentage left. Below 0 when overspent."""
     exhausts_at: Time | None = None
     """When it runs out, if the last hour's burn goes on. Absent when it would not."""
+    lowest: float | None = None
+    """The percentage left by the worst reading of the samples. Present only while DataReliable is False."""
+    highest: float | None = None
+    """The percentage left by the best reading of the samples. Present only while DataReliable is False."""
 
 
 class Events(Model):

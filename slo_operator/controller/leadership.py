@@ -9,7 +9,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from slo_operator.api import names
-from slo_operator.controller.accounting import Accounting
+from slo_operator.controller.evaluation_step import EvaluationStep
 from slo_operator.controller.events import Events
 from slo_operator.controller.metrics import OperatorMetrics
 from slo_operator.controller.reconcile import Reconciler
@@ -37,10 +37,10 @@ class Leadership:
     ) -> None:
         self._kube, self._store, self._events = kube, store, Events(kube)
         self.tracker = Tracker(store, datasources)
-        self.accounting = Accounting(kube, store, self.tracker, self._events)
+        self.evaluation = EvaluationStep(kube, store, self.tracker, self._events)
         self.publisher = Publisher(settings, kube, store, datasources, self.surroundings_changed)
         reporter = Reporter(kube, store, self._events, metrics)
-        self._reconciler = Reconciler(kube, store, self.tracker, self.publisher, self.accounting, reporter)
+        self._reconciler = Reconciler(kube, store, self.tracker, self.publisher, self.evaluation, reporter)
         self.workers: Workers[Key] = Workers(self.work, settings.workers, self._lane_of, metrics)
         self._working_on: dict[Key, Tracked] = {}
         self._chores: set[asyncio.Task[None]] = set()

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from slo_operator.api import names
 from slo_operator.api.status import Reason, Status
-from slo_operator.controller.accounting import Accounting
 from slo_operator.controller.cleanup import settle_ledger
+from slo_operator.controller.evaluation_step import EvaluationStep
 from slo_operator.controller.faults import ChildHealth
 from slo_operator.controller.reporter import Reporter
 from slo_operator.controller.rules.publisher import Publisher
@@ -33,7 +33,7 @@ class Reconciler:
     store: Store
     tracker: Tracker
     publisher: Publisher
-    accounting: Accounting
+    evaluation: EvaluationStep
     reporter: Reporter
 
     async def reconcile(self, key: Key) -> Result:
@@ -47,43 +47,42 @@ class Reconciler:
             await self._set_finalizer(slo, present=True)
         if stored.status.phase is None:
             await self._report(slo, stored, VALIDATING)
-        await self.accounting.release_if_retained(slo)
+        await self.evaluation.release_if_retained(slo)
 
-        accepted = self.accounting.verdict_on(slo)
+        accepted = self.evaluation.verdict_on(slo)
         if not isinstance(accepted, Accepted):
             await self._report(slo, stored, accepted)
             return next_reconcile(slo, accepted.reason)
         await self.publisher.publish(slo, stored, accepted)
         if slo.status.is_unvalidated:
             await self._report(slo, stored, FIRST_EVALUATION)
-        if self.accounting.awaits_members(slo, accepted.objective):
+        if self.evaluation.awaits_members(slo, accepted.objective):
             return Requeue(1)
 
-        outcome = await self.accounting.evaluate(slo, stored, accepted)
+        outcome = await self.evaluation.evaluate(slo, stored, accepted)
         await self.publisher.heed(slo, accepted, outcome)
-        await self.accounting.keep(slo, accepted, outcome)
+        await self.evaluation.save_if_due(slo, accepted, outcome)
         status = await self._report(slo, stored, outcome)
-        if not await self.accounting.close_periods(slo, stored, accepted, status):
+        if not await self.evaluation.close_periods(slo, stored, accepted, status) or self.evaluation.is_reviewing(slo):
             return SOON
         return next_reconcile(slo, outcome.reason, self.child_health(slo))
 
     def child_health(self, slo: Tracked) -> list[ChildHealth]:
-        book = self.accounting.book_of(slo)
-        return [self.publisher.health_of(slo), *([book.health] if book else [])]
+        return [self.publisher.health_of(slo), *(sync.health for sync in self.evaluation.syncs_of(slo))]
 
     async def _finalize(self, slo: Tracked, stored: StoredSLO) -> Result:
         if names.FINALIZER in stored.finalizers:
             await self._report(slo, stored, DELETING)
             orphan = "orphan" in stored.finalizers
             await self.publisher.withdraw(slo, orphan=orphan)
-            await settle_ledger(self.accounting, slo, orphan=orphan)
+            await settle_ledger(self.evaluation, slo, orphan=orphan)
             await self._set_finalizer(slo, present=False)
         return None
 
     def _forget(self, key: Key) -> Result:
         self.tracker.forget(key)
         self.publisher.forget(key)
-        self.accounting.books.pop(key, None)
+        self.evaluation.forget(key)
         return None
 
     async def _set_finalizer(self, slo: Tracked, *, present: bool) -> None:
@@ -91,7 +90,7 @@ class Reconciler:
         self.store.slos.updated(slo.key, StoredSLO.of(written))
 
     async def _report(self, slo: Tracked, stored: StoredSLO, outcome: Outcome) -> Status:
-        book = self.accounting.book_of(slo)
+        sync = self.evaluation.sync_of(slo)
         recount = stored.annotations.get(names.RECOUNT_ANNOTATION)
         facts = Facts(
             outcome,
@@ -99,8 +98,8 @@ class Reconciler:
             slo.edition.spec,
             slo.edition.generation,
             child_fault=next((health.fault for health in self.child_health(slo) if health.fault), None),
-            findings=[*self.publisher.findings(slo), *(book.findings if book else ())],
-            ledger_key=book.ledger_key if book and outcome.figures else None,
+            findings=[*self.publisher.findings(slo), *(sync.findings if sync else ())],
+            ledger_key=sync.ledger_key if sync and outcome.figures else None,
             handled_reconcile=stored.annotations.get(names.RECONCILE_ANNOTATION),
             handled_recount=recount if outcome.at else slo.status.last_handled_recount,
         )

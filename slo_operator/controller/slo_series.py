@@ -64,12 +64,16 @@ def _samples(slo: Tracked, now: float) -> Iterator[Sample]:
     if not is_stale:
         yield from _figures(status)
         if slo.outcome and slo.outcome.figures and slo.outcome.figures.groups:
-            yield from _groups(slo.outcome.figures.groups, is_known=status.compliant is not None)
+            is_known = any(group.compliant is not None for group in status.groups or ())
+            yield from _groups(slo.outcome.figures.groups, is_known=is_known)
 
 
 def _figures(status: Status) -> Iterator[Sample]:
     yield SLOSeries.SLI, "", _ratio(status.current_sli)
-    yield SLOSeries.BUDGET, "", _ratio(status.error_budget.remaining if status.error_budget else None)
+    if budget := status.error_budget:
+        yield SLOSeries.BUDGET, "", _ratio(budget.remaining)
+        yield SLOSeries.LOWEST_BUDGET, "", _ratio(budget.lowest)
+        yield SLOSeries.HIGHEST_BUDGET, "", _ratio(budget.highest)
     yield SLOSeries.BURN_RATE, "", status.burn_rate
     yield SLOSeries.COMPLIANT, "", status.compliant
     yield SLOSeries.COVERAGE, "", _ratio(status.window.coverage if status.window else None)

@@ -8,12 +8,14 @@ from decimal import Decimal
 
 from slo_operator.api.status import Reason
 from slo_operator.core.budget import Budget
+from slo_operator.core.counting.quality import merged
 from slo_operator.core.figures import Figures, Outcome, judge
 from slo_operator.core.indicators.composite import Composite
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import InvalidSpec, Mistake
+from slo_operator.core.reliability import Reliability
 
-_KNOWN = (Reason.TARGET_MET, Reason.TARGET_MISSED, Reason.NO_TRAFFIC)
+_KNOWN = (Reason.TARGET_MET, Reason.TARGET_MISSED, Reason.NO_TRAFFIC, Reason.UNRELIABLE_DATA)
 _MEMBERS = ("spec", "indicator", "composite", "objectives")
 
 FindObjective = Callable[[str], Objective | None]
@@ -70,22 +72,30 @@ def combine(
     def mean(value: Callable[[Figures], Decimal | None]) -> Decimal:
         return sum((weight * (value(figures) or 0) for weight, figures in members), Decimal(0)) / composite.total_weight
 
-    error_ratio = mean(lambda figures: figures.budget.error_ratio)
-    projected = mean(lambda figures: (figures.budget.error_ratio or 0) * figures.budget.elapsed)
-    has_events = any(figures.budget.error_ratio is not None for _, figures in members)
+    def budget(of: Callable[[Figures], Budget]) -> Budget:
+        error_ratio = mean(lambda figures: of(figures).error_ratio)
+        projected = mean(lambda figures: (of(figures).error_ratio or 0) * of(figures).elapsed)
+        has_events = any(of(figures).error_ratio is not None for _, figures in members)
+        elapsed = projected / error_ratio if error_ratio else Decimal(1)
+        return Budget(objective.target, error_ratio if has_events else None, elapsed)
+
+    reliability = None
+    if counted := [figures.reliability for _, figures in members if figures.reliability]:
+        reliability = Reliability(
+            budget(lambda figures: figures.reliability.best if figures.reliability else figures.budget),
+            budget(lambda figures: figures.reliability.worst if figures.reliability else figures.budget),
+            merged(member.quality for member in counted),
+        )
     has_recent_events = any(figures.recent_error_ratio is not None for _, figures in members)
     coverages = [figures.coverage for _, figures in members if figures.coverage is not None]
     figures = Figures(
-        Budget(
-            objective.target,
-            error_ratio if has_events else None,
-            projected / error_ratio if error_ratio else Decimal(1),
-        ),
+        budget(lambda figures: figures.budget),
         objective.window.period(now),
         coverage=min(coverages) if len(coverages) == len(members) else None,
         recent_error_ratio=mean(lambda figures: figures.recent_error_ratio) if has_recent_events else None,
+        reliability=reliability,
     )
-    if blind and figures.budget.met:
+    if blind and (figures.budget.met or figures.is_undecided):
         # A member whose series have stopped is surely violated, but by how much is not known.
         return _unknown(blind, now)
     return replace(judge(figures, now), is_blind=bool(blind))

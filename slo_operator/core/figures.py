@@ -9,6 +9,7 @@ from decimal import Decimal
 from slo_operator.api.status import Reason
 from slo_operator.core.budget import Budget, Tally
 from slo_operator.core.problems import Problem, QueryUnparsable
+from slo_operator.core.reliability import Reliability
 from slo_operator.core.spans import Span
 
 
@@ -55,6 +56,13 @@ class Figures:
     exhausts_at: int | None = None
     groups: Groups | None = None
     excluded: Excluded | None = None
+    reliability: Reliability | None = None
+    """None where no events are counted."""
+
+    @property
+    def is_undecided(self) -> bool:
+        """The samples can be read as meeting the target, and as missing it."""
+        return bool(self.reliability and self.reliability.is_undecided)
 
     @property
     def burn_rate(self) -> float | None:
@@ -83,12 +91,15 @@ class Outcome:
 def judge(figures: Figures, at: int, blind_for: str | None = None) -> Outcome:
     """A spent budget is a violation even when the series have stopped. A budget that is left is then unknown."""
     budget = figures.budget
-    if not budget.met:
+    if not budget.met and not figures.is_undecided:
         message = f"The error budget of the {budget.target} target is spent."
         return Outcome(Reason.TARGET_MISSED, message, at, figures, is_blind=bool(blind_for))
     if blind_for:
         message = f"The series have been missing for more than {blind_for}. If that is normal, raise spec.absentAfter."
         return Outcome(Reason.METRIC_ABSENT, message, at, figures)
+    if figures.is_undecided:
+        message = f"The samples can be read as meeting the {budget.target} target or as missing it. See DataReliable."
+        return Outcome(Reason.UNRELIABLE_DATA, message, at, figures)
     if budget.error_ratio is None:
         return Outcome(Reason.NO_TRAFFIC, "The series exist, but the window has no events.", at, figures)
     return Outcome(Reason.TARGET_MET, f"The {budget.target} target is met.", at, figures)

@@ -37,7 +37,11 @@ def rule(status: Status, generation: int, minimums: Minimums, now: float, *, is_
         return Ruling(Verdict.UNKNOWN, doubt.message)
     assert status.error_budget
     budget, coverage = status.error_budget.remaining, status.window.coverage if status.window else None
-    verdict, reason = _judge(budget, coverage, minimums, is_violated=status.phase is Phase.VIOLATED)
+    readings = (left for left in (budget, status.error_budget.lowest, status.error_budget.highest) if left is not None)
+    judged = [_judge(left, coverage, minimums, is_violated=status.phase is Phase.VIOLATED) for left in readings]
+    verdict, reason = judged[0]
+    if any(other is not verdict for other, _ in judged):
+        verdict, reason = Verdict.UNKNOWN, "The samples can be read as leaving enough of the budget, or too little."
     if verdict is Verdict.OPEN and (blind := status.condition(ConditionType.METRIC_PRESENT)):
         verdict, reason = Verdict.UNKNOWN, blind.message
     return Ruling(verdict, reason, budget, coverage)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from slo_operator.core.counting.series import Series
+from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
+from slo_operator.core.spans import Span
 
 
 class Backend(Protocol):
@@ -21,3 +24,25 @@ class Backend(Protocol):
     async def ranged(
         self, query: str, first: int, last: int, step: int, *, fresh: bool = False, combinable: bool = False
     ) -> list[Series]: ...
+
+
+async def at_ends(
+    backend: Backend, query: str, spans: Sequence[Span], *, fresh: bool = False, combinable: bool = False
+) -> list[Series]:
+    """Ask at the end of each of these consecutive, equally long spans."""
+    if len(spans) == 1:
+        return await backend.instant(query, spans[0].end, fresh=fresh, combinable=combinable)
+    return await backend.ranged(
+        query, spans[0].end, spans[-1].end, spans[0].seconds, fresh=fresh, combinable=combinable
+    )
+
+
+async def in_pieces(backend: Backend, query: str, times: range) -> list[Series]:
+    """Ask at each of these times, in as many requests as the backend needs. A series may come once for each."""
+    try:
+        return await backend.ranged(query, times[0], times[-1], times.step)
+    except (QueryTooLarge, QueryTimedOut):
+        if len(times) == 1:
+            raise
+    middle = len(times) // 2
+    return await in_pieces(backend, query, times[:middle]) + await in_pieces(backend, query, times[middle:])

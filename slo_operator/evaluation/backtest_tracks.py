@@ -12,12 +12,10 @@ from itertools import accumulate
 from slo_operator.core.alerts.event_measure import EventMeasure
 from slo_operator.core.alerts.measure import CompositeMeasure, QueryMeasure
 from slo_operator.core.alerts.plan import Plan
-from slo_operator.core.counting.series import Series
 from slo_operator.core.counting.survey import TERM_LABEL, tagged
 from slo_operator.core.ledger.bucket import Group
-from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
 from slo_operator.core.spans import Span
-from slo_operator.evaluation.backend import Backend
+from slo_operator.evaluation.backend import Backend, in_pieces
 
 _STEPS_PER_QUERY = 2880
 
@@ -44,7 +42,7 @@ class Replay:
         empty = array("d", [math.nan]) * len(self.times)
         found: dict[Group, dict[str, array[float]]] = defaultdict(lambda: {term: array("d", empty) for term in terms})
         for first in range(0, len(self.times), _STEPS_PER_QUERY):
-            for series in await self._ask(tagged(terms), self.times[first : first + _STEPS_PER_QUERY]):
+            for series in await in_pieces(self.backend, tagged(terms), self.times[first : first + _STEPS_PER_QUERY]):
                 line = found[tuple(series.labels.get(label, "") for label in group_by)][series.labels[TERM_LABEL]]
                 for time, value in series.points:
                     line[round((time - self.times.start) / self.times.step)] = value
@@ -66,15 +64,6 @@ class Replay:
 
     def eased_in(self, ratios: Line, seconds: int, first: int) -> Line:
         return [ratio * min(1, (index - first) * self.times.step / seconds) for index, ratio in enumerate(ratios)]
-
-    async def _ask(self, query: str, times: range) -> list[Series]:
-        try:
-            return await self.backend.ranged(query, times[0], times[-1], times.step)
-        except (QueryTooLarge, QueryTimedOut):
-            if len(times) == 1:
-                raise
-        middle = len(times) // 2
-        return await self._ask(query, times[:middle]) + await self._ask(query, times[middle:])
 
 
 async def event_tracks(measure: EventMeasure, replay: Replay) -> dict[Group, Track]:

@@ -11,7 +11,7 @@ from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import Problem
 from slo_operator.evaluation.backend import Backend
-from slo_operator.evaluation.backfill import Patience
+from slo_operator.evaluation.backfill import TimeBudget
 from slo_operator.evaluation.evaluate import Surroundings, evaluate
 
 AT_ONCE = 4
@@ -37,7 +37,7 @@ async def evaluate_all(
         outcomes = {name: await tasks[namespace, name] for name in members if find(name)}
         own = [window for window in maintenance if window.selects(namespace, labels)]
         async with slots:
-            patience = Patience(on_progress=lambda share: on_progress(objective, share))
+            patience = TimeBudget(on_progress=lambda share: on_progress(objective, share))
             try:
                 backend, now = backend_of(objective)
             except Problem as problem:

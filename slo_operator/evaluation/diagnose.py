@@ -12,6 +12,7 @@ from slo_operator.core.figures import Figures
 from slo_operator.core.indicators.composite import Composite
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import BackendUnavailable, FieldPath, Mistake
+from slo_operator.core.status.data_reliable import describe_reliability
 from slo_operator.core.windows import RollingWindow
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.evaluate import Surroundings, evaluate
@@ -63,6 +64,8 @@ class Examination:
         if outcome.figures is None:
             yield Diagnosis(_placed(field, outcome.message))
             return
+        if (reliability := outcome.figures.reliability) and reliability.is_doubtful:
+            yield Diagnosis(Mistake(field, ": ".join(describe_reliability(reliability))), is_warning=True)
         if outcome.figures.groups and outcome.figures.groups.fault:
             yield Diagnosis(Mistake(("spec", "groupBy"), outcome.figures.groups.fault[1]))
         for label in _labels_without_values(outcome.figures):

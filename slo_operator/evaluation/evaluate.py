@@ -12,10 +12,10 @@ from slo_operator.core.indicators.metric_query import MetricQuery
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import Problem
-from slo_operator.evaluation.accountant import Accountant
 from slo_operator.evaluation.backend import Backend
-from slo_operator.evaluation.backfill import Patience
+from slo_operator.evaluation.backfill import TimeBudget
 from slo_operator.evaluation.metric_query import evaluate_metric_query
+from slo_operator.evaluation.window import WindowEvaluator
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ async def evaluate(
     backend: Backend,
     now: int,
     surroundings: Surroundings,
-    accountant: Accountant | None = None,
-    patience: Patience | None = None,
+    accountant: WindowEvaluator | None = None,
+    patience: TimeBudget | None = None,
 ) -> Outcome:
     """Without an accountant from an earlier evaluation, the whole window is read. A Problem becomes the outcome."""
     indicator = objective.indicator
@@ -43,8 +43,8 @@ async def evaluate(
             return combine(objective, indicator, surroundings.find_outcome, now)
         if isinstance(indicator, MetricQuery):
             return await evaluate_metric_query(objective, indicator, backend, now)
-        return await (accountant or Accountant()).evaluate(
-            objective, indicator, backend, surroundings.maintenance, now, patience or Patience()
+        return await (accountant or WindowEvaluator()).evaluate(
+            objective, indicator, backend, surroundings.maintenance, now, patience or TimeBudget()
         )
     except Problem as problem:
         return Outcome.of_problem(problem)

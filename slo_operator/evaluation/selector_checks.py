@@ -15,7 +15,7 @@ from slo_operator.evaluation.backend import Backend
 _QUERY_FIELDS = ("total", "errors", "good", "metric", "query")
 _MAX_LISTED_VALUES = 10
 # A counter falls when its process restarts. Something that falls this often in an hour is no counter.
-_FALLS_OF_A_GAUGE = 10
+_FALLS_OF_A_GAUGE = 20
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ class SelectorChecks:
         return None
 
     async def gauge(self, use: Use, declared_type: str | None) -> Diagnosis | None:
-        falls = f"quantile(0.5, resets({use.selector}[{format_duration(HOUR)}])) >= {_FALLS_OF_A_GAUGE}"
+        fell = f"({use.selector} < bool {use.selector} offset 1m)[{format_duration(HOUR)}:1m]"
+        falls = f"quantile(0.5, sum_over_time({fell})) >= {_FALLS_OF_A_GAUGE}"
         if await self.backend.instant(falls, self.now):
             sign = "goes up and down, so it is a gauge"
         elif declared_type == "gauge":

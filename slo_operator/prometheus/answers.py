@@ -31,6 +31,8 @@ _TOO_LARGE = re.compile(
     r"|err-mimir-max|-search\.max|too many points|ResourceExhausted",
     re.IGNORECASE,
 )
+# With a status of 5xx, these speak of the server's load and not of the query's size.
+_BUSY = re.compile(r"concurren|Resource ?Exhausted|too many (outstanding|inflight|requests)|queue", re.IGNORECASE)
 _PARSE_ERROR = re.compile(r"parse error|cannot parse|unparsed data", re.IGNORECASE)
 _CLASHES = {
     "many-to-many": "a vector match finds several series on both sides",
@@ -79,6 +81,8 @@ def _refusal(who: str, status: int, headers: Mapping[str, str], text: str) -> Pr
         return BackendUnauthorized(f"{who} refused the credentials (HTTP {status}).")
     if status == HTTPStatus.TOO_MANY_REQUESTS or "Retry-After" in headers:
         return Throttled(f"{who} is throttling queries (HTTP {status}).", _retry_after(headers.get("Retry-After", "1")))
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR and _BUSY.search(text):
+        return BackendUnavailable(f"{who} is too busy to answer (HTTP {status}).")
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _TOO_LARGE.search(text):
         return QueryTooLarge(f"{who} refused the query as too large. Narrow the selectors, or raise its limits.")
     if status == HTTPStatus.GATEWAY_TIMEOUT or "query timed out" in text:

@@ -18,6 +18,9 @@ from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.session import DatasourceSession
 
 MAX_RULES_BYTES = 512 * 2**20
+MOVES_OF_THE_START = 4
+# Thanos may otherwise answer from downsampled data, which hides restarts and glitches. Other backends ignore it.
+_RAW_ONLY = {"max_source_resolution": "0"}
 
 Shrink = Callable[[dict[str, Any]], object]
 """Replaces each JSON object as it is parsed."""
@@ -28,19 +31,29 @@ class Client:
         self._name = name
         self._session = DatasourceSession(name, config, keep_alive=keep_alive)
         self._api = PrometheusConnect(url=self._session.base_url, session=self._session, method="POST")
+        self._params = {name: value for name, value in _RAW_ONLY.items() if not self._session.has_parameter(name)}
 
     def instant(self, query: str, at: float, timeout: float | None = None) -> list[Series]:
         try:
-            return _series(self._api.custom_query(query, {"time": at}, timeout=timeout))
+            return _series(self._api.custom_query(query, {"time": at, **self._params}, timeout=timeout))
         except (LookupError, TypeError, ValueError):
             raise not_an_answer(self._name) from None
 
     def ranged(self, query: str, first: int, last: int, step: int, timeout: float | None = None) -> list[Series]:
-        start, end = (datetime.fromtimestamp(time, UTC) for time in (first, last))
-        try:
-            return _series(self._api.custom_query_range(query, start, end, str(step), timeout=timeout))
-        except (LookupError, TypeError, ValueError):
-            raise not_an_answer(self._name) from None
+        """Mimir moves a start that lies before its retention, and answers at other times than were asked for."""
+        for _ in range(MOVES_OF_THE_START):
+            start, end = (datetime.fromtimestamp(time, UTC) for time in (first, last))
+            try:
+                answer = _series(self._api.custom_query_range(query, start, end, str(step), self._params, timeout))
+            except (LookupError, TypeError, ValueError):
+                raise not_an_answer(self._name) from None
+            moved = [time for _, points in answer for time, _ in (points[0], points[-1]) if (time - first) % step]
+            if not moved:
+                return answer
+            first += max(1, int((min(moved) - first) // step)) * step
+            if first > last:
+                return []
+        raise BackendUnavailable(f"Datasource {self._name} answers range queries at other times than were asked for.")
 
     def get(self, path: str, shrink: Shrink, params: Mapping[str, str]) -> dict[str, Any]:
         """The `data` of an API that the library has no call for."""

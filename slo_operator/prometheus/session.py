@@ -71,6 +71,9 @@ class DatasourceSession(requests.Session):
         self._origin_to_omit = "" if proxy and parts.scheme == "http" else self.base_url.removesuffix(path).rstrip("/")
         self._timeout = parse_duration(config.timeout)
 
+    def has_parameter(self, name: str) -> bool:
+        return name in dict(parse_qsl(self._query_string, keep_blank_values=True))
+
     def request(
         self, method: str | bytes, url: str | bytes, params: Any = None, *_: Any, **options: Any
     ) -> CheckedResponse:

@@ -11,7 +11,7 @@ from typing import Any
 from slo_operator.api.status import Status, Violation
 from slo_operator.api.wire import format_time
 from slo_operator.core.report.periods import Period
-from slo_operator.core.report.statement import Statement
+from slo_operator.core.report.statement import Attainment, Statement
 from slo_operator.core.spans import Span
 from slo_operator.core.status.figures import shown_events, shown_figures
 
@@ -28,11 +28,12 @@ def status_of(statement: Statement) -> Status:
         Violation(start=format_time(v.start), end=format_time(v.end) if v.end else None, lowest_sli=v.lowest_sli)
         for v in reversed(statement.violations)
     ]
+    is_known = statement.attainment is not Attainment.INCOMPLETE
     return Status(
         target=terms.target.percent if terms else None,
-        compliant=counts.figures.budget.met if counts else None,
+        compliant=counts.figures.budget.met if counts and is_known else None,
         violations=violations or None,
-        **shown_figures(counts.figures, is_known=True) if counts else {},
+        **shown_figures(counts.figures, is_known=is_known) if counts else {},
     )
 
 

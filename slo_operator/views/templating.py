@@ -27,6 +27,7 @@ _TONES: dict[str, str] = {
     Attainment.MET: "good",
     Attainment.MET_SO_FAR: "good",
     Attainment.MET_WITH_GAPS: "warn",
+    Attainment.INCOMPLETE: "unknown",
     Attainment.MISSED: "bad",
     Phase.COMPLIANT: "good",
     Phase.VIOLATED: "bad",

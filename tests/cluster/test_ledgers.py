@@ -7,7 +7,7 @@ import pytest
 
 from slo_operator.api import names
 from slo_operator.api.wire import parse_time
-from slo_operator.controller.shelf import Shelf
+from slo_operator.controller.ledger.page_store import LedgerPageStore
 from slo_operator.controller.store import Store
 from slo_operator.core.budget import Tally
 from slo_operator.core.ledger.bucket import Bucket
@@ -193,7 +193,7 @@ async def test_a_hundred_groups_over_ninety_days_are_stored_and_read_back_whole(
 
     monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
     async with connect() as client:
-        shelf = Shelf(client, Store(""), Key(namespace, "x" * 253), "", retain=True)
+        shelf = LedgerPageStore(client, Store(""), Key(namespace, "x" * 253), "", retain=True)
         for part in (Span(hours.start, NOW - 20 * DAY), Span(NOW - 20 * DAY, NOW)):
             for hour in part.split(HOUR):
                 count(hour)

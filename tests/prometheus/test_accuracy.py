@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from slo_operator.evaluation.accountant import Accountant
+from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus, VictoriaMetrics
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.simulator import Story, simulate
@@ -56,7 +56,7 @@ async def test_the_counts_are_the_true_ones(backend, runs, job):
 @pytest.mark.parametrize("job", ["outage-while-unscraped", "errors-born-in-bursts", "random-3"])
 @pytest.mark.parametrize("window", ["20m", "3h", "1d"])
 async def test_running_through_outages_gives_the_figures_of_a_fresh_evaluation(backend, job, window):
-    rng, accountant, slo = random.Random(job), Accountant(), spec(job, window=window)
+    rng, accountant, slo = random.Random(job), WindowEvaluator(), spec(job, window=window)
     now = START + 1480 * 60
     with FaultyBackend(backend.url) as proxy:
         for _ in range(8):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 from slo_operator.core.status.offline import with_status
-from slo_operator.evaluation.accountant import Accountant
 from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.prometheus import combining
 from slo_operator.prometheus.combining_backend import CombiningBackend
 from slo_operator.sandbox import Prometheus, VictoriaMetrics
@@ -51,7 +51,9 @@ class Fleet:
 
     def __init__(self, proxy, source, specs):
         self.proxy = proxy
-        self._slos = {name: (objective(spec), CombiningBackend(source), Accountant()) for name, spec in specs.items()}
+        self._slos = {
+            name: (objective(spec), CombiningBackend(source), WindowEvaluator()) for name, spec in specs.items()
+        }
 
     async def status(self, name, at):
         compiled, backend, accountant = self._slos[name]

@@ -3,9 +3,9 @@
 import pytest
 
 from slo_operator.api.wire import format_time, parse_time
-from slo_operator.evaluation.accountant import Accountant
-from slo_operator.evaluation.backfill import Patience
+from slo_operator.evaluation.backfill import TimeBudget
 from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.simulator import Story, simulate
@@ -58,7 +58,7 @@ async def test_a_chunk_that_is_too_large_is_split(first):
 
 
 async def test_once_the_history_is_read_an_evaluation_is_one_query(second):
-    accountant, slo, now = Accountant(), spec("shop", window="5d"), END - 10 * HOUR + 660
+    accountant, slo, now = WindowEvaluator(), spec("shop", window="5d"), END - 10 * HOUR + 660
     await status_of(second.url, slo, now, accountant=accountant)
     with FaultyBackend(second.url) as proxy:
         await status_of(proxy.url, slo, now + 60, accountant=accountant)
@@ -66,7 +66,7 @@ async def test_once_the_history_is_read_an_evaluation_is_one_query(second):
 
 
 async def test_past_retention_maintenance_takes_out_whole_hours(second):
-    accountant, slo = Accountant(), spec("shop", window="5d")
+    accountant, slo = WindowEvaluator(), spec("shop", window="5d")
     before = await status_of(second.url, slo, END, accountant=accountant)
     window = maintenance(start=format_time(START + 3010 * 60), end=format_time(START + 3030 * 60))
     with FaultyBackend(second.url) as proxy:
@@ -90,7 +90,7 @@ async def test_one_error_just_after_midnight_violates_no_calendar_budget(first):
 
 
 async def test_what_was_counted_survives_a_backend_that_comes_back_empty_within_the_hour(second):
-    accountant, slo, hour = Accountant(), spec("shop", window="5d"), START + 3000 * 60
+    accountant, slo, hour = WindowEvaluator(), spec("shop", window="5d"), START + 3000 * 60
     before = await status_of(second.url, slo, hour + 3300, accountant=accountant)
     with FaultyBackend() as emptied:
         emptied.answer(body=NOTHING)
@@ -99,9 +99,9 @@ async def test_what_was_counted_survives_a_backend_that_comes_back_empty_within_
 
 
 async def test_hours_outside_the_window_are_caught_up_on_after_a_stop_however_often_that_pauses(second):
-    accountant, slo = Accountant(), objective(spec("shop", window="2h"))
+    accountant, slo = WindowEvaluator(), objective(spec("shop", window="2h"))
     with datasource(second.url) as backend:
         await evaluate(slo, backend, START + 3 * HOUR, Surroundings(), accountant)
-        outcomes = [await evaluate(slo, backend, END, Surroundings(), accountant, Patience(0)) for _ in range(4)]
+        outcomes = [await evaluate(slo, backend, END, Surroundings(), accountant, TimeBudget(0)) for _ in range(4)]
     assert (outcomes[0].reason, outcomes[-1].figures.coverage > 0) == ("Backfilling", True)
     assert accountant.ledger.unread(accountant.ledger.span) == []

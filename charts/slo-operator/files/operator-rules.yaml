@@ -41,6 +41,16 @@ groups:
       description: 'Prometheus does not run its current rules, so an outage may page nobody. For why, run: kubectl describe slobj {{ $labels.slo }} -n {{ $labels.slo_namespace }}'
       runbook: docs/alerts.md#sloalertsnotloaded
       summary: '{{ $labels.slo_namespace }}/{{ $labels.slo }} cannot alert'
+  - alert: SLODataUnreliable
+    expr: group by (slo_namespace, slo) (slo_condition{type="DataReliable"} == 0)
+    for: 10m
+    labels:
+      namespace: '{{ $labels.slo_namespace }}'
+      severity: warning
+    annotations:
+      description: 'Its budget may be off by half a point or more, and its verdict may be unknown. For why, run: kubectl describe slobj {{ $labels.slo }} -n {{ $labels.slo_namespace }}'
+      runbook: docs/alerts.md#slodataunreliable
+      summary: '{{ $labels.slo_namespace }}/{{ $labels.slo }} has samples that can be read in more than one way'
   - alert: SLOStuckDeleting
     expr: group by (slo_namespace, slo) (slo_phase{phase=~"Deleting"} == 1)
     for: 10m

@@ -1,1 +1,5 @@
-"""Counting events in a span of time: the queries, and the arithmetic on their answers."""
+"""Counting events in a span of time: the queries, and the arithmetic on their answers.
+
+Counters are screened on the server (`screen`), and those that are not plain are read from their samples (`model`).
+Other indicators count in PromQL (`survey`, `reading`).
+"""

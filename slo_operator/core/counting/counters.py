@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 
-from slo_operator.api.durations import HOUR, format_duration
+from slo_operator.api.durations import format_duration
 from slo_operator.core.promql import Matcher, Selector
+from slo_operator.core.promql.regexes import matches
+
+# A derived counter has no samples of its own, so it is evaluated this often.
+DERIVED_STEP = "15s"
+
+
+class Side(Flag):
+    """What a series counts towards. An error series is often on both sides."""
+
+    TOTAL = auto()
+    PART = auto()
+    BOTH = TOTAL | PART
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +39,21 @@ class Counter:
     def over(self, seconds: float, offset: float = 0) -> str:
         """A range vector."""
         length = format_duration(seconds)
-        shift = f" offset {format_duration(offset)}" if offset else ""
-        if self.derive:
-            return f"({self.now()})[{length}:{'15s' if seconds <= 2 * HOUR else '1m'}]{shift}"
-        return f"{self._text}[{length}]{shift}"
+        ranged = f"({self._text})[{length}:{DERIVED_STEP}]" if self.derive else f"{self._text}[{length}]"
+        return ranged + _shift(offset)
 
-    def where(self, matcher: Matcher) -> Counter:
-        return replace(self, selector=self.selector.where(matcher))
+    def last(self, seconds: float, offset: float = 0) -> str:
+        """The newest value. A derived counter is worked out once, and not at each step of the range."""
+        if self.derive:
+            return self.derive(f"{self.selector}{_shift(offset)}")
+        return f"last_over_time({self.over(seconds, offset)})"
+
+    def where(self, *matchers: Matcher) -> Counter:
+        return replace(self, selector=self.selector.where(*matchers))
+
+
+def _shift(offset: float) -> str:
+    return f" offset {format_duration(offset)}" if offset else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +62,29 @@ class Counters:
     part: Counter
     buckets: Selector | None = None
     """All buckets of the classic histogram that `part` is one bucket of."""
+    _narrowing: tuple[Matcher, ...] | None = field(init=False, compare=False, repr=False)
+    """The matchers that pick the part out of the total's series, if it is among them."""
 
-    def where(self, matcher: Matcher) -> Counters:
-        return replace(self, total=self.total.where(matcher), part=self.part.where(matcher))
+    def __post_init__(self) -> None:
+        total, part = self.total.selector, self.part.selector
+        is_among = not self.total.derive and part.name == total.name and set(total.matchers) <= set(part.matchers)
+        narrowing = tuple(matcher for matcher in part.matchers if matcher not in total.matchers)
+        # A pattern that only the backend's own engine takes is left to the backend.
+        is_among = is_among and all(m.op in ("=", "!=") or matches(m.value, "") is not None for m in narrowing)
+        object.__setattr__(self, "_narrowing", narrowing if is_among else None)
+
+    @property
+    def sources(self) -> tuple[Counter, ...]:
+        """What must be queried. Finding series is most of a backend's work, so none is asked for twice."""
+        return (self.total, self.part) if self._narrowing is None else (self.total,)
+
+    def side_of(self, source: int, labels: Mapping[str, str]) -> Side:
+        """For a series of the source at this index."""
+        if self._narrowing is None:
+            return Side.PART if source else Side.TOTAL
+        return Side.BOTH if all(_holds(m, labels.get(m.name, "")) for m in self._narrowing) else Side.TOTAL
+
+
+def _holds(matcher: Matcher, value: str) -> bool:
+    found = value == matcher.value if matcher.op in ("=", "!=") else matches(matcher.value, value)
+    return found == (matcher.op in ("=", "=~"))

@@ -1,4 +1,4 @@
-"""What a survey's answer says about one span."""
+"""What the answer says about one span, for an indicator that counts in PromQL."""
 
 from __future__ import annotations
 
@@ -6,46 +6,37 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from slo_operator.core.budget import ROUNDING, Tally
+from slo_operator.core.budget import ROUNDING
+from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality
 from slo_operator.core.counting.series import Series
 from slo_operator.core.counting.survey import LOOKBACK, TERM_LABEL, Term, is_probed
-from slo_operator.core.ledger.bucket import MAX_GROUPS, Bucket, Group
+from slo_operator.core.ledger.bucket import Bucket, Group, tallied
 from slo_operator.core.spans import Span
-
-# Shared, since thousands of SLOs without groups each hold a score of buckets.
-_NO_GROUPS: dict[Group, Tally] = {}
 
 
 @dataclass(slots=True)
 class Reading:
     span: Span
     probe_every: float = LOOKBACK
-    is_unknown: bool = False
-    """Its counts stand, but it is not known to be all."""
     is_infinite: bool = False
+    lacks_groups: bool = False
+    """The answer was too large with them."""
     is_refused: bool = False
     """The query does not work on this span, so asking again is no use."""
     totals: dict[Group, float] = field(default_factory=dict)
     parts: dict[Group, float] = field(default_factory=dict)
-    irregular: set[str] = field(default_factory=set)
-    samples: dict[tuple[str, str], float] = field(default_factory=dict)
-    """By term and instance."""
     signs: dict[str, float] = field(default_factory=dict)
     """The terms that are one number."""
 
     @property
     def covered(self) -> int:
         """The seconds that have data."""
-        if self.is_unknown:
-            return 0
         if probes := self.signs.get(Term.PROBES):
             if self.probe_every > self.span.seconds:
                 return round(probes * self.probe_every)
             asked = self.span.end // self.probe_every - self.span.start // self.probe_every
             return round(self.span.seconds * min(1, probes / asked))
-        if Term.UNPAIRED in self.signs and Term.TAIL not in self.signs:
-            return 0
-        if not (self.totals or self.irregular or self.samples):
+        if not self.totals:
             return 0
         # A long span whose probes all missed has data only at its very end.
         return LOOKBACK if is_probed(self.span.seconds) else self.span.seconds
@@ -66,16 +57,13 @@ class Reading:
         return surplus > 0 and self.covered < self.span.seconds
 
     def bucket(self, *, part_is_good: bool, grouped: bool) -> Bucket:
-        def tally(part: float, total: float) -> Tally:
-            return Tally(total - part if part_is_good else part, total)
-
-        groups = self.totals.keys() | self.parts.keys()
-        by_group = None
-        if grouped and len(groups) <= MAX_GROUPS:
-            tallies = ((group, tally(self.parts.get(group, 0), self.totals.get(group, 0))) for group in groups if group)
-            by_group = {group: counts for group, counts in tallies if any(counts)} or _NO_GROUPS
-        overall = tally(math.fsum(self.parts.values()), math.fsum(self.totals.values()))
-        return Bucket(overall, self.covered, self.whole, by_group)
+        tally, groups = tallied(self.totals, self.parts, part_is_good=part_is_good)
+        quality = None
+        if Term.OUT_OF_RANGE in self.signs:
+            quality = DataQuality(doubt=Anomaly(self.span.start, Cause.OUT_OF_RANGE, ""))
+        # There are no samples to count, so the reading that saw more events is the fuller one.
+        evidence = round(abs(tally.total) + abs(math.fsum(self.parts.values())))
+        return Bucket(tally, self.covered, self.whole, groups if grouped else None, quality, evidence)
 
 
 def readings(
@@ -97,10 +85,6 @@ def readings(
                 found[index].totals[group] = value
             elif term == Term.PART:
                 found[index].parts[group] = value
-            elif term == Term.IRREGULAR:
-                found[index].irregular.add(labels.get("instance", ""))
-            elif term in (Term.TOTAL_SAMPLES, Term.PART_SAMPLES):
-                found[index].samples[term, labels.get("instance", "")] = value
             else:
                 found[index].signs[term] = value
     return [

@@ -1,42 +1,31 @@
-"""The one query that counts a span: several terms, told apart by a label, so all come from one replica at one time.
-
-A series that only grew is counted in PromQL, as its last value minus its last value before the span. These
-differences telescope, so nothing is extrapolated. Instances on which a series appeared or dropped are named
-instead, and counted from their raw samples.
-"""
+"""One query of several terms, told apart by a label, so that all come from one replica at one time."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
-from typing import Literal
 
 from slo_operator.api.durations import MINUTE, format_duration
-from slo_operator.core.counting.counters import Counter, Counters
-from slo_operator.core.promql import Matcher, Selector, escape_regex
+from slo_operator.core.counting.counters import Counter
+from slo_operator.core.promql import Selector
 
 TERM_LABEL = "slo_term"
-# How far before a span its series' previous value is looked for, and how finely coverage is probed.
+# How finely coverage is probed.
 LOOKBACK = 5 * MINUTE
 
 
 class Term(StrEnum):
     TOTAL = "total"
     PART = "part"
-    IRREGULAR = "irregular"
-    """The instances whose series appeared or dropped."""
     HEAD = "head"
     TAIL = "tail"
     """The scrapes just before the span, and at its end."""
     PROBES = "probes"
     """How many evenly spaced instants had data."""
-    UNPAIRED = "unpaired"
-    """The histograms that lack the threshold's bucket."""
     UNSEEN = "unseen"
     """There are no series, so any counts come from a fallback in the query."""
-    TOTAL_SAMPLES = "total_samples"
-    PART_SAMPLES = "part_samples"
-    """How many raw samples the instances that were left out have."""
+    OUT_OF_RANGE = "out_of_range"
+    """The query gave a value that cannot be counted."""
 
 
 def tagged(terms: Mapping[str, str] | Mapping[Term, str]) -> str:
@@ -73,54 +62,3 @@ def coverage_terms(series: Counter, seconds: int) -> dict[Term, str]:
         Term.TAIL: f"max(count_over_time({series.over(LOOKBACK)}))",
         **probe_terms(f"count(last_over_time({series.over(without_left_edge(LOOKBACK))}))", seconds),
     }
-
-
-def counter_terms(counters: Counters, seconds: int, group_by: Sequence[str]) -> dict[Term, str]:
-    total, part = _growth(counters.total, seconds), _growth(counters.part, seconds)
-    terms = {Term.IRREGULAR: f"{_irregular(counters.total, seconds)} or {_irregular(counters.part, seconds)}"}
-    if counters.buckets:
-        # Observations of a histogram without this boundary are unknown, not slow. Two spellings of it count once.
-        total += f" and ignoring (le) last_over_time({counters.part.over(seconds)})"
-        part = f"max without (le) ({part})"
-        newest = [f"last_over_time({counter.over(LOOKBACK)})" for counter in (counters.total, counters.part)]
-        terms[Term.UNPAIRED] = f"count({newest[0]} unless ignoring (le) {newest[1]})"
-    return {Term.TOTAL: sum_by(group_by, total), Term.PART: sum_by(group_by, part), **terms} | coverage_terms(
-        witness(counters), seconds
-    )
-
-
-def terms_without(
-    instances: Collection[str], counters: Counters, seconds: int, group_by: Sequence[str]
-) -> dict[Term, str]:
-    """The survey of the calm instances, and how many raw samples to expect of the others."""
-    calm = counter_terms(counters.where(instance_matcher("!~", instances)), seconds, group_by)
-    left_out = counters.where(instance_matcher("=~", instances))
-    return counter_terms(counters, seconds, group_by) | {
-        **{term: calm[term] for term in (Term.TOTAL, Term.PART, Term.IRREGULAR)},
-        Term.TOTAL_SAMPLES: sum_by(["instance"], f"count_over_time({left_out.total.over(seconds + LOOKBACK - 1)})"),
-        Term.PART_SAMPLES: sum_by(["instance"], f"count_over_time({left_out.part.over(seconds + LOOKBACK - 1)})"),
-    }
-
-
-def instance_matcher(op: Literal["=~", "!~"], instances: Collection[str]) -> Matcher:
-    return Matcher("instance", op, "|".join(map(escape_regex, sorted(instances))))
-
-
-def witness(counters: Counters) -> Counter:
-    """The series whose presence means that a span has data."""
-    return counters.part if counters.buckets else counters.total
-
-
-def _previous(counter: Counter, seconds: int) -> str:
-    return f"last_over_time({counter.over(LOOKBACK, offset=seconds)})"
-
-
-def _growth(counter: Counter, seconds: int) -> str:
-    return f"(last_over_time({counter.over(seconds)}) - {_previous(counter, seconds)} >= 0)"
-
-
-def _irregular(counter: Counter, seconds: int) -> str:
-    """Each series adds one, and so does each drop. On a calm instance, those that were there before cancel it out."""
-    series_and_drops = f"resets({counter.over(seconds + LOOKBACK)}) + 1"
-    before = f'label_replace(-({_previous(counter, seconds)} > bool -1), "{TERM_LABEL}", "before", "", "")'
-    return f"sum by (instance) ({series_and_drops} or {before}) > 0"

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from slo_operator.core.counting.counters import Counters
-from slo_operator.core.counting.survey import LOOKBACK, Term, counter_terms, sum_by
+from slo_operator.core.counting.screen import screen_terms
+from slo_operator.core.counting.survey import LOOKBACK, Term, sum_by
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,8 @@ class EventIndicator(ABC):
         return False
 
     @abstractmethod
-    def terms(self, seconds: int, group_by: Sequence[str]) -> dict[Term, str]:
-        """Queries about the `seconds` up to the evaluation time: at least the total and the part."""
+    def terms(self, seconds: int, group_by: Sequence[str]) -> Mapping[Term, str] | Mapping[str, str]:
+        """Queries about the `seconds` up to the evaluation time: the total and the part, or a counter's screen."""
 
     @abstractmethod
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
@@ -57,8 +58,8 @@ class CounterIndicator(EventIndicator):
 
     counters: Counters
 
-    def terms(self, seconds: int, group_by: Sequence[str]) -> dict[Term, str]:
-        return counter_terms(self.counters, seconds, group_by)
+    def terms(self, seconds: int, group_by: Sequence[str]) -> dict[str, str]:
+        return screen_terms(self.counters, seconds)
 
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         counters = (self.counters.total, self.counters.part)

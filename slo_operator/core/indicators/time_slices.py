@@ -31,7 +31,10 @@ class TimeSlices(EventIndicator):
 
     def terms(self, seconds: int, group_by: Sequence[str]) -> dict[Term, str]:
         slices = self.slices(without_left_edge(seconds), group_by)
+        odd = f"count(({self.query.over(self.slice)}) > -Inf != 0 != 1)"
+        each = f"[{format_duration(without_left_edge(seconds))}:{format_duration(self.slice)}]"
         return {
+            Term.OUT_OF_RANGE: f"count_over_time({odd}{each})",
             Term.TOTAL: f"count_over_time({slices})",
             Term.PART: f"sum_over_time({slices})",
             Term.PROBES: f"max(count_over_time({slices}))",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from slo_operator.api.durations import HOUR
 from slo_operator.core.budget import Tally
+from slo_operator.core.counting.quality import DataQuality, merged
 from slo_operator.core.ledger.bucket import Bucket, Group
 from slo_operator.core.ledger.layout import Layout
 from slo_operator.core.ledger.ledger import Ledger
@@ -26,6 +27,7 @@ class Account:
     excluded_seconds: int
     unwatched: int = 0
     """How much of that lies before the first data."""
+    quality: DataQuality | None = None
 
     @property
     def coverage(self) -> float:
@@ -35,7 +37,7 @@ class Account:
 def add_up(layout: Layout, ledger: Ledger, find: FindBucket, *, grouped: bool = False) -> Account:
     bad = total = 0.0
     seconds = covered = excluded_seconds = 0
-    excluded = Tally()
+    excluded, qualities = Tally(), []
     start, end = layout.window
     first_data = end
     groups: dict[Group, Tally] | None = {} if grouped else None
@@ -50,6 +52,8 @@ def add_up(layout: Layout, ledger: Ledger, find: FindBucket, *, grouped: bool = 
             continue
         bad += bucket.tally.bad
         total += bucket.tally.total
+        if bucket.quality:
+            qualities.append(bucket.quality)
         if bucket.covered and piece.start < first_data:
             first_data = min(first_data, ledger.first_data(piece) if piece.seconds > HOUR else piece.start)
         covered += bucket.covered * length // piece.seconds
@@ -60,7 +64,9 @@ def add_up(layout: Layout, ledger: Ledger, find: FindBucket, *, grouped: bool = 
             groups = None
     before = Span(start, max(start, first_data))
     unwatched = before.seconds - sum(span.within(before).seconds for span in layout.excluded)
-    return Account(Tally(bad, total), groups, seconds, covered, excluded, excluded_seconds, unwatched)
+    return Account(
+        Tally(bad, total), groups, seconds, covered, excluded, excluded_seconds, unwatched, merged(qualities)
+    )
 
 
 def pieces(layout: Layout, ledger: Ledger, find: FindBucket, *, grouped: bool) -> Iterator[tuple[Span, Bucket | None]]:

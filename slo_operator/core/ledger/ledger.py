@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from slo_operator.api.durations import HOUR
 from slo_operator.core.budget import Tally
+from slo_operator.core.counting.quality import DataQuality, merged
 from slo_operator.core.ledger.bucket import Bucket, Group
 from slo_operator.core.ledger.column import Column
 from slo_operator.core.ledger.records import ClosedPeriod, PastViolation
@@ -26,6 +27,10 @@ class Ledger:
         "groups",
         "parts",
         "periods",
+        "quality",
+        "recounts",
+        "revisions",
+        "samples",
         "seams",
         "total",
         "unsaved",
@@ -34,6 +39,9 @@ class Ledger:
 
     def __init__(self) -> None:
         self.bad, self.total, self.covered, self.flags = Column(), Column(), Column(), Column()
+        self.samples, self.recounts, self.revisions = Column(), Column(), Column()
+        self.quality: dict[int, DataQuality] = {}
+        """Of the hours that are not clean, by their start."""
         self.group_by: tuple[str, ...] = ()
         self.groups: dict[Group, tuple[Column, Column]] = {}
         self.parts: dict[Span, Bucket] = {}
@@ -86,12 +94,19 @@ class Ledger:
         tallies = ((group, Tally(bad.get(hour), total.get(hour))) for group, (bad, total) in self.groups.items())
         groups = None if flags & WITHOUT_GROUPS else {group: tally for group, tally in tallies if any(tally)}
         tally = Tally(self.bad.get(hour), self.total.get(hour))
-        return Bucket(tally, int(self.covered.get(hour)), bool(flags & WHOLE), groups)
+        covered, is_whole = int(self.covered.get(hour)), bool(flags & WHOLE)
+        ranks = (int(column.get(hour)) for column in (self.samples, self.recounts, self.revisions))
+        return Bucket(tally, covered, is_whole, groups, self.quality.get(hour), *ranks)
+
+    def record(self, span: Span, reading: Bucket, *, is_recount: bool = False) -> None:
+        """Take in what was just read from the backend."""
+        held = self.get(span)
+        self.put(span, held.updated(reading, is_recount=is_recount) if held else reading._replace(revision=1))
 
     def put(self, span: Span, bucket: Bucket) -> None:
-        """Record an hour or a part of one, unless what is held is fuller."""
+        """Hold this count of an hour or a part of one, unless the one that is held outranks it."""
         held = self.get(span)
-        if held and (bucket == held or bucket.is_emptier_than(held)):
+        if held and (bucket == held or bucket.rank < held.rank):
             return
         self.touch(span.start)
         if span.seconds != HOUR:
@@ -102,6 +117,13 @@ class Ledger:
         self.total.write(hour, [bucket.tally.total])
         self.covered.write(hour, [bucket.covered])
         self.flags.write(hour, [READ | WHOLE * bucket.whole | WITHOUT_GROUPS * (bucket.groups is None)])
+        self.samples.write(hour, [bucket.samples])
+        self.revisions.write(hour, [bucket.revision])
+        if bucket.recounts or (held and held.recounts):
+            self.recounts.write(hour, [bucket.recounts])
+        self.quality.pop(hour, None)
+        if bucket.quality:
+            self.quality[hour] = bucket.quality
         gone = dict.fromkeys((held and held.groups) or (), Tally())
         for group, tally in (gone | dict(bucket.groups or {})).items():
             bad, total = self.columns_of(group)
@@ -125,13 +147,38 @@ class Ledger:
                 g: Tally(bad.summary(hours).sum, total.summary(hours).sum) for g, (bad, total) in self.groups.items()
             }
         tally = Tally(self.bad.summary(hours).sum, self.total.summary(hours).sum)
-        return Bucket(tally, int(self.covered.summary(hours).sum), True, groups)
+        quality = merged(self._quality_of(hours).values()) if self.quality else None
+        return Bucket(tally, int(self.covered.summary(hours).sum), True, groups, quality)
 
     def unread(self, hours: Span) -> list[Span]:
         return [] if self.flags.summary(hours).least else self._lacking(READ, hours)
 
     def gappy(self, hours: Span) -> list[Span]:
         return self._lacking(WHOLE, hours)
+
+    def uncovered(self, hours: Span) -> list[Span]:
+        """The hours of which some time has no data."""
+        covered = self.covered.read(hours)
+        if min(covered, default=HOUR) >= HOUR:
+            return []
+        return merge(hour for hour, seconds in zip(hours.split(HOUR), covered, strict=True) if seconds < HOUR)
+
+    def outdated(self, hours: Span) -> list[Span]:
+        """The hours that were counted without the model of counters."""
+        revisions = self.revisions.read(hours)
+        if all(revisions):
+            return []
+        each = zip(hours.split(HOUR), self.flags.read(hours), revisions, strict=True)
+        return merge(hour for hour, flags, revision in each if flags and not revision)
+
+    def is_final(self, span: Span) -> bool:
+        """A period that was closed on counts from before the model keeps them: they are what was reported."""
+        revision = self.parts[span].revision if span in self.parts else self.revisions.get(span.start)
+        return not revision and any(span.overlaps(period) for period in self.periods)
+
+    def _quality_of(self, hours: Span) -> dict[int, DataQuality]:
+        starts = range(hours.start, hours.end, HOUR)
+        return {hour: self.quality[hour] for hour in starts if hour in self.quality}
 
     def _lacking(self, flag: int, hours: Span) -> list[Span]:
         flags = self.flags.read(hours)
@@ -148,7 +195,7 @@ class Ledger:
         self.touch(period.span.end - 1)
 
     def absorb(self, other: Ledger, during: Span) -> None:
-        """Take over what `other` holds of these whole hours, wherever it is no emptier. A closed period stays."""
+        """Take over what `other` holds of these whole hours, wherever it is not outranked. A closed period stays."""
         hours = during.within(other.span)
         self.group_by = other.group_by or self.group_by
         if not any(self.flags.read(hours)):
@@ -173,7 +220,9 @@ class Ledger:
         if not hours.seconds:
             return
         for mine, theirs in zip(self._overall(), other._overall(), strict=True):
-            mine.write(hours.start, theirs.read(hours))
+            if (held := hours.within(theirs.span)).seconds:
+                mine.write(held.start, theirs.read(held))
+        self.quality |= other._quality_of(hours) if other.quality else {}
         for group, columns in other.groups.items():
             held = hours.within(columns[1].span)
             if any(any(column.read(held)) for column in columns):
@@ -187,6 +236,7 @@ class Ledger:
             column.forget_before(hour)
         self.groups = {group: pair for group, pair in self.groups.items() if pair[1].span.seconds}
         self.parts = {span: bucket for span, bucket in self.parts.items() if span.end > hour}
+        self.quality = {start: quality for start, quality in self.quality.items() if start >= hour}
 
     def _overall(self) -> tuple[Column, ...]:
-        return self.bad, self.total, self.covered, self.flags
+        return self.bad, self.total, self.covered, self.flags, self.samples, self.recounts, self.revisions

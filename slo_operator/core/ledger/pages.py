@@ -16,7 +16,9 @@ import orjson
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.ledger import MAX_PAYLOAD_LENGTH
 from slo_operator.core.budget import Tally, Target
+from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality, Margin
 from slo_operator.core.ledger.bucket import Bucket
+from slo_operator.core.ledger.column import Column
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.records import ClosedPeriod, PastViolation
 from slo_operator.core.maintenance import Exclusion
@@ -77,8 +79,25 @@ def _encode(page: Ledger) -> str:
         "periods": [_encode_period(period) for _, period in sorted(page.periods.items())],
         "violations": [[v.start, v.end, v.lowest_sli] for _, v in sorted(page.violations.items())],
         "seams": page.seams,
+        **{name: list(column.read(hours)) for name, column in _rank_columns(page) if any(column.read(hours))},
+        "partRanks": [[*span, b.samples, b.recounts, b.revision] for span, b in sorted(page.parts.items())],
+        "quality": [_encode_quality(span, quality) for span, quality in sorted(_qualities(page).items())],
     }
     return base64.b64encode(zlib.compress(orjson.dumps(document))).decode()
+
+
+def _rank_columns(page: Ledger) -> tuple[tuple[str, Column], ...]:
+    return ("samples", page.samples), ("recounts", page.recounts), ("revisions", page.revisions)
+
+
+def _qualities(page: Ledger) -> dict[Span, DataQuality]:
+    hours = {Span(hour, hour + HOUR): quality for hour, quality in page.quality.items()}
+    return hours | {span: bucket.quality for span, bucket in page.parts.items() if bucket.quality}
+
+
+def _encode_quality(span: Span, quality: DataQuality) -> list[Any]:
+    doubt, repair = (anomaly and list(anomaly) for anomaly in (quality.doubt, quality.repair))
+    return [*span, _numbers([*quality.fewer, *quality.more, quality.doubt_size]), doubt, quality.repairs, repair]
 
 
 def _encode_part(span: Span, bucket: Bucket) -> list[Any]:
@@ -133,4 +152,30 @@ def _decode(document: dict[str, Any]) -> Ledger:
         )
     page.violations = {int(row[0]): PastViolation(*row) for row in document["violations"]}
     page.seams = [int(seam) for seam in document["seams"]]
+    _decode_ranks_and_quality(document, page)
     return page
+
+
+def _decode_ranks_and_quality(document: dict[str, Any], page: Ledger) -> None:
+    """A page may lack these keys."""
+    for name, column in _rank_columns(page):
+        if values := document.get(name):
+            if len(values) != len(document["flags"]):
+                raise ValueError("columns do not line up")
+            column.write(page.span.start, values)
+    for first, last, *ranks in document.get("partRanks", ()):
+        samples, recounts, revision = map(int, ranks)
+        span = Span(first, last)
+        page.parts[span] = page.parts[span]._replace(samples=samples, recounts=recounts, revision=revision)
+    for first, last, numbers, doubt, repairs, repair in document.get("quality", ()):
+        fewer_bad, fewer_good, more_bad, more_good, size = map(float, numbers)
+        fewer, more = Margin(fewer_bad, fewer_good), Margin(more_bad, more_good)
+        quality = DataQuality(fewer, more, _decode_anomaly(doubt), size, int(repairs), _decode_anomaly(repair))
+        if (span := Span(first, last)).seconds == HOUR:
+            page.quality[span.start] = quality
+        else:
+            page.parts[span] = page.parts[span]._replace(quality=quality)
+
+
+def _decode_anomaly(row: list[Any] | None) -> Anomaly | None:
+    return Anomaly(int(row[0]), Cause(row[1]), str(row[2])) if row else None

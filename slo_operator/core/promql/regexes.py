@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+
+import re2
 
 from slo_operator.core.promql.errors import PromQLError, excerpt
 
@@ -18,6 +21,17 @@ _PIECE = re.compile(
       | \\. | .""",
     re.VERBOSE | re.DOTALL,
 )
+
+
+@lru_cache(4096)
+def matches(pattern: str, value: str) -> bool | None:
+    """Whether a matcher's pattern takes the whole value. None if RE2 cannot compile it."""
+    options = re2.Options()
+    options.log_errors, options.dot_nl = False, True
+    try:
+        return re2.fullmatch(pattern, value, options) is not None
+    except re2.error:
+        return None
 
 
 def stand_in(pattern: str) -> str:

@@ -14,6 +14,7 @@ from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.layout import Frontier, Layout, lay_out
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.problems import SLIOutOfRange
+from slo_operator.core.reliability import assess
 from slo_operator.core.report.statement import Counts, Spending
 from slo_operator.core.report.terms import Terms
 from slo_operator.core.spans import Span, merge, round_up
@@ -34,7 +35,7 @@ def count(ledger: Ledger, terms: Terms, now: int) -> Counts | None:
         return None
 
     elapsed = elapsed_share(account, span.end - through) if terms.is_calendar else Decimal(1)
-    budget = Budget(terms.target, account.tally.error_ratio(), elapsed)
+    budget, reliability = assess(terms.target, account.tally, account.quality, elapsed)
     windows = tuple(sorted({e.name for e in terms.exclusions if e.span.overlaps(layout.window)}))
     figures = Figures(
         budget,
@@ -43,6 +44,7 @@ def count(ledger: Ledger, terms: Terms, now: int) -> Counts | None:
         account.coverage,
         groups=_groups(ledger, account, budget),
         excluded=Excluded(account.excluded_seconds, account.excluded, windows) if windows else None,
+        reliability=reliability,
     )
     hours = sorted(_counted_hours(layout, ledger), key=lambda pair: pair[0])
     share_of_one = float(1 - budget.remaining) / account.tally.bad if account.tally.bad > 0 else 0

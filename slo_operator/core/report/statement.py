@@ -13,12 +13,14 @@ from slo_operator.core.report.terms import Terms
 from slo_operator.core.spans import Span
 
 FULL_COVERAGE = 0.99
+ENOUGH_COVERAGE = 0.9
 WORST_HOURS = 5
 
 
 class Attainment(StrEnum):
     MISSED = "Missed"
     UNKNOWN = "No figures"
+    INCOMPLETE = "Incomplete"
     MET_WITH_GAPS = "Met, with gaps"
     MET_SO_FAR = "Met so far"
     MET = "Met"
@@ -64,8 +66,10 @@ class Statement:
         if self.counts is None:
             return Attainment.UNKNOWN
         figures = self.counts.figures
-        if not figures.budget.met:
+        if not figures.budget.met and not figures.is_undecided:
             return Attainment.MISSED
+        if figures.is_undecided or (figures.coverage or 0) < ENOUGH_COVERAGE:
+            return Attainment.INCOMPLETE
         if (figures.coverage or 0) < FULL_COVERAGE:
             return Attainment.MET_WITH_GAPS
         return Attainment.MET_SO_FAR if self.counts.through < figures.window.end else Attainment.MET

@@ -17,6 +17,7 @@ from slo_operator.core.report.statement import Counts, Statement
 from slo_operator.core.report.subject import Subject
 from slo_operator.core.report.terms import Terms
 from slo_operator.core.spans import round_out
+from slo_operator.core.status.data_reliable import describe_reliability
 
 
 class _NoFigures(Exception):
@@ -47,6 +48,8 @@ class Statements:
             counts, notes = self._count(subject, terms)
         except (_NoFigures, SLIOutOfRange) as why:
             return Statement(subject, terms, None, violations, (str(why),))
+        if (reliability := counts.figures.reliability) and reliability.is_doubtful:
+            notes = (describe_reliability(reliability)[1], *notes)
         return Statement(subject, terms, counts, violations, notes)
 
     def _count(self, subject: Subject, terms: Terms) -> tuple[Counts, tuple[str, ...]]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from slo_operator.api.status import MAX_MESSAGE_LENGTH, Condition, ConditionType, Reason, Status
 from slo_operator.core.figures import Outcome
 from slo_operator.core.phases import Trigger
+from slo_operator.core.status.data_reliable import describe_reliability
 
 Truth = Literal["True", "False", "Unknown"]
 
@@ -39,6 +40,7 @@ SITUATIONS = {
     Reason.NO_DATA: _WAITING,
     Reason.METRIC_ABSENT: _WAITING,
     Reason.MEMBER_UNKNOWN: _WAITING,
+    Reason.UNRELIABLE_DATA: _WAITING,
     Reason.FIRST_EVALUATION: _UNDER_WAY,
     Reason.BACKFILLING: _UNDER_WAY,
     Reason.TARGET_MET: _MET,
@@ -76,6 +78,9 @@ def findings_of(outcome: Outcome, child_fault: tuple[Reason, str] | None) -> lis
     if outcome.figures and (groups := outcome.figures.groups):
         reason, message = groups.fault or ("AllGroupsCounted", "Every group has its own figures.")
         findings.append(Finding(ConditionType.GROUPS_COMPLETE, "False" if groups.fault else "True", reason, message))
+    if outcome.figures and (reliability := outcome.figures.reliability):
+        truth: Truth = "False" if reliability.is_doubtful else "True"
+        findings.append(Finding(ConditionType.DATA_RELIABLE, truth, *describe_reliability(reliability)))
     return findings
 
 

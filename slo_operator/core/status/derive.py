@@ -8,7 +8,16 @@ from typing import Any
 
 from slo_operator.api.durations import MINUTE, parse_duration
 from slo_operator.api.objective import ObjectiveSpec
-from slo_operator.api.status import MAX_LEDGER_KEYS, MAX_VIOLATIONS, Phase, PolicyStatus, Reason, Status, Violation
+from slo_operator.api.status import (
+    MAX_LEDGER_KEYS,
+    MAX_VIOLATIONS,
+    ConditionType,
+    Phase,
+    PolicyStatus,
+    Reason,
+    Status,
+    Violation,
+)
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.core.budget import Target
 from slo_operator.core.figures import Outcome
@@ -46,19 +55,21 @@ def derive_status(previous: Status, facts: Facts) -> tuple[Status, tuple[Phase, 
     is_known = situation.compliant != "Unknown"
 
     fields: dict[str, Any] = {}
+    findings = [*findings_of(outcome, facts.child_fault), *facts.findings]
     if outcome.at is not None and spec:
         fields = shown_figures(outcome.figures, is_known=is_known) if outcome.figures else {}
         fields["last_evaluation_time"] = format_time(outcome.at)
         fields["valid_until"] = format_time(facts.now + validity(parse_duration(spec.evaluation_interval)))
     elif is_same_spec:
         fields = last_good_figures(previous)
+        if held := previous.condition(ConditionType.DATA_RELIABLE):
+            findings.append(Finding(ConditionType.DATA_RELIABLE, held.status, held.reason, held.message))
     policy = _policy(previous, facts, is_same_spec)
     if policy and policy.frozen and not outcome.figures:
         # A freeze that is only being held ends when the figures behind it go stale.
         fields["valid_until"] = previous.valid_until
 
     keys = (facts.ledger_key, *(previous.ledger_keys or ()))
-    findings = [*findings_of(outcome, facts.child_fault), *facts.findings]
     fields.update(
         phase=path[-1],
         observed_generation=-1 if facts.generation is None else facts.generation,
@@ -103,6 +114,10 @@ def _policy(previous: Status, facts: Facts, is_same_spec: bool) -> PolicyStatus 
     was_frozen = bool(previous.policy and previous.policy.frozen)
     if figures := facts.outcome.figures:
         margin = THAW_MARGIN if was_frozen and is_same_spec else 0
-        return PolicyStatus(frozen=figures.budget.remaining_percent < min(100, freeze.below + margin))
+        budget, reliability = figures.budget, figures.reliability
+        if reliability and reliability.is_doubtful:
+            # Doubt neither starts a freeze nor ends one.
+            budget = reliability.worst if was_frozen else reliability.best
+        return PolicyStatus(frozen=budget.remaining_percent < min(100, freeze.below + margin))
     is_withdrawn = facts.outcome.reason in (Reason.SUSPENDED, Reason.DELETING)
     return PolicyStatus(frozen=was_frozen and not is_withdrawn and not is_stale(previous, facts.now))

@@ -38,7 +38,7 @@ def last_good_figures(status: Status) -> dict[str, Any]:
     """They keep their time, and lose every claim about now."""
     fields = {name: getattr(status, name) for name in _FIELDS}
     if status.error_budget:
-        fields["error_budget"] = ErrorBudget(remaining=status.error_budget.remaining)
+        fields["error_budget"] = status.error_budget.model_copy(update={"exhausts_at": None})
     if status.groups:
         fields["groups"] = [group.model_copy(update={"compliant": None}) for group in status.groups]
     return fields
@@ -60,6 +60,12 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
             coverage=None if coverage is None else percent_rounded_down(Decimal(repr(coverage)), 2),
         ),
     }
+    if (reliability := figures.reliability) and reliability.is_doubtful:
+        fields["error_budget"] = fields["error_budget"].model_copy(
+            update={"lowest": reliability.worst.remaining_percent, "highest": reliability.best.remaining_percent}
+        )
+        # The doubt is not kept by group, so it may be any group's.
+        is_known = False
     if excluded := figures.excluded:
         fields["excluded"] = Exclusions(
             duration=format_duration(excluded.seconds),

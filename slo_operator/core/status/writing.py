@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from slo_operator.api.status import Status
+from slo_operator.api.status import ConditionType, Status
 from slo_operator.api.wire import parse_time
 from slo_operator.core.status.derive import HEARTBEAT
 
@@ -16,6 +16,7 @@ def is_worth_writing(stored: Status, status: Status, turn: float) -> bool:
     return (
         _essentials(stored) != _essentials(status)
         or _moved(_remaining(stored), _remaining(status), BUDGET_POINTS)
+        or _moved(_lowest(stored), _lowest(status), BUDGET_POINTS)
         or _moved(stored.backfill_progress, status.backfill_progress, PROGRESS_POINTS)
         or _moved(_coverage(stored), _coverage(status), COVERAGE_POINTS)
         or _moved(_evaluated(stored), _evaluated(status), _until_heartbeat(_evaluated(stored) or 0, turn))
@@ -31,7 +32,8 @@ def _essentials(status: Status) -> tuple[object, ...]:
     return (
         status.phase,
         status.observed_generation,
-        status.conditions,
+        # DataReliable's message counts repairs, which can wait for the next write.
+        [(c.status, c.reason) if c.type == ConditionType.DATA_RELIABLE else c for c in status.conditions],
         status.policy,
         status.ledger_keys,
         status.last_handled_reconcile,
@@ -44,6 +46,12 @@ def _essentials(status: Status) -> tuple[object, ...]:
 
 def _remaining(status: Status) -> float | None:
     return status.error_budget.remaining if status.error_budget else None
+
+
+def _lowest(status: Status) -> float | None:
+    """An overspent budget's can be anything, and changes no decision by moving."""
+    lowest = status.error_budget.lowest if status.error_budget else None
+    return lowest and max(lowest, -100)
 
 
 def _coverage(status: Status) -> float | None:

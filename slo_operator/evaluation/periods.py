@@ -11,9 +11,9 @@ from slo_operator.core.maintenance import Maintenance, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.spans import Span, merge, round_down, round_out
 from slo_operator.core.windows import CalendarWindow
-from slo_operator.evaluation.accountant import Accountant
-from slo_operator.evaluation.backfill import Patience
-from slo_operator.evaluation.meter import Meter
+from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.counting.reader import BucketReader
+from slo_operator.evaluation.window import WindowEvaluator
 
 THIRTEEN_MONTHS = 397 * DAY
 
@@ -30,26 +30,33 @@ def open_period(objective: Objective, now: int) -> Span:
 
 
 async def close_periods(
-    accountant: Accountant, objective: Objective, meter: Meter, maintenance: Sequence[Maintenance], patience: Patience
+    evaluator: WindowEvaluator,
+    objective: Objective,
+    reader: BucketReader,
+    maintenance: Sequence[Maintenance],
+    budget: TimeBudget,
 ) -> bool:
-    """Go back until a period has no data. Return False if patience ran out first.
+    """Go back until a period has no data. Return False if time ran out first.
 
-    Only a calendar SLO reads history for this. A rolling one closes its months with what its window brought in.
+    A period is read whole before it is closed. A rolling SLO closes only the months that its ledger reaches into.
     """
-    calendar, ledger = calendar_of(objective), accountant.ledger
-    period = open_period(objective, meter.now)
-    while (period := calendar.period(period.start)).end > meter.now - THIRTEEN_MONTHS:
+    calendar, ledger = calendar_of(objective), evaluator.ledger
+    period = open_period(objective, reader.now)
+    while (period := calendar.period(period.start)).end > reader.now - THIRTEEN_MONTHS:
         if period in ledger.periods:
             continue
         hours = round_out(period, HOUR)
-        if calendar is objective.window and not await accountant.backfill.fill(meter, hours, (), patience):
+        held = Span(hours.start, round_down(period.end, HOUR))
+        if calendar is not objective.window and not any(ledger.covered.read(held)):
+            break
+        if not await evaluator.backfill.fill(reader, hours, (), budget):
             return False
-        if not any(ledger.covered.read(Span(hours.start, round_down(period.end, HOUR)))):
+        if not any(ledger.covered.read(held)):
             break
         found = tuple(exclusions(maintenance, period))
         layout = lay_out(period, merge(exclusion.span for exclusion in found), Frontier(hours.end, hours.end))
         parts = [part for parts in layout.cut_hours.values() for part in parts]
-        if not await accountant.backfill.fill(meter, Span(hours.end, hours.end), parts, patience):
+        if not await evaluator.backfill.fill(reader, Span(hours.end, hours.end), parts, budget):
             return False
-        ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, objective.target, found, meter.now))
+        ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, objective.target, found, reader.now))
     return True

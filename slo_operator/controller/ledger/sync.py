@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from slo_operator.api.durations import DAY, HOUR, MINUTE
 from slo_operator.api.status import ConditionType, Status
 from slo_operator.controller.faults import ChildHealth
-from slo_operator.controller.shelf import Shelf
+from slo_operator.controller.ledger.page_store import LedgerPageStore
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.pages import DamagedPage
 from slo_operator.core.ledger.records import PastViolation
 from slo_operator.core.spans import Span, merge, round_down
 from slo_operator.core.status.conditions import Finding
-from slo_operator.evaluation.accountant import Accountant
+from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.kube.ledgers import NewerFormat, PageRef
 
 SAVE_EVERY = 6 * HOUR
@@ -31,10 +31,10 @@ _NEWER_FORMAT = Finding(
 
 
 @dataclass(slots=True)
-class Bookkeeper:
+class LedgerSync:
     uid: str
     ledger_key: str
-    accountant: Accountant = field(default_factory=Accountant)
+    evaluator: WindowEvaluator = field(default_factory=WindowEvaluator)
     health: ChildHealth = field(default_factory=ChildHealth)
     is_read_only: bool = False
     has_had_figures: bool = False
@@ -49,25 +49,25 @@ class Bookkeeper:
 
     @property
     def ledger(self) -> Ledger:
-        return self.accountant.ledger
+        return self.evaluator.ledger
 
     @property
     def findings(self) -> list[Finding]:
         return [_NEWER_FORMAT] if self.is_read_only else []
 
-    def is_in_step(self, shelf: Shelf) -> bool:
-        return self._seen == {page.key.name: page for page in shelf.pages(self.ledger_key)}
+    def is_in_step(self, page_store: LedgerPageStore) -> bool:
+        return self._seen == {page.key.name: page for page in page_store.pages(self.ledger_key)}
 
-    async def load(self, shelf: Shelf, generation: int) -> list[str]:
+    async def load(self, page_store: LedgerPageStore, generation: int) -> list[str]:
         """Take in the pages that are new to us, and return the names of those that are damaged."""
-        if generation == self._generation and self.is_in_step(shelf):
+        if generation == self._generation and self.is_in_step(page_store):
             return []
-        pages = {page.key.name: page for page in shelf.pages(self.ledger_key)}
+        pages = {page.key.name: page for page in page_store.pages(self.ledger_key)}
         held, damaged = self.ledger.span, []
         self.is_read_only = False
         for name, page in pages.items():
             try:
-                stored = await shelf.read(page)
+                stored = await page_store.read(page)
             except NewerFormat:
                 self.is_read_only = True
                 continue
@@ -86,13 +86,13 @@ class Bookkeeper:
         self._seen, self._generation, self.closed_through = pages, generation, 0
         return damaged
 
-    async def continue_from_earlier(self, shelf: Shelf, group_by: tuple[str, ...]) -> None:
+    async def continue_from_earlier(self, page_store: LedgerPageStore, group_by: tuple[str, ...]) -> None:
         """Take the previous indicator's counts for the time before this one's first."""
         own = self.ledger
-        if self._has_continued or own.seams or not (earlier := shelf.earlier_keys(self.ledger_key)):
+        if self._has_continued or own.seams or not (earlier := page_store.earlier_keys(self.ledger_key)):
             return
         # Memory holds only the window, so the stored pages may begin earlier.
-        previous, stored = await shelf.read_all(earlier[0]), await shelf.read_all(self.ledger_key)
+        previous, stored = await page_store.read_all(earlier[0]), await page_store.read_all(self.ledger_key)
         self._has_continued = True
         seam = min([previous.end_of_data, *(mine.first_data(mine.span) for mine in (own, stored) if mine.has_data)])
         before = Span(previous.span.start, seam)
@@ -104,8 +104,8 @@ class Bookkeeper:
 
     def recount(self, token: str, now: int) -> None:
         self.recounting, self._generation = token, 0
-        self.accountant.recount(now)
-        self.insist()
+        self.evaluator.recount(now)
+        self.save_soon()
 
     def note_violations(self, status: Status, now: int) -> None:
         found = {past.start: past for past in map(PastViolation.of, status.violations or ())}
@@ -113,7 +113,7 @@ class Bookkeeper:
         orphans = (v for v in self.ledger.violations.values() if v.end is None and v.start not in found)
         self.ledger.note_violations([*found.values(), *(PastViolation(v.start, now, v.lowest_sli) for v in orphans)])
 
-    def insist(self) -> None:
+    def save_soon(self) -> None:
         """Save at the next chance."""
         self._must_save = True
 
@@ -128,8 +128,8 @@ class Bookkeeper:
         is_much = sum(hours.seconds for hours in self.ledger.unsaved) > ROUTINE_UNSAVED
         return self._must_save or is_much or not self._seen or now - self._saved_at > SAVE_EVERY
 
-    async def save(self, shelf: Shelf, now: float) -> None:
-        """A ledger that has never had data is not stored, so that typos push no real one off the shelf."""
+    async def save(self, page_store: LedgerPageStore, now: float) -> None:
+        """A ledger that has never had data is not stored, so that typos push no real one out of the cluster."""
         if (
             self.is_read_only
             or not self.ledger.unsaved
@@ -137,12 +137,12 @@ class Bookkeeper:
         ):
             return
         try:
-            written = await shelf.write(self.ledger_key, self.ledger, now)
+            written = await page_store.write(self.ledger_key, self.ledger, now)
         except NewerFormat:
             self.is_read_only = True
             return
-        await shelf.prune(self.ledger_key, now)
-        still_there = {page.key.name for page in shelf.pages(self.ledger_key)}
+        await page_store.prune(self.ledger_key, now)
+        still_there = {page.key.name for page in page_store.pages(self.ledger_key)}
         seen = self._seen | {page.key.name: page for page in written}
         self._seen = {name: page for name, page in seen.items() if name in still_there}
         self._saved_at, self._must_save = now, False

@@ -24,7 +24,7 @@ ATTEMPTS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class LedgerPageStore:
     kube: Kube
     store: Store
     slo: Key

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from slo_operator.controller.bookkeeper import Bookkeeper
+from slo_operator.controller.ledger.sync import LedgerSync
 from slo_operator.core.budget import Tally
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.ledger import Ledger
@@ -30,7 +30,7 @@ async def test_history_continues_only_where_the_old_indicator_has_data_and_the_n
     async def read_all(key):
         return ledger({"old": previous, "new": own}[key])
 
-    book = Bookkeeper("uid", "new")
-    await book.continue_from_earlier(Mock(read_all=read_all, earlier_keys=lambda _: ["old"]), ())
-    assert book.ledger.seams == [hour * HOUR for hour in seams]
-    assert book.ledger.span.end == max(book.ledger.seams, default=0)
+    sync = LedgerSync("uid", "new")
+    await sync.continue_from_earlier(Mock(read_all=read_all, earlier_keys=lambda _: ["old"]), ())
+    assert sync.ledger.seams == [hour * HOUR for hour in seams]
+    assert sync.ledger.span.end == max(sync.ledger.seams, default=0)

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.status import Reason
-from slo_operator.core.budget import Budget
 from slo_operator.core.figures import Excluded, Figures, Outcome, judge
 from slo_operator.core.forecast import exhaustion_in_period, exhaustion_while_rolling
 from slo_operator.core.indicators.base import EventIndicator
@@ -18,13 +17,16 @@ from slo_operator.core.ledger.layout import SLICE, Frontier, Layout, lay_out
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.core.objective import Objective
+from slo_operator.core.reliability import assess
 from slo_operator.core.spans import Span, merge, round_down, round_nearest, round_up
 from slo_operator.core.tallying import elapsed_share, group_figures, recent_error_ratio
 from slo_operator.core.windows import CalendarWindow, Window
 from slo_operator.evaluation.backend import Backend
-from slo_operator.evaluation.backfill import Backfill, Patience
-from slo_operator.evaluation.meter import Meter
+from slo_operator.evaluation.backfill import Backfill, TimeBudget
+from slo_operator.evaluation.counting.counters import SeriesProfile
+from slo_operator.evaluation.counting.reader import BucketReader
 from slo_operator.evaluation.recent import RecentPieces
+from slo_operator.evaluation.review import Review
 
 # After a long stop, hours that the window no longer needs are still read for reports, up to this far back.
 CATCH_UP = 35 * DAY
@@ -72,13 +74,17 @@ def _shared_plan(window: Window, now: int) -> _Plan:
     return _Plan.of(window, (), now)
 
 
-class Accountant:
-    __slots__ = ("_recent", "backfill", "ledger")
+class WindowEvaluator:
+    __slots__ = ("_profile", "_recent", "backfill", "ledger", "review")
 
     def __init__(self, ledger: Ledger | None = None) -> None:
         self.ledger = ledger or Ledger()
         self.backfill = Backfill(self.ledger)
-        self._recent = RecentPieces()
+        self.review = Review(self.ledger)
+        self._recent, self._profile = RecentPieces(), SeriesProfile()
+
+    def reader(self, backend: Backend, indicator: EventIndicator, now: int) -> BucketReader:
+        return BucketReader(backend, indicator, self.ledger.group_by, now, self._profile)
 
     def recount(self, now: int) -> None:
         self.backfill.recount(now)
@@ -91,25 +97,29 @@ class Accountant:
         backend: Backend,
         maintenance: Sequence[Maintenance],
         now: int,
-        patience: Patience,
+        patience: TimeBudget,
     ) -> Outcome:
         plan = _Plan.of(objective.window, maintenance, now) if maintenance else _shared_plan(objective.window, now)
         self.ledger.group_by = objective.group_by
-        meter = Meter(backend, indicator, objective.group_by, now)
+        reader = self.reader(backend, indicator, now)
         stored_parts, moving_parts = plan.parts()
         wanted = {*plan.window.recent, *plan.last_hour.recent, *moving_parts}
         newest_hour = Span(plan.frontier.hours - HOUR, plan.frontier.hours)
         is_closing = not self.ledger.flags.get(newest_hour.start)
         seen_before = self._recent.buckets
-        await self._recent.refresh(meter, wanted, plan.frontier.slices)
-        await self.backfill.review(meter, plan.frontier.hours)
-        if not await self.backfill.fill(meter, self._hours_to_hold(plan), stored_parts, patience):
+        await self._recent.refresh(reader, wanted, plan.frontier.slices)
+        await self.review.read_newest(reader, plan.frontier.hours)
+        hours = self._hours_to_hold(plan)
+        if not await self.backfill.fill(reader, hours, stored_parts, patience):
             return Outcome(Reason.BACKFILLING, "The window's history is being read.", progress=self.backfill.progress)
         if is_closing:
             self._keep_what_the_backend_lost(newest_hour, seen_before | self._recent.buckets)
+        self.review.plan(hours, now)
+        if patience.has_spare_time:
+            await self.review.read_backlog(reader, patience)
 
         account = add_up(plan.window, self.ledger, self._find, grouped=bool(objective.group_by))
-        is_present = await self._is_present(objective, meter, plan)
+        is_present = await self._is_present(objective, reader, plan)
         # A period that has just begun, or is all maintenance, cannot be expected to hold a sample.
         if not account.covered and not any(account.tally) and not (is_present and _is_blank(plan, account)):
             return Outcome(Reason.NO_DATA, "No series matches anywhere in the window. Check the selectors.", now)
@@ -119,7 +129,7 @@ class Accountant:
         """A backend that came back empty no longer has the slices that were read from it earlier in the hour."""
         slices, read = combined([seen[span] for span in hour.split(SLICE) if span in seen]), self.ledger.get(hour)
         if read and slices.covered > read.covered + SLICE and slices.tally.total > read.tally.total:
-            self.ledger.put(hour, slices)
+            self.ledger.record(hour, slices)
 
     def _find(self, span: Span) -> Bucket | None:
         return self._recent.buckets.get(span) or self.ledger.parts.get(span)
@@ -129,20 +139,22 @@ class Accountant:
         resume = max(held.start, closed - CATCH_UP) if held.seconds else closed - HOUR
         return Span(min(round_down(plan.period.start, HOUR), resume, closed - HOUR), closed)
 
-    async def _is_present(self, objective: Objective, meter: Meter, plan: _Plan) -> bool:
-        since = meter.now - objective.absent_after
+    async def _is_present(self, objective: Objective, reader: BucketReader, plan: _Plan) -> bool:
+        since = reader.now - objective.absent_after
         if any(bucket.covered and span.start >= since for span, bucket in self._recent.buckets.items()):
             return True
         hours = Span(round_up(since, HOUR), plan.frontier.hours)
         if hours.seconds > 0 and any(self.ledger.covered.read(hours)):
             return True
-        return bool(await meter.backend.instant(meter.indicator.presence(objective.absent_after), meter.now))
+        return bool(await reader.backend.instant(reader.indicator.presence(objective.absent_after), reader.now))
 
     def _figures(self, objective: Objective, plan: _Plan, account: Account) -> Figures:
         window, grouped = plan.window.window, bool(objective.group_by)
         recent = add_up(plan.last_hour, self.ledger, self._find, grouped=grouped)
         left = Span(window.end, plan.period.end)
-        budget = Budget(objective.target, account.tally.error_ratio(), elapsed_share(account, left.seconds))
+        budget, reliability = assess(
+            objective.target, account.tally, account.quality, elapsed_share(account, left.seconds)
+        )
         names = tuple(sorted({exclusion.name for exclusion in plan.exclusions}))
         return Figures(
             budget,
@@ -155,6 +167,7 @@ class Accountant:
             else exhaustion_while_rolling(budget, account.tally, recent, plan.window, self.ledger),
             group_figures(objective, account.groups, recent.groups, budget.elapsed) if grouped else None,
             Excluded(account.excluded_seconds, account.excluded, names) if names else None,
+            reliability,
         )
 
 

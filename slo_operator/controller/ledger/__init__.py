@@ -1,0 +1,1 @@
+"""An SLO's ledger in the cluster."""

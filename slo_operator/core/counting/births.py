@@ -1,0 +1,136 @@
+"""Series that appear. Their first value is new events, or what an old counter had counted before it came into view."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from slo_operator.api.durations import HOUR, MINUTE
+from slo_operator.core.counting.counters import Side
+from slo_operator.core.counting.duplicates import TELLING_VALUE, follows
+from slo_operator.core.counting.process import HANDFUL, Judgement, Process, size
+from slo_operator.core.counting.quality import Cause
+from slo_operator.core.counting.traces import GRID, Trace
+from slo_operator.core.spans import Span
+
+# First values up to these sizes count as new events: on a process that was already being scraped, and on one that
+# was not.
+SMALL_ON_KNOWN_PROCESS = 10_000
+SMALL_ON_NEW_PROCESS = 5 * HANDFUL
+
+
+class Service(NamedTuple):
+    """What the other processes say of a birth."""
+
+    rate: float
+    """Their events a second."""
+    traces: Sequence[Trace]
+    unwatched: float | None
+    """For how long nothing was scraped before it. None if nothing ever was."""
+
+
+@dataclass(frozen=True)
+class Birth:
+    """The series of one process that began with the same scrape, with no earlier value known."""
+
+    process: Process
+    time: float
+    traces: list[Trace]
+
+    @property
+    def size(self) -> float:
+        return size((trace, trace.values[0]) for trace in self.traces)
+
+    @property
+    def on_known_process(self) -> bool:
+        return self.time > self.process.first_seen + self.process.interval / 2
+
+    @property
+    def is_plainly_new(self) -> bool:
+        """No earlier value can matter: the process could have served all of it since the shortest gap began."""
+        process = self.process
+        if not self.on_known_process:
+            return self.size <= process.usual(self.time) * GRID / process.interval
+        if self.size <= HANDFUL:
+            return True
+        return self.size <= 2 * process.usual(self.time) + SMALL_ON_NEW_PROCESS
+
+    def is_new(self, service: Service) -> bool:
+        """A process that started while nothing was scraped may have been busier then."""
+        small = SMALL_ON_KNOWN_PROCESS if self.on_known_process else SMALL_ON_NEW_PROCESS
+        has_total = any(Side.TOTAL in trace.id.side for trace in self.process.traces)
+        own = self.process.rate * (HOUR + 4 * (service.unwatched or 0))
+        return self.size <= max(small, own, service.rate * 2 * MINUTE * has_total)
+
+    def errors(self, *, part_is_good: bool) -> float:
+        total, part = (sum(t.values[0] for t in self.traces if side in t.id.side) for side in (Side.TOTAL, Side.PART))
+        return total - part if part_is_good else part
+
+
+def births(process: Process, span: Span) -> list[Birth]:
+    born = sorted((t for t in process.traces if span.start < t.times[0] <= span.end), key=lambda t: t.times[0])
+    # A process's series may be stamped a moment apart.
+    together = groupby(born, key=lambda t: process.scrape_before(t.times[0]) if len(born) > 1 else None)
+    return [Birth(process, traces[0].times[0], traces) for traces in (list(group) for _, group in together)]
+
+
+def with_renamed_linked(process: Process, span: Span) -> Process:
+    """Give series that took over from others of the process, in its very next scrape, those as their past."""
+    last_seen = max(trace.times[-1] for trace in process.traces)
+    if all(trace.times[-1] == last_seen for trace in process.traces):
+        return process
+    linked: dict[Trace, Trace] = {}
+    for birth in births(process, span):
+        before = process.scrape_before(birth.time)
+        ended = [t for t in process.traces if before and abs(t.times[-1] - before) < process.interval / 2]
+        old = sorted(ended, key=lambda trace: (trace.id.side.value, trace.values[-1]))
+        new = sorted(birth.traces, key=lambda trace: (trace.id.side.value, trace.values[0]))
+        if len(old) == len(new) and any(trace.values[-1] for trace in old):
+            pairs = list(zip(old, new, strict=True))
+            if all(_takes_over(process, *pair) for pair in pairs) and _is_renaming(pairs):
+                linked |= {b: Trace(b.id, a.times[-1:], a.values[-1:]).joined(b) for a, b in pairs}
+    return Process([linked.get(trace, trace) for trace in process.traces]) if linked else process
+
+
+def _takes_over(process: Process, old: Trace, new: Trace) -> bool:
+    rise, seconds = new.values[0] - old.values[-1], new.times[0] - old.times[-1]
+    pace = process.peak(new.times[0]) + HANDFUL
+    return old.id.side is new.id.side and rise >= 0 and process.could_serve(rise, pace, seconds)
+
+
+def _is_renaming(pairs: Sequence[tuple[Trace, Trace]]) -> bool:
+    """One small series may well expire just as another is born."""
+    has_other_labels = all(dict(old.id.labels).keys() != dict(new.id.labels).keys() for old, new in pairs)
+    return has_other_labels or any(old.values[-1] >= TELLING_VALUE for old, _ in pairs)
+
+
+def judge_birth(birth: Birth, service: Service, span: Span, *, part_is_good: bool) -> Iterator[Judgement]:
+    """`extra` is the first value, if it counts."""
+    errors = birth.errors(part_is_good=part_is_good)
+    is_duplicate = not birth.is_plainly_new and _copies_live_series(birth, service)
+    # Old counters that come into view bring their good series along.
+    is_burst = birth.on_known_process and errors >= birth.size
+    is_new = not is_duplicate and (birth.is_plainly_new or is_burst or birth.is_new(service))
+    may_be_a_burst = errors > birth.size / 2 and service.unwatched is not None
+    for trace in birth.traces:
+        first = trace.values[0]
+        if is_new:
+            yield Judgement(trace.id, birth.time, first)
+        elif is_duplicate:
+            growth = trace.between(0, span.end).values[-1] - first
+            yield Judgement(trace.id, birth.time, doubt=Cause.DUPLICATE, fewer=max(0, growth), more=first)
+        elif may_be_a_burst:
+            yield Judgement(trace.id, birth.time, first, doubt=Cause.APPEARANCE, fewer=first)
+        elif birth.on_known_process:
+            yield Judgement(trace.id, birth.time, doubt=Cause.APPEARANCE, more=first)
+
+
+def _copies_live_series(birth: Birth, service: Service) -> bool:
+    """Whether it goes on with the same values as older series that are still scraped."""
+    live = [t for t in service.traces if t.times[0] < birth.time - GRID and t.times[-1] > birth.time]
+    largest = max(birth.traces, key=lambda trace: trace.values[0])
+    if largest.values[0] < TELLING_VALUE or largest.values[-1] == largest.values[0]:
+        return False
+    return all(any(t.id.side is born.id.side and follows(born, t) for t in live) for born in birth.traces)

@@ -1,0 +1,169 @@
+"""The screen: a few numbers for each span and series, which prove most processes plain without their samples.
+
+A process is plain if all its series were there throughout and only grew. Its events are then last values less those
+before the span, as the model would find. The numbers come from functions that mean the same on every backend.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from slo_operator.api.durations import format_duration
+from slo_operator.core.counting.counters import Counters, Side
+from slo_operator.core.counting.duplicates import TELLING_VALUE
+from slo_operator.core.counting.process import HANDFUL
+from slo_operator.core.counting.series import Series
+from slo_operator.core.counting.survey import TERM_LABEL, without_left_edge
+from slo_operator.core.counting.targets import Labels, SeriesID, identify
+from slo_operator.core.counting.traces import GRID, LOOKAHEAD
+from slo_operator.core.spans import Span
+
+
+@dataclass(slots=True)
+class SeriesSummary:
+    """The fields are the names of the terms."""
+
+    before: float = math.nan
+    last: float = math.nan
+    count: float = 0
+    head: float = 0
+    """The samples in the five minutes before the span."""
+    growing: float = 0
+    """The five-minute stretches, from a little before the span on, whose least is no less than the previous most."""
+    earlier: float = math.nan
+    """The value five minutes before `before`. Only for a span that ends now."""
+
+
+Summaries = dict[SeriesID, SeriesSummary]
+
+
+@dataclass(slots=True)
+class ScreenedSpan:
+    events: dict[SeriesID, float] = field(default_factory=dict)
+    """Of the plain processes."""
+    samples: int = 0
+    """Of the plain processes."""
+    suspects: dict[Labels, int] = field(default_factory=dict)
+    """The other targets, and how many samples each has."""
+    series: int = 0
+
+
+def screen_terms(counters: Counters, seconds: int, *, is_open: bool = False) -> dict[str, str]:
+    terms: dict[str, str] = {}
+    stretches = f"[{format_duration(without_left_edge(seconds + LOOKAHEAD))}:{format_duration(GRID)}]"
+    for index, counter in enumerate(counters.sources):
+        own = {"before": counter.last(GRID, seconds), "last": counter.last(GRID)}
+        # Both sides of a native histogram come from the same samples.
+        if not (counter.derive and index):
+            grew = f"(min_over_time({counter.over(GRID)}) >= max_over_time({counter.over(GRID, GRID)}))"
+            own["count"] = f"count_over_time({counter.over(without_left_edge(seconds))})"
+            own["head"] = f"count_over_time({counter.over(without_left_edge(GRID), seconds)})"
+            own["growing"] = f"count_over_time({grew}{stretches})"
+            if is_open:
+                # The subquery's last step may be minutes old.
+                own |= {"last": f"({own['last']} and {grew})", "earlier": counter.last(GRID, seconds + GRID)}
+        terms |= {f"{name}{index}": query for name, query in own.items()}
+    return terms
+
+
+def summaries_of(
+    counters: Counters, answer: Iterable[Series], spans: Sequence[Span], group_by: Collection[str]
+) -> list[Summaries]:
+    """Sort an answer's points into the consecutive, equally long spans that were asked for."""
+    found: list[Summaries] = [defaultdict(SeriesSummary) for _ in spans]
+    first_end, step = spans[0].end, spans[0].seconds
+    for labels, points in answer:
+        term = labels[TERM_LABEL]
+        name, series = term[:-1], identify(counters, int(term[-1]), labels, group_by)
+        for time, value in points:
+            setattr(found[round((time - first_end) / step) if len(spans) > 1 else 0][series], name, value)
+    if counters.total.derive:
+        for summaries in found:
+            _share_between_sides(summaries)
+    return found
+
+
+def screen(span: Span, own: Summaries, following: Sequence[tuple[Span, Summaries]], counters: Counters) -> ScreenedSpan:
+    """`following` reaches LOOKAHEAD past the span, or to now: a glitch at the span's end shows only after it."""
+    targets: dict[Labels, Summaries] = defaultdict(dict)
+    for series, summary in own.items():
+        targets[series.target][series] = summary
+    screened = ScreenedSpan(series=len(own))
+    for target, summaries in targets.items():
+        samples = round(sum(s.count for series, s in summaries.items() if is_sampled(counters, series)))
+        is_plain = _is_steady(span, summaries) and not _has_twins(summaries)
+        is_plain = is_plain and (not counters.buckets or _is_paired(summaries))
+        is_plain = is_plain and (_goes_on(span, summaries, following) if following else not _has_leapt(span, summaries))
+        if is_plain:
+            screened.events |= {series: summary.last - summary.before for series, summary in summaries.items()}
+            screened.samples += samples
+        else:
+            screened.suspects[target] = samples
+    return screened
+
+
+def is_sampled(counters: Counters, series: SeriesID) -> bool:
+    """Whether its samples are its own, and not those of a native histogram's other side."""
+    return not (counters.total.derive and series.side is Side.PART)
+
+
+def _share_between_sides(summaries: Summaries) -> None:
+    for series, summary in summaries.items():
+        if series.side is Side.PART and (total := summaries.get(series._replace(side=Side.TOTAL))):
+            summary.count, summary.head, summary.growing = total.count, total.head, total.growing
+            summary.earlier = summary.before - (total.before - total.earlier)
+
+
+def _grew(span: Span, summary: SeriesSummary) -> bool:
+    stretches = span.end // GRID - (span.start - LOOKAHEAD) // GRID
+    return summary.growing == stretches and -math.inf < summary.before <= summary.last < math.inf
+
+
+def _has_no_gap(span: Span, summary: SeriesSummary, at_edge: float) -> bool:
+    return at_edge >= summary.count * GRID / max(span.seconds, GRID) - 1.5
+
+
+def _is_steady(span: Span, summaries: Summaries) -> bool:
+    """A series with fewer samples than the others of its process was missing for a while."""
+    scrapes = {(series.job, summary.count, summary.head) for series, summary in summaries.items()}
+    is_even = len(scrapes) == len({series.job for series in summaries})
+    return is_even and all(_grew(span, s) and _has_no_gap(span, s, s.head) for s in summaries.values())
+
+
+def _goes_on(span: Span, summaries: Summaries, following: Sequence[tuple[Span, Summaries]]) -> bool:
+    for series, summary in summaries.items():
+        for later, theirs in following:
+            if series not in theirs or not _grew(later, theirs[series]):
+                return False
+        if not _has_no_gap(span, summary, following[0][1][series].head):
+            return False
+    return True
+
+
+def _has_leapt(span: Span, summaries: Summaries) -> bool:
+    """Whether the newest sample may be a glitch, which nothing follows yet."""
+    pace = sum(summary.before - summary.earlier for summary in summaries.values())
+    growth = sum(summary.last - summary.before for summary in summaries.values())
+    return not growth <= pace * (span.seconds / GRID + 0.5) + 5 * HANDFUL
+
+
+def _has_twins(summaries: Summaries) -> bool:
+    if len({series.scrape for series in summaries}) < 2:
+        return False
+    alike: dict[object, list[SeriesSummary]] = defaultdict(list)
+    for series, summary in summaries.items():
+        if summary.last >= TELLING_VALUE:
+            alike[series.counter].append(summary)
+    for twins in alike.values():
+        twins.sort(key=lambda summary: summary.last)
+        if any(twins[i].last >= twins[i + 1].before for i in range(len(twins) - 1)):
+            return True
+    return False
+
+
+def _is_paired(summaries: Summaries) -> bool:
+    totals, parts = ({series.labels for series in summaries if series.side is side} for side in (Side.TOTAL, Side.PART))
+    return totals == parts

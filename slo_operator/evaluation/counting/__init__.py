@@ -1,0 +1,1 @@
+"""Reads the counts of spans of time from a backend."""

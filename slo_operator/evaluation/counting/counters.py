@@ -1,0 +1,222 @@
+"""Reads counters: it screens them on the server, and gives the samples of those that are not plain to the model."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from slo_operator.api.durations import HOUR
+from slo_operator.core.counting.counters import Side
+from slo_operator.core.counting.coverage import coverage
+from slo_operator.core.counting.model import SpanEvents, SpanSamples, count_events
+from slo_operator.core.counting.quality import DataQuality
+from slo_operator.core.counting.screen import ScreenedSpan, Summaries, is_sampled, screen, screen_terms, summaries_of
+from slo_operator.core.counting.survey import tagged
+from slo_operator.core.counting.targets import SeriesID
+from slo_operator.core.counting.traces import GRID, LOOKAHEAD, Trace, gathered, paired, surroundings
+from slo_operator.core.indicators.base import CounterIndicator
+from slo_operator.core.ledger.bucket import Bucket, Group, tallied
+from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
+from slo_operator.core.spans import Span
+from slo_operator.evaluation.backend import Backend, at_ends
+from slo_operator.evaluation.counting.boundaries import check_boundary
+from slo_operator.evaluation.counting.samples import LOOKS_BACK, SAMPLES_PER_REQUEST, SampleFetcher
+
+# Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw
+# samples cost the server less: each selector of the screen has to find the series again.
+FEW_SERIES = 16
+# The model leaves the event loop for more series than this.
+SERIES_ON_THE_LOOP = 50
+
+
+@dataclass(slots=True)
+class SeriesProfile:
+    """What earlier reads showed of an SLO's series. It decides how the next are read, and not what they count."""
+
+    recent_series: int = 0
+    samples_a_second: float = 0
+    is_mostly_plain: bool = True
+    unsettled_at: int = 0
+    """When a read last saw something that later samples may explain otherwise."""
+
+
+@dataclass(frozen=True)
+class CounterReader:
+    backend: Backend
+    indicator: CounterIndicator
+    group_by: tuple[str, ...]
+    now: int
+    profile: SeriesProfile
+    looks: int
+
+    @cached_property
+    def _fetcher(self) -> SampleFetcher:
+        return SampleFetcher(self.backend, self.indicator.counters, self.group_by)
+
+    async def read(self, run: Span, size: int) -> AsyncIterator[tuple[Span, Bucket]]:
+        spans, profile = run.split(size), self.profile
+        screened: dict[Span, ScreenedSpan] = {}
+        if profile.is_mostly_plain if size == HOUR else profile.recent_series <= FEW_SERIES:
+            screened = await self._screen(spans)
+        if run.end == self.now and screened:
+            profile.recent_series = screened[spans[-1]].series
+        if size != HOUR and profile.recent_series > FEW_SERIES:
+            screened = {}
+        plain = series = 0
+        for batch in self._batches([(span, screened.get(span, ScreenedSpan())) for span in reversed(spans)]):
+            async for span, bucket, own_plain, own_series in self._read_batch(dict(batch)):
+                plain, series = plain + own_plain, series + own_series
+                if span.end == self.now:
+                    profile.recent_series = own_series
+                if bucket.samples:
+                    profile.samples_a_second = bucket.samples / span.seconds
+                yield span, bucket
+        if size == HOUR:
+            # Where most samples are fetched anyway, the screen only adds to the cost.
+            profile.is_mostly_plain = plain >= series / 2
+
+    async def _screen(self, spans: Sequence[Span]) -> dict[Span, ScreenedSpan]:
+        summaries = await self._summaries(spans)
+        if (after := Span(spans[-1].end, surroundings(spans[-1], self.now).end)).seconds > 0:
+            summaries += await self._summaries([after])
+        screened = {}
+        for index, (span, own) in enumerate(summaries[: len(spans)]):
+            following = [pair for pair in summaries[index + 1 : index + 4] if pair[0].start < span.end + LOOKAHEAD]
+            screened[span] = screen(span, own, following, self.indicator.counters)
+        return screened
+
+    async def _summaries(self, spans: Sequence[Span]) -> list[tuple[Span, Summaries]]:
+        counters, run = self.indicator.counters, Span(spans[0].start, spans[-1].end)
+        query = tagged(screen_terms(counters, spans[0].seconds, is_open=run.end == self.now or run.end % GRID > 0))
+        try:
+            answer = await at_ends(self.backend, query, spans, combinable=run.seconds < HOUR)
+        except (QueryTooLarge, QueryTimedOut) as refusal:
+            if len(spans) > 1:
+                return await self._summaries(spans[: len(spans) // 2]) + await self._summaries(spans[len(spans) // 2 :])
+            if isinstance(refusal, QueryTimedOut):
+                raise
+            # Nothing is plain then, and raw samples can be fetched in smaller pieces.
+            answer = []
+        return list(zip(spans, summaries_of(counters, answer, spans, self.group_by), strict=True))
+
+    def _batches(self, spans: Sequence[tuple[Span, ScreenedSpan]]) -> Iterator[list[tuple[Span, ScreenedSpan]]]:
+        """Successive spans whose samples are fetched together. A plain span is a batch of its own."""
+        batch: list[tuple[Span, ScreenedSpan]] = []
+        for span, screened in spans:
+            grown = dict([*batch, (span, screened)])
+            is_alike = batch and _route(batch[-1][1]) == _route(screened) != "plain"
+            if batch and not (is_alike and self._expected_samples(grown) <= SAMPLES_PER_REQUEST):
+                yield batch
+                batch = []
+            batch.append((span, screened))
+        yield batch
+
+    def _expected_samples(self, batch: Mapping[Span, ScreenedSpan]) -> float:
+        span, first = next(iter(batch.items()))
+        if not first.series:
+            return self.profile.samples_a_second * span.seconds * len(batch)
+        if not first.events:
+            return sum(first.suspects.values()) * len(batch)
+        suspects = {target: samples for screened in batch.values() for target, samples in screened.suspects.items()}
+        return sum(suspects.values()) * len(batch)
+
+    async def _read_batch(self, batch: Mapping[Span, ScreenedSpan]) -> AsyncIterator[tuple[Span, Bucket, int, int]]:
+        """Yield each span with its bucket, how many of its series are plain, and how many it has."""
+        route, traces = _route(next(iter(batch.values()))), []
+        around, expected = surroundings(Span(min(batch).start, max(batch).end), self.now), self._expected_samples(batch)
+        if route == "suspects":
+            targets = {target for screened in batch.values() for target in screened.suspects}
+            traces = await self._fetcher.of_targets(targets, around, expected)
+        elif route == "all":
+            traces = await self._fetcher.of_all(around, expected, self.looks)
+        for span, screened in batch.items():
+            if route == "plain":
+                bucket = self._bucket(screened.events, span.seconds, True, None, screened.samples)
+                yield span, bucket, screened.series, screened.series
+            elif found := await self._read_samples(span, screened if route == "suspects" else ScreenedSpan(), traces):
+                yield span, *found
+            else:
+                async for each in self._read_batch({span: ScreenedSpan()}):
+                    yield each
+
+    async def _read_samples(
+        self, span: Span, screened: ScreenedSpan, fetched: Sequence[Trace]
+    ) -> tuple[Bucket, int, int] | None:
+        """None if the suspects' samples are not enough, and those of all series are needed."""
+        counters, around = self.indicator.counters, surroundings(span, self.now)
+        own = (trace for trace in fetched if not screened.events or trace.id.target in screened.suspects)
+        traces = [cut for trace in own if (cut := trace.between(*around)).times]
+        samples = sum(trace.count(*span) for trace in traces if is_sampled(counters, trace.id))
+        if samples + len(traces) < sum(screened.suspects.values()):
+            # This answer came from a replica with a gap.
+            return None
+        series = len(screened.events) + len(traces)
+        if counters.buckets:
+            if span.end == self.now:
+                await check_boundary(self.backend, self.indicator, traces, self.now)
+            traces = list(paired(traces))
+        others_rate = sum(n for id, n in screened.events.items() if id.side is not Side.PART) / span.seconds
+        counted = await self._count(SpanSamples(span, self.now, traces, self.indicator.part_is_good, others_rate))
+        if counted.has_old_counters and screened.events:
+            # They may be a second scrape of a plain process.
+            return None
+        if not counted.is_settled:
+            self.profile.unsettled_at = self.now
+        covered, is_whole = (span.seconds, True) if screened.events else coverage(traces, span, around)
+        if counted.has_old_counters and not any(counted.events.values()):
+            # Counters of unknown age are no proof of an idle service.
+            covered, is_whole = 0, False
+        events, samples = screened.events | counted.events, screened.samples + samples
+        bucket = self._bucket(events, covered, is_whole, counted.quality, samples)
+        return bucket, len(screened.events) + counted.plain_series, series
+
+    async def _count(self, samples: SpanSamples) -> SpanEvents:
+        """Series that only seem new are looked for in the past, and further back only if that finds nothing."""
+        counted, start = await _counted(samples), surroundings(samples.span, self.now).start
+        targets = {birth.traces[0].id.target for birth in counted.unexplained}
+        for seconds, step in LOOKS_BACK:
+            if targets and (earlier := await self._fetcher.earlier(targets, start, seconds, step)):
+                samples = replace(samples, traces=gathered([*samples.traces, *_with_a_bearing(earlier, counted)]))
+                counted = await _counted(samples)
+                targets -= {trace.id.target for trace in earlier}
+        if counted.unexplained and not samples.others_rate:
+            first = min(trace.times[0] for trace in samples.traces)
+            born = min(birth.time for birth in counted.unexplained)
+            if born < first + GRID or first < start:
+                counted = await _counted(replace(samples, unwatched=await self._fetcher.unwatched_before(born)))
+        return counted
+
+    def _bucket(
+        self, events: Mapping[SeriesID, float], covered: int, is_whole: bool, quality: DataQuality | None, samples: int
+    ) -> Bucket:
+        totals: dict[Group, float] = defaultdict(float)
+        parts: dict[Group, float] = defaultdict(float)
+        for series, count in events.items():
+            totals[series.group] += count * (series.side is not Side.PART)
+            parts[series.group] += count * (series.side is not Side.TOTAL)
+        tally, groups = tallied(totals, parts, part_is_good=self.indicator.part_is_good)
+        return Bucket(tally, covered, is_whole, groups, quality, samples)
+
+
+def _route(screened: ScreenedSpan) -> str:
+    """Whose samples are needed."""
+    return "all" if not screened.events else "suspects" if screened.suspects else "plain"
+
+
+def _with_a_bearing(earlier: Sequence[Trace], counted: SpanEvents) -> Iterator[Trace]:
+    """The past of the series that were born, and their processes' last scrape, which shows what was missing from it."""
+    born = {trace.id for birth in counted.unexplained for trace in birth.traces}
+    new = {trace.id.process for birth in counted.unexplained if not birth.on_known_process for trace in birth.traces}
+    last_scrapes = {trace.id.process: trace.times[0] for trace in sorted(earlier, key=lambda trace: trace.times[0])}
+    for trace in earlier:
+        if trace.id in born or (trace.id.process in new and trace.times[0] == last_scrapes[trace.id.process]):
+            yield trace
+
+
+async def _counted(samples: SpanSamples) -> SpanEvents:
+    if len(samples.traces) <= SERIES_ON_THE_LOOP:
+        return count_events(samples)
+    return await asyncio.to_thread(count_events, samples)

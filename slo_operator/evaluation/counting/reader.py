@@ -1,0 +1,34 @@
+"""Reads spans of time from the backend, as buckets."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+from slo_operator.core.indicators.base import CounterIndicator, EventIndicator
+from slo_operator.core.ledger.bucket import Bucket
+from slo_operator.core.spans import Span
+from slo_operator.evaluation.backend import Backend
+from slo_operator.evaluation.counting.counters import CounterReader, SeriesProfile
+from slo_operator.evaluation.counting.queries import QueryReader
+
+
+@dataclass
+class BucketReader:
+    backend: Backend
+    indicator: EventIndicator
+    group_by: tuple[str, ...]
+    now: int
+    profile: SeriesProfile = field(default_factory=SeriesProfile)
+
+    def read(self, run: Span, size: int, *, looks: int) -> AsyncIterator[tuple[Span, Bucket]]:
+        """Yield the run's spans of this size, newest first. A gap gets up to `looks` looks at other replicas."""
+        if isinstance(self.indicator, CounterIndicator):
+            return CounterReader(self.backend, self.indicator, self.group_by, self.now, self.profile, looks).read(
+                run, size
+            )
+        return QueryReader(self.backend, self.indicator, self.group_by, self.now, looks).read(run, size)
+
+    async def read_one(self, span: Span, *, looks: int) -> Bucket:
+        (bucket,) = [bucket async for _, bucket in self.read(span, span.seconds, looks=looks)]
+        return bucket
