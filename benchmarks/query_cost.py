@@ -1,4 +1,4 @@
-"""What one SLO over 200 series costs Prometheus in an hour, by its own query statistics, beside two baselines.
+"""What one SLO costs Prometheus in an hour, by its own query statistics, beside two baselines.
 
 A is one sum(increase(x[30d])) each for errors and total every 150 s, as Pyrra does. B is sum_over_time and
 count_over_time over 30 days of a recorded ratio every minute, as Sloth does. Samples are a minute apart.
@@ -6,13 +6,19 @@ count_over_time over 30 days of a recorded ratio every minute, as Sloth does. Sa
 
 from __future__ import annotations
 
+import argparse
 import asyncio
-import json
 import subprocess
+import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+import orjson
+import psutil
+
+from benchmarks import services
 from slo_operator.core.alerts import RuleSettings, rule_groups
 from slo_operator.core.counting.series import Series
 from slo_operator.core.promql import quote
@@ -20,9 +26,8 @@ from slo_operator.evaluation.evaluate import Surroundings, evaluate
 from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus, find_program
 from slo_operator.sandbox.loopback import fetch
-from tests.support.slos import DAY, HOUR, NOW, counter, objective, ratio, service, spec
+from tests.support.slos import DAY, HOUR, NOW, objective, ratio, spec
 
-PODS = 100
 START, MEASURED_FROM = NOW - 31 * DAY, NOW - HOUR
 
 
@@ -34,6 +39,8 @@ class Metered:
     queries: int = 0
     samples: int = 0
     seconds: float = 0
+    """In the query engine."""
+    size: int = 0
 
     async def instant(self, query: str, at: float, **_: bool) -> list[Series]:
         return self._ask("query", query=query, time=at)
@@ -42,7 +49,9 @@ class Metered:
         return self._ask("query_range", query=query, start=first, end=last, step=step)
 
     def _ask(self, path: str, **form: object) -> list[Series]:
-        data = json.loads(fetch(f"{self.url}/api/v1/{path}", urlencode(form | {"stats": "all"}).encode()))["data"]
+        body = fetch(f"{self.url}/api/v1/{path}", urlencode(form | {"stats": "all"}).encode())
+        data = orjson.loads(body)["data"]
+        self.size += len(body)
         self.queries += 1
         self.samples += data["stats"]["samples"]["totalQueryableSamples"]
         self.seconds += data["stats"]["timings"]["execTotalTime"]
@@ -52,14 +61,22 @@ class Metered:
         ]
 
     def show(self, what: str, baseline: Metered | None = None) -> None:
-        fewer = f"{baseline.samples / self.samples:8.0f} times fewer than A" if baseline else ""
-        print(f"{what:34}{self.queries:6} queries{self.samples:14,} samples{self.seconds:8.2f} s{fewer}", flush=True)
+        line = (
+            f"{what:28}{self.queries:6} queries{self.samples:13,} samples{self.size / 1e6:7.1f} MB{self.seconds:7.2f} s"
+        )
+        if baseline:
+            line += f"; A takes {baseline.samples / self.samples:.0f} times the samples"
+            line += f" and {baseline.seconds / self.seconds:.1f} times the time"
+        print(line, flush=True)
 
 
-def history() -> Iterator[tuple[str, range, list[float]]]:
-    for pod in range(PODS):
-        yield from service("shop", 1999, 1, START + pod % 59 + 1, NOW + 60, labels=f',instance="pod-{pod}"')
-    yield counter("recorded:error_ratio", 0, START + 1, NOW, first=0.0005)
+@contextmanager
+def cpu_of(prometheus: Prometheus) -> Iterator[None]:
+    """The engine's statistics leave out the writing of the answer."""
+    (server,) = (child for child in psutil.Process().children() if prometheus.address in " ".join(child.cmdline()))
+    theirs, ours = sum(server.cpu_times()[:2]), time.process_time()
+    yield
+    print(f"  CPU: {sum(server.cpu_times()[:2]) - theirs:.2f} s in Prometheus, {time.process_time() - ours:.2f} s here")
 
 
 async def repeated(url: str, queries: list[str], every: int) -> Metered:
@@ -70,17 +87,19 @@ async def repeated(url: str, queries: list[str], every: int) -> Metered:
     return backend
 
 
-async def accounting(url: str, window: str) -> tuple[Metered, Metered]:
-    slo, accountant, backfill, steady = (
-        objective(spec("shop", window=window)),
-        WindowEvaluator(),
-        Metered(url),
-        Metered(url),
-    )
-    for now in range(MEASURED_FROM, NOW + 1, 60):
-        outcome = await evaluate(slo, backfill if now == MEASURED_FROM else steady, now, Surroundings(), accountant)
-        assert outcome.figures.budget.remaining_percent == 50
-    return backfill, steady
+async def accounting(prometheus: Prometheus, slo: dict, baseline: Metered | None) -> Metered:
+    compiled, evaluator = objective(slo), WindowEvaluator()
+    backfill, steady = Metered(prometheus.url), Metered(prometheus.url)
+    for what, backend, times in (
+        ("The backfill, once", backfill, [MEASURED_FROM]),
+        ("An hour's accounting", steady, range(MEASURED_FROM + 60, NOW + 1, 60)),
+    ):
+        with cpu_of(prometheus):
+            for now in times:
+                outcome = await evaluate(compiled, backend, now, Surroundings(), evaluator)
+                assert outcome.figures and not outcome.figures.reliability.quality, outcome
+            backend.show(what, baseline)
+    return steady
 
 
 async def rules(prometheus: Prometheus) -> Metered:
@@ -109,24 +128,38 @@ def store(prometheus: Prometheus, rule: dict, answer: list[Series]) -> None:
         prometheus.start()
 
 
-async def main() -> None:
-    with Prometheus(history=history()) as prometheus:
-        url = prometheus.url
-        a = await repeated(url, [f"sum(increase({side}[30d]))" for side in ratio("shop")["ratio"].values()], 150)
+async def baseline_a(prometheus: Prometheus) -> Metered:
+    with cpu_of(prometheus):
+        sides = ratio("shop")["ratio"].values()
+        a = await repeated(prometheus.url, [f"sum(increase({side}[30d]))" for side in sides], 150)
         a.show("Baseline A")
-        b = await repeated(
-            url, ["sum_over_time(recorded:error_ratio[30d]) / count_over_time(recorded:error_ratio[30d])"], 60
-        )
-        b.show("Baseline B", a)
-        for window in ("90d", "30d"):
-            backfill, steady = await accounting(url, window)
-            backfill.show(f"Backfill, once, {window}")
-            steady.show(f"Accounting, {window}", a)
-        own = await rules(prometheus)
+    return a
+
+
+async def busy() -> None:
+    with services.compacted(list(services.busy(START, NOW + 60)), NOW) as prometheus:
+        await accounting(prometheus, spec("shop"), await baseline_a(prometheus))
+
+
+async def calm() -> None:
+    with Prometheus(history=services.calm(START, NOW + 60)) as prometheus:
+        a = await baseline_a(prometheus)
+        mean = "sum_over_time(recorded:error_ratio[30d]) / count_over_time(recorded:error_ratio[30d])"
+        (await repeated(prometheus.url, [mean], 60)).show("Baseline B", a)
+        steady, own = await accounting(prometheus, spec("shop"), a), await rules(prometheus)
         own.show("Rules", a)
-        both = Metered(url, own.queries + steady.queries, own.samples + steady.samples, own.seconds + steady.seconds)
-        both.show("Rules and accounting", a)
+        both = (getattr(own, name) + getattr(steady, name) for name in ("queries", "samples", "seconds", "size"))
+        Metered(prometheus.url, *both).show("Rules and accounting", a)
+
+
+async def native() -> None:
+    indicator = {"latency": {"histogram": "duration_seconds", "threshold": "1s", "native": True}}
+    with services.native_histograms(NOW - 3 * DAY - 2 * HOUR, NOW + 60) as prometheus:
+        await accounting(prometheus, spec("", window="3d", indicator=indicator), None)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    runs = {run.__name__: run for run in (busy, calm, native)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("service", choices=runs)
+    asyncio.run(runs[parser.parse_args().service]())

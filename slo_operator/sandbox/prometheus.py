@@ -35,10 +35,12 @@ class Prometheus(Server):
         remote_write: bool = False,
         native_histograms: bool = False,
         flags: Sequence[str] = (),
+        external_labels: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__()
         self._targets = dict(targets or {})
         self._intervals = {"scrape_interval": scrape_interval, "evaluation_interval": evaluation_interval}
+        self._external_labels = dict(external_labels or {})
         self._rules_dir = rules_dir
         self._alertmanager = alertmanager
         self._history = history
@@ -94,7 +96,7 @@ class Prometheus(Server):
 
     def _write_config(self) -> None:
         config: dict[str, Any] = {
-            "global": self._intervals,
+            "global": self._intervals | {"external_labels": self._external_labels},
             "rule_files": [str(self.rules_dir / pattern) for pattern in ("*.yaml", "*.yml")],
             "scrape_configs": [
                 {"job_name": job, "honor_labels": True, "static_configs": [{"targets": [address]}]}

@@ -9,6 +9,9 @@ import pytest
 from tests.compat.released import json_fields, lost, released
 
 RELEASED = released("outputs")
+# A corrected result: 4bebf84 called checkout's November met, on data for a seventh of it. Its groups had verdicts too.
+RELEASED["csv"] = [row | {"attainment": "Incomplete"} if row["name"] == "checkout" else row for row in RELEASED["csv"]]
+del RELEASED["json"]["report --period 2026-11"][".items[].status.groups[].compliant"]
 
 
 def rows_of(result):
@@ -36,7 +39,7 @@ def test_csv_cells_are_written_as_before(run_on_stored):
     ("period", "name", "word"),
     [
         ("2026-11", "search", "Met"),
-        ("2026-11", "checkout", "Met, with gaps"),
+        ("2026-11", "checkout", "Incomplete"),
         ("2026-12", "search", "Met so far"),
         ("2026-W50", "checkout", "Missed"),
         ("2026-Q1", "checkout", "No figures"),

@@ -1,4 +1,4 @@
-"""Counts equal a simulation's truth to the event, on Prometheus and on VictoriaMetrics."""
+"""Counts equal a simulation's truth to the event, on every backend."""
 
 import os
 import random
@@ -6,7 +6,7 @@ import random
 import pytest
 
 from slo_operator.evaluation.window import WindowEvaluator
-from slo_operator.sandbox import Prometheus, VictoriaMetrics
+from tests.support.backends import BACKENDS
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.simulator import Story, simulate
 from tests.support.slos import HOUR, NOW, spec, status_of
@@ -40,9 +40,9 @@ def runs():
     return {job: simulate(job, story, START, MINUTES, seed=job) for job, story in STORIES.items()}
 
 
-@pytest.fixture(scope="module", params=[Prometheus, VictoriaMetrics])
+@pytest.fixture(scope="module", params=BACKENDS)
 def backend(request, runs):
-    with request.param(history=[series for run in runs.values() for series in run.history]) as server:
+    with request.param([series for run in runs.values() for series in run.history]) as server:
         yield server
 
 
@@ -61,7 +61,7 @@ async def test_running_through_outages_gives_the_figures_of_a_fresh_evaluation(b
     with FaultyBackend(backend.url) as proxy:
         for _ in range(8):
             now += rng.choice([17, 60, 290, 1900, 9000])
-            with proxy.answer(rng.choice(["resets", "total_samples", "[1h5m]"]), status=503, times=1):
+            with proxy.answer(rng.choice(["min_over_time", "}[", "[59m59s999ms]"]), status=503, times=1):
                 await status_of(proxy.url, slo, now - 5, accountant=accountant)
             running = await status_of(backend.url, slo, now, accountant=accountant)
             assert running == await status_of(backend.url, slo, now)

@@ -51,7 +51,7 @@ async def test_a_chunk_that_is_too_large_is_split(first):
     expected = await status_of(first.url, spec("shop", window="5d"), END)
     with FaultyBackend(first.url) as proxy:
         error = {"status": "error", "error": "query processing would load too many samples into memory"}
-        refusal = proxy.answer("[1h5m]", status=422, body=error, times=3)
+        refusal = proxy.answer("[59m59s999ms]", status=422, body=error, times=3)
         assert await status_of(proxy.url, spec("shop", window="5d"), END) == expected
         assert refusal.hits == 3
     assert await status_of(first.url, spec("shop", window="5d"), END, maxResponseBytes=8192) == expected
@@ -70,8 +70,7 @@ async def test_past_retention_maintenance_takes_out_whole_hours(second):
     before = await status_of(second.url, slo, END, accountant=accountant)
     window = maintenance(start=format_time(START + 3010 * 60), end=format_time(START + 3030 * 60))
     with FaultyBackend(second.url) as proxy:
-        for length in (10, 20, 30):
-            proxy.answer(f"[{length + 5}m]", body=NOTHING)
+        proxy.forget_before(START + 2 * DAY + 12 * HOUR)
         found = await status_of(proxy.url, slo, END, accountant=accountant, maintenance=[window])
     bad, total = replica([]).truth(START + 3000 * 60, START + 3060 * 60)
     assert (found["excluded"]["duration"], found["excluded"]["events"]) == ("1h", {"bad": bad, "total": total})

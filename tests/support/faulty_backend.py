@@ -8,7 +8,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from slo_operator.sandbox.loopback import HOST
 
@@ -71,6 +71,7 @@ class FaultyBackend:
         self.requests = []
         self._upstreams = itertools.cycle(urls)
         self._faults = []
+        self._forgotten_until = 0
         self._lock = threading.Lock()
 
     def __enter__(self):
@@ -105,6 +106,22 @@ class FaultyBackend:
     def cut_off(self, matching="", *, times=None):
         """Close the connection halfway through the real answer."""
         return self._add(Fault(matching, times, cuts_off=True))
+
+    def forget_before(self, moment):
+        """Answer queries about earlier times with nothing."""
+        self._forgotten_until = moment
+
+    def refusal(self, request):
+        if (
+            request.query
+            and float(request.params.get("time") or request.params.get("end", "inf")) < self._forgotten_until
+        ):
+            return Reply(200, {}, b'{"status": "success", "data": {"resultType": "vector", "result": []}}')
+        return None
+
+    def rewrite(self, params):
+        """The form of a query, as the upstream is to get it."""
+        return params
 
     def mend(self):
         for fault in self._faults:
@@ -143,7 +160,9 @@ class _Handler(BaseHTTPRequestHandler):
         params = dict(parse_qsl(url.query) + (parse_qsl(body.decode()) if is_form else []))
         request = Request(self.command, url.path, params, dict(self.headers), time.monotonic())
         upstream, fault = self.server.backend.admit(request)
-        reply = fault.reply or self._forward(upstream, body)
+        if request.query and is_form and (rewritten := self.server.backend.rewrite(params)) != params:
+            body = urlencode(rewritten).encode()
+        reply = fault.reply or self.server.backend.refusal(request) or self._forward(upstream, body)
         if fault.hangs:
             fault.released.wait()
         self.send_response(reply.status)

@@ -19,12 +19,16 @@ def histogram(at, fast, slow):
     return field(1, fast + slow) + field(11, field(2, 2)) + field(12, deltas) + field(15, at * 1000)
 
 
+def written(labels, samples):
+    """Each sample is its time, and the fast and the slow observations so far."""
+    pairs = ({b"__name__": b"duration_seconds"} | labels).items()
+    named = b"".join(field(1, field(1, name) + field(2, value)) for name, value in pairs)
+    return field(1, named + b"".join(field(4, histogram(*sample)) for sample in samples))
+
+
 def series(route, now, slow_minutes):
-    labels = {b"__name__": b"duration_seconds", b"route": route}
     slow = [600 * max(0, minute - 60 + slow_minutes) for minute in range(61)]
-    samples = (histogram(now - 3600 + 60 * m, 600 * (m + 1) - slow[m], slow[m]) for m in range(61))
-    named = b"".join(field(1, field(1, name) + field(2, value)) for name, value in labels.items())
-    return field(1, named + b"".join(field(4, sample) for sample in samples))
+    return written({b"route": route}, [(now - 3600 + 60 * m, 600 * (m + 1) - slow[m], slow[m]) for m in range(61)])
 
 
 def snappy(data):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from operator import ne
 from statistics import median
 
 from slo_operator.core.counting.process import HANDFUL, Judgement, Process, Step
@@ -54,15 +55,21 @@ def is_replaced_in_batches(process: Process, judgements: Collection[Judgement]) 
 def judge_as_gauges(process: Process, span: Span, counted: dict[SeriesID, float] | None) -> Iterator[Judgement]:
     """Anything from no events to the sum of the samples is possible.
 
-    The likely count stays as `counted`. Without that, each new value is taken for that many events.
+    The likely count stays as `counted`. Without that, each value is taken for that many events: every one where
+    the series change all the time, as deltas do, and otherwise each new one.
     """
     falls = [fall for fall in process.falls() if span.start < fall.time <= span.end]
+    changes = max(sum(map(ne, trace.values, trace.values[1:])) / len(trace.values) for trace in process.traces)
     for trace in process.traces:
         inside = range(max(1, trace.index_at(span.start + 1e-3)), trace.index_at(span.end + 1e-3))
         steps = [Step.of(trace, at) for at in inside]
         every = sum(max(0, step.after) for step in steps)
         changed = sum(max(0, step.after) for step in steps if step.rise)
-        likely, most = (changed, every) if counted is None else (counted[trace.id], max(changed, counted[trace.id]))
+        likely, most = (
+            (every if changes > 0.5 else changed, every)
+            if counted is None
+            else (counted[trace.id], max(changed, counted[trace.id]))
+        )
         extra = likely - sum(step.rise for step in steps) if counted is None else 0
         time = falls[0].time if falls else span.end
         yield Judgement(trace.id, time, extra, doubt=Cause.NOT_A_COUNTER, fewer=likely, more=most - likely)

@@ -24,7 +24,7 @@ def without_glitches(process: Process) -> tuple[Process, list[Judgement]]:
     """Every glitch has a fall: at its start if it is low, and at its end if it is high."""
     judgements: list[Judgement] = []
     for time in sorted({fall.time for fall in process.falls()}):
-        falls = [step for step in process.steps_at(time) if step.rise < 0 and not process.missed(step)]
+        falls = [step for step in process.steps_at(time) if step.is_fall and not process.missed(step)]
         excursions = [_excursion(process, fall) for fall in falls]
         found = [(fall, excursion) for fall, excursion in zip(falls, excursions, strict=True) if excursion]
         # A series that stays down shows that something happened to the process. A burst may precede a crash.

@@ -39,6 +39,19 @@ class Step(NamedTuple):
     def rise(self) -> float:
         return self.after - self.before
 
+    @property
+    def is_slight(self) -> bool:
+        """However long a gap was, no restart lands this close to the old value."""
+        return -self.rise < self.before / 1000
+
+    @property
+    def is_fall(self) -> bool:
+        """A slight dip that the next sample makes up for came from another replica, and its difference stands."""
+        if self.rise >= 0:
+            return False
+        following = self.neighbour(1)
+        return not self.is_slight or (following is not None and following.after < self.before)
+
     def neighbour(self, distance: int) -> Step | None:
         at = self.at + distance
         return Step.of(self.trace, at) if 0 < at < len(self.trace.times) else None
@@ -94,7 +107,8 @@ class Process:
         for trace in self.traces:
             if trace.has_fallen:
                 values = trace.values
-                yield from (Step.of(trace, at) for at in range(1, len(values)) if values[at] < values[at - 1])
+                lower = (Step.of(trace, at) for at in range(1, len(values)) if values[at] < values[at - 1])
+                yield from (step for step in lower if step.is_fall)
 
     def returns(self) -> Iterator[Step]:
         """The steps across time in which a series was missing while others of the process were scraped."""

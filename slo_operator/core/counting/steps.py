@@ -39,7 +39,7 @@ def restarts(process: Process) -> list[float]:
     for fall in process.falls():
         earlier = fall.neighbour(-1)
         # A series that is made on first use vanishes with the restart. One that was idle may just have expired.
-        if not _is_slight(fall) and (not process.missed(fall) or (earlier and earlier.rise > 0)):
+        if not fall.is_slight and (not process.missed(fall) or (earlier and earlier.rise > 0)):
             suspected.add(process.scrape_after(fall.since))
     found = []
     for time in sorted(suspected):
@@ -68,11 +68,6 @@ def judge_newest(process: Process, now: int) -> Iterator[Judgement]:
 
 def _from_zero(step: Step, repair: Cause | None = None) -> Judgement:
     return Judgement(step.trace.id, step.time, step.before, repair)
-
-
-def _is_slight(fall: Step) -> bool:
-    """However long a gap was, no restart lands this close to the old value."""
-    return -fall.rise < fall.before / 1000
 
 
 def _may_hide_a_restart(process: Process, step: Step) -> bool:
@@ -117,13 +112,13 @@ def _fell(process: Process, fall: Step) -> Judgement:
 
     def is_fresh(step: Step) -> bool:
         pace = process.peak(step.time, [step.trace])
-        return not _is_slight(step) and process.could_serve(step.after, pace, step.time - step.since)
+        return not step.is_slight and process.could_serve(step.after, pace, step.time - step.since)
 
     def may_be_fresh(step: Step) -> bool:
-        follows_a_gap = step.time - step.since > max(GRID, 2 * process.interval) and not _is_slight(step)
+        follows_a_gap = step.time - step.since > max(GRID, 2 * process.interval) and not step.is_slight
         return is_fresh(step) or step.after <= step.before / 10 or follows_a_gap
 
-    together = [step for step in process.steps_at(fall.time) if step.rise < 0]
+    together = [step for step in process.steps_at(fall.time) if step.is_fall]
     if not all(map(may_be_fresh, together)):
         return _stepped_down(fall)
     if all(map(is_fresh, together)):

@@ -10,6 +10,7 @@ from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.wire import format_time
 from slo_operator.core.budget import Tally, Target
+from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.records import ClosedPeriod, PastViolation
 from slo_operator.core.maintenance import Exclusion
@@ -129,8 +130,29 @@ def test_an_open_period_follows_todays_terms_and_says_where_its_counts_end(items
 
 def test_a_period_with_missing_days_is_not_plainly_met(items):
     item = items([WEB, *stored_pages(WEB, closed(bad=lambda hour: None if hour < at("2025-11-16") else 0))])["web"]
-    assert (item["attainment"], item["status"]["window"]["coverage"]) == ("Met, with gaps", 50)
+    assert (item["attainment"], item["status"]["window"]["coverage"]) == ("Incomplete", 50)
     assert item["gaps"] == [{"start": "2025-11-01T00:00:00Z", "end": "2025-11-16T00:00:00Z"}]
+
+
+@pytest.mark.parametrize(
+    ("first_day", "errors", "result", "compliant"),
+    [(3, 0, "Met, with gaps", True), (5, 0, "Incomplete", None), (25, 11, "Missed", False)],
+)
+def test_under_nine_tenths_of_a_period_can_miss_the_target_but_not_meet_it(items, first_day, errors, result, compliant):
+    ledger = closed(bad=lambda hour: None if hour < at(f"2025-11-{first_day:02}") else errors)
+    item = items([WEB, *stored_pages(WEB, ledger)])["web"]
+    assert (item["attainment"], item["status"].get("compliant")) == (result, compliant)
+
+
+@pytest.mark.parametrize(("more", "result"), [(1000, "Met"), (10_000, "Incomplete")])
+def test_a_period_whose_readings_disagree_is_incomplete_and_says_why(items, more, result):
+    ledger, hour = closed(bad=lambda hour: 1), Span(at("2025-11-10"), at("2025-11-10T01:00"))
+    doubt = DataQuality.of_doubt(Anomaly(hour.start, Cause.APPEARANCE, 'failed_total{pod="a"}'), more, 0)
+    ledger.record(hour, ledger.get(hour)._replace(quality=doubt))
+    item = items([WEB, *stored_pages(WEB, ledger)])["web"]
+    assert item["attainment"] == result
+    assert 'failed_total{pod="a"} appeared at 2025-11-10T00:00:00Z' in item["notes"][0]
+    assert item["status"]["errorBudget"]["lowest"] < item["status"]["errorBudget"]["remaining"]
 
 
 def test_violations_come_from_the_ledger_and_the_newer_status_and_seams_are_marked(items):
