@@ -19,6 +19,7 @@ import orjson
 import psutil
 
 from benchmarks import services
+from slo_operator.controller.memory import tune_memory
 from slo_operator.core.alerts import RuleSettings, rule_groups
 from slo_operator.core.counting.series import Series
 from slo_operator.core.promql import quote
@@ -97,7 +98,7 @@ async def accounting(prometheus: Prometheus, slo: dict, baseline: Metered | None
         with cpu_of(prometheus):
             for now in times:
                 outcome = await evaluate(compiled, backend, now, Surroundings(), evaluator)
-                assert outcome.figures and not outcome.figures.reliability.quality, outcome
+                assert outcome.figures.reliability.quality is None, outcome
             backend.show(what, baseline)
     return steady
 
@@ -162,4 +163,5 @@ if __name__ == "__main__":
     runs = {run.__name__: run for run in (busy, calm, native)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("service", choices=runs)
+    tune_memory()
     asyncio.run(runs[parser.parse_args().service]())

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from slo_operator.api import names
+from slo_operator.controller.memory import tune_memory
 from slo_operator.core.indicators.fields import Dialect
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective
@@ -48,6 +49,7 @@ def datasource_name(name: str, configs: Mapping[str, DatasourceConfig]) -> str:
 
 class Backends(AbstractContextManager["Backends"]):
     def __init__(self, configs: Mapping[str, DatasourceConfig], at: int | None) -> None:
+        tune_memory()
         self._configs, self._at, self._now = configs, at, time.time()
         self._datasources = Datasources(configs)
 

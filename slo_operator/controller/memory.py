@@ -11,7 +11,7 @@ _M_ARENA_MAX = -8
 
 def tune_memory() -> None:
     # Each SLO's figures live for an interval, so by default they all reach the oldest generation, and set off
-    # collections of the whole heap.
+    # collections of the whole heap. So does parsing an answer of raw samples.
     gc.set_threshold(10_000, 10, 100)
     # By default glibc may give each query thread an arena, whose free memory no other thread can use.
     with suppress(AttributeError, OSError):

@@ -86,8 +86,24 @@ def summaries_of(
     return found
 
 
-def screen(span: Span, own: Summaries, following: Sequence[tuple[Span, Summaries]], counters: Counters) -> ScreenedSpan:
-    """`following` reaches LOOKAHEAD past the span, or to now: a glitch at the span's end shows only after it."""
+def screen_all(
+    spans: Sequence[Span], summaries: Sequence[tuple[Span, Summaries]], counters: Counters
+) -> dict[Span, ScreenedSpan]:
+    """The summaries are of the spans, and then of the time after them: a glitch at an end shows only after it."""
+    screened = {}
+    for index, (span, own) in enumerate(summaries[: len(spans)]):
+        following = [
+            pair
+            for pair in summaries[index + 1 : index + 1 + LOOKAHEAD // GRID]
+            if pair[0].start < span.end + LOOKAHEAD
+        ]
+        screened[span] = _screen(span, own, following, counters)
+    return screened
+
+
+def _screen(
+    span: Span, own: Summaries, following: Sequence[tuple[Span, Summaries]], counters: Counters
+) -> ScreenedSpan:
     targets: dict[Labels, Summaries] = defaultdict(dict)
     for series, summary in own.items():
         targets[series.target][series] = summary

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,23 +12,31 @@ from slo_operator.core.counting.counters import Side
 from slo_operator.core.counting.coverage import coverage
 from slo_operator.core.counting.model import SpanEvents, SpanSamples, count_events
 from slo_operator.core.counting.quality import DataQuality
-from slo_operator.core.counting.screen import ScreenedSpan, Summaries, is_sampled, screen, screen_terms, summaries_of
+from slo_operator.core.counting.screen import (
+    ScreenedSpan,
+    Summaries,
+    is_sampled,
+    screen_all,
+    screen_terms,
+    summaries_of,
+)
 from slo_operator.core.counting.survey import tagged
 from slo_operator.core.counting.targets import SeriesID
-from slo_operator.core.counting.traces import GRID, LOOKAHEAD, Trace, gathered, paired, surroundings
+from slo_operator.core.counting.traces import GRID, Trace, gathered, paired, surroundings
 from slo_operator.core.indicators.base import CounterIndicator
 from slo_operator.core.ledger.bucket import Bucket, Group, tallied
 from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backend import Backend, at_ends
 from slo_operator.evaluation.counting.boundaries import check_boundary
+from slo_operator.evaluation.counting.offloading import computed
 from slo_operator.evaluation.counting.samples import LOOKS_BACK, SAMPLES_PER_REQUEST, SampleFetcher
 
 # Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw
 # samples cost the server less: each selector of the screen has to find the series again.
 FEW_SERIES = 16
-# The model leaves the event loop for more series than this.
-SERIES_ON_THE_LOOP = 50
+# With a smaller share of plain series, most samples are fetched anyway, and the screen only adds to the cost.
+MOSTLY = 0.8
 
 
 @dataclass(slots=True)
@@ -59,12 +66,12 @@ class CounterReader:
     async def read(self, run: Span, size: int) -> AsyncIterator[tuple[Span, Bucket]]:
         spans, profile = run.split(size), self.profile
         screened: dict[Span, ScreenedSpan] = {}
-        if profile.is_mostly_plain if size == HOUR else profile.recent_series <= FEW_SERIES:
+        if self._is_worth_screening(size):
             screened = await self._screen(spans)
         if run.end == self.now and screened:
+            # So that a first evaluation goes the same way as the later ones.
             profile.recent_series = screened[spans[-1]].series
-        if size != HOUR and profile.recent_series > FEW_SERIES:
-            screened = {}
+            screened = screened if self._is_worth_screening(size) else {}
         plain = series = 0
         for batch in self._batches([(span, screened.get(span, ScreenedSpan())) for span in reversed(spans)]):
             async for span, bucket, own_plain, own_series in self._read_batch(dict(batch)):
@@ -75,18 +82,20 @@ class CounterReader:
                     profile.samples_a_second = bucket.samples / span.seconds
                 yield span, bucket
         if size == HOUR:
-            # Where most samples are fetched anyway, the screen only adds to the cost.
-            profile.is_mostly_plain = plain >= series / 2
+            profile.is_mostly_plain = plain >= MOSTLY * series
+
+    def _is_worth_screening(self, size: int) -> bool:
+        """A derived counter has no raw samples, which makes its stand-ins for them costly."""
+        if self.indicator.counters.total.derive:
+            return True
+        return self.profile.is_mostly_plain if size == HOUR else self.profile.recent_series <= FEW_SERIES
 
     async def _screen(self, spans: Sequence[Span]) -> dict[Span, ScreenedSpan]:
         summaries = await self._summaries(spans)
         if (after := Span(spans[-1].end, surroundings(spans[-1], self.now).end)).seconds > 0:
             summaries += await self._summaries([after])
-        screened = {}
-        for index, (span, own) in enumerate(summaries[: len(spans)]):
-            following = [pair for pair in summaries[index + 1 : index + 4] if pair[0].start < span.end + LOOKAHEAD]
-            screened[span] = screen(span, own, following, self.indicator.counters)
-        return screened
+        size = sum(len(own) for _, own in summaries)
+        return await computed(size, lambda: screen_all(spans, summaries, self.indicator.counters))
 
     async def _summaries(self, spans: Sequence[Span]) -> list[tuple[Span, Summaries]]:
         counters, run = self.indicator.counters, Span(spans[0].start, spans[-1].end)
@@ -100,7 +109,8 @@ class CounterReader:
                 raise
             # Nothing is plain then, and raw samples can be fetched in smaller pieces.
             answer = []
-        return list(zip(spans, summaries_of(counters, answer, spans, self.group_by), strict=True))
+        found = await computed(len(answer) * len(spans), lambda: summaries_of(counters, answer, spans, self.group_by))
+        return list(zip(spans, found, strict=True))
 
     def _batches(self, spans: Sequence[tuple[Span, ScreenedSpan]]) -> Iterator[list[tuple[Span, ScreenedSpan]]]:
         """Successive spans whose samples are fetched together. A plain span is a batch of its own."""
@@ -217,6 +227,4 @@ def _with_a_bearing(earlier: Sequence[Trace], counted: SpanEvents) -> Iterator[T
 
 
 async def _counted(samples: SpanSamples) -> SpanEvents:
-    if len(samples.traces) <= SERIES_ON_THE_LOOP:
-        return count_events(samples)
-    return await asyncio.to_thread(count_events, samples)
+    return await computed(len(samples.traces), lambda: count_events(samples))

@@ -14,6 +14,7 @@ from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
 from slo_operator.core.promql import Matcher, escape_regex
 from slo_operator.core.spans import Span, round_down
 from slo_operator.evaluation.backend import Backend, in_pieces
+from slo_operator.evaluation.counting.offloading import computed
 
 # About 8 MB of JSON.
 SAMPLES_PER_REQUEST = 300_000
@@ -78,8 +79,9 @@ class SampleFetcher:
         if expected <= 2 * SAMPLES_PER_REQUEST or span.seconds < 2 * MINUTE:
             try:
                 answer = await self.backend.instant(counter.over(span.seconds), span.end, fresh=fresh)
+                traces = await computed(len(answer), lambda: traces_of(self.counters, index, answer, self.group_by))
                 # Prometheus 2 includes the left edge.
-                return [t.between(span.start, math.inf) for t in traces_of(self.counters, index, answer, self.group_by)]
+                return [trace.between(span.start, math.inf) for trace in traces]
             except (QueryTooLarge, QueryTimedOut) as refusal:
                 if span.seconds < (2 * MINUTE if isinstance(refusal, QueryTooLarge) else 2 * HOUR):
                     raise
