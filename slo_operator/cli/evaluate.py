@@ -27,6 +27,7 @@ def command(
     import asyncio
     import json
 
+    from slo_operator.api.status import ConditionType
     from slo_operator.cli.offline import Backends, history_progress, read_files
     from slo_operator.core.status.offline import with_status
     from slo_operator.evaluation.batch import evaluate_all
@@ -44,6 +45,13 @@ def command(
         click.echo(json.dumps(listing, indent=2) if output == "json" else to_yaml(listing).rstrip("\n"))
     elif slos:
         click.echo(slo_table(slos))
+    for slo in slos:
+        if (
+            slo.status
+            and (reliable := slo.status.condition(ConditionType.DATA_RELIABLE))
+            and reliable.status == "False"
+        ):
+            click.echo(f"{slo.metadata.namespace}/{slo.metadata.name}: {reliable.reason}: {reliable.message}", err=True)
     unknown = [pair for pair in zip(slos, outcomes, strict=True) if pair[0].status and pair[0].status.compliant is None]
     for slo, outcome in unknown:
         click.echo(f"{slo.metadata.namespace}/{slo.metadata.name}: {outcome.reason}: {outcome.message}", err=True)

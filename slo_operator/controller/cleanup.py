@@ -19,7 +19,7 @@ async def settle_ledger(evaluation: EvaluationStep, slo: Tracked, *, orphan: boo
         await page_store.set_owners(None)
         try:
             for sync in evaluation.syncs_of(slo):
-                await sync.save(page_store, time.time())
+                await sync.flush(page_store, time.time())
         except (KubeError, ChildConflict) as error:
             # The next SLO of this name reads these few hours from the backend.
             log.warning("%s: the ledger's newest hours were not saved: %s", slo.key, error, extra={"slo": slo.key})

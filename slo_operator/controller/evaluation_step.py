@@ -176,7 +176,7 @@ class EvaluationStep:
         earlier = self.unsaved.get(slo.key, [])
         for sync in [sync for sync in earlier if not sync.health.is_resting]:
             with sync.health.attempt(interval):
-                await sync.save(self.page_store_of(slo), time.time())
+                await sync.flush(self.page_store_of(slo), time.time())
                 earlier.remove(sync)
         if not earlier:
             self.unsaved.pop(slo.key, None)

@@ -15,7 +15,7 @@ from slo_operator.evaluation.backend import Backend
 _QUERY_FIELDS = ("total", "errors", "good", "metric", "query")
 _MAX_LISTED_VALUES = 10
 # A counter falls when its process restarts. Something that falls this often in an hour is no counter.
-_FALLS_OF_A_GAUGE = 20
+_FALLS_OF_A_GAUGE = 16
 
 
 @dataclass(frozen=True)

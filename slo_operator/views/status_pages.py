@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 import orjson
 
-from slo_operator.api.status import Phase, Status
+from slo_operator.api.status import ConditionType, Phase, Status
 from slo_operator.core.report.statement import Statement
 from slo_operator.core.status.doubt import STALE, Doubt
 from slo_operator.views.templating import render
@@ -47,6 +47,11 @@ class Entry:
     @property
     def budget(self) -> float | None:
         return self.current.error_budget.remaining if self.current.error_budget else None
+
+    @property
+    def is_data_in_doubt(self) -> bool:
+        reliable = self.status.condition(ConditionType.DATA_RELIABLE)
+        return reliable is not None and reliable.status == "False"
 
     def mentions(self, words: Sequence[str]) -> bool:
         text = f"{self.namespace}/{self.name} {self.spec.get('service', '')} {self.spec.get('description', '')}"

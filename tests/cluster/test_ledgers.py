@@ -91,7 +91,10 @@ def test_edits_to_what_is_not_counted_and_a_recount_keep_the_history(stage):
     stage.backend.requests.clear()
     stage.annotate("kept", "recount", "1")
     wait_for(lambda: stage.get("kept")["status"].get("lastHandledRecount") == "1")
-    assert min(float(request.params.get("start", "inf")) for request in stage.backend.requests) < NOW - 29 * DAY
+    assert (
+        min(float(request.params.get("start") or request.params["time"]) for request in stage.backend.requests)
+        < NOW - 29 * DAY
+    )
     assert coverage(stage.reaches("kept", "Compliant")) == 100
 
 

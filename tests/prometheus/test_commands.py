@@ -30,6 +30,9 @@ def prometheus():
         *service("thin", 1, 0, START, END),
         *(counter(f'crowd_total{{user="{n}"}}', 10, NOW - HOUR, END, step=240) for n in range(MAX_GROUPS + 1)),
         counter('odd_total{route="a,b=c"}', 10, NOW - HOUR, END),
+        *service("mixed", 1999, 1, START, END),
+        *service("mixed", 1999, 1, START, END, labels=',instance="b"'),
+        ('requests_total{job="mixed",code="500",instance="c"}', TIMES, [moment // 60 % 2 * 9 for moment in TIMES]),
         ("queue_length", TIMES, [moment // 60 % 3 for moment in TIMES]),
         *(counter(series, growth, START, END) for series, growth in GROWTH_PER_MINUTE.items()),
         *((series, TIMES, [value] * len(TIMES)) for series, value in GAUGES.items()),
@@ -91,6 +94,11 @@ DIAGNOSES = {
     "no errors yet": (sides('requests_total{code="503"}', "requests_total"), 0, "warning: ", "fine if there have been"),
     "swapped sides": (sides("requests_total", 'requests_total{code="500"}'), 1, "swapped"),
     "a gauge": (sides("queue_length", "requests_total"), 1, "queue_length goes up and down"),
+    "a series that is no counter": (
+        spec("mixed", window="7d"),
+        0,
+        'warning: NotACounter: requests_total{code="500",instance="c",job="mixed"} rises and falls',
+    ),
     "no bucket": (
         spec("", indicator={"latency": {"histogram": "took_seconds", "threshold": "250ms"}}),
         1,

@@ -196,6 +196,16 @@ async def test_time_slices_count_each_slice_once(status):
     assert (found["events"], found["window"]["coverage"]) == ({"bad": 10, "total": 7200}, 100)
 
 
+@pytest.mark.parametrize("query", ["lag_seconds", "0.4 * (lag_seconds > bool 60) + (lag_seconds <= bool 60)"])
+async def test_a_time_slice_that_is_neither_0_nor_1_is_an_error_until_maintenance_covers_it(status, query):
+    found = await status({"timeSlices": {"query": query}})
+    assert (found["phase"], condition(found)["reason"]) == ("Error", "SLIOutOfRange")
+    assert "bool" in condition(found)["message"]
+    window = maintenance(start=format_time(MIDDAY - 300), end=format_time(MIDDAY + 900))
+    covered = await status({"timeSlices": {"query": query}}, maintenance=[window])
+    assert covered["phase"] == ("Error" if query == "lag_seconds" else "Compliant")
+
+
 async def test_an_expression_adds_up_what_it_counts(status):
     sides = {"errors": "increase(three_total[{{window}}])", "total": "sum(increase(all_total[{{window}}]))"}
     assert (await status({"expression": sides}))["errorBudget"]["remaining"] == pytest.approx(70, abs=0.1)

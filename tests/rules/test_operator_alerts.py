@@ -5,12 +5,13 @@ from tools.generate_operator_rules import PATH, alerts
 MINUTES = 30
 
 
-def slo_series(name, phase="Compliant", ready=1, loaded=1, valid_until=10**6):
+def slo_series(name, phase="Compliant", ready=1, loaded=1, reliable=1, valid_until=10**6):
     labels = f'slo_namespace="shop",slo="{name}",pod="a"'
     values = {
         f'slo_phase{{{labels},phase="{phase}"}}': 1,
         f'slo_condition{{{labels},type="Ready"}}': ready,
         f'slo_condition{{{labels},type="AlertsLoaded"}}': loaded,
+        f'slo_condition{{{labels},type="DataReliable"}}': reliable,
         f"slo_valid_until_timestamp_seconds{{{labels}}}": valid_until,
     }
     return {series: [value] * MINUTES for series, value in values.items() if value is not None}
@@ -34,10 +35,12 @@ def test_each_fault_of_an_slo_raises_one_alert_and_a_suspended_one_none():
         | slo_series("never", "Error", valid_until=None)
         | slo_series("invalid", "Error", ready=0, loaded=0, valid_until=60)
         | slo_series("unloaded", loaded=0)
+        | slo_series("doubtful", "Pending", reliable=0)
         | slo_series("deleted", "Deleting", ready=0, valid_until=60)
     )
     assert fired(series) == [
         ("SLOAlertsNotLoaded", "unloaded"),
+        ("SLODataUnreliable", "doubtful"),
         ("SLOEvaluationStale", "never"),
         ("SLOEvaluationStale", "stale"),
         ("SLONotReady", "invalid"),

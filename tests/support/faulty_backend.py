@@ -108,15 +108,21 @@ class FaultyBackend:
         return self._add(Fault(matching, times, cuts_off=True))
 
     def forget_before(self, moment):
-        """Answer queries about earlier times with nothing."""
+        """Leave earlier points out of the answers, as if their store were gone."""
         self._forgotten_until = moment
 
+    def remembered(self, reply):
+        if not self._forgotten_until or reply.status != 200:
+            return reply
+        document = json.loads(reply.body)
+        for series in document["data"]["result"]:
+            if "value" in series and series["value"][0] < self._forgotten_until:
+                del series["value"]
+            series["values"] = [point for point in series.get("values", ()) if point[0] >= self._forgotten_until]
+        return Reply(200, reply.headers, json.dumps(document).encode())
+
     def refusal(self, request):
-        if (
-            request.query
-            and float(request.params.get("time") or request.params.get("end", "inf")) < self._forgotten_until
-        ):
-            return Reply(200, {}, b'{"status": "success", "data": {"resultType": "vector", "result": []}}')
+        """A reply in place of the upstream's, if there is to be one."""
         return None
 
     def rewrite(self, params):
@@ -159,10 +165,11 @@ class _Handler(BaseHTTPRequestHandler):
         is_form = "x-www-form-urlencoded" in self.headers.get("Content-Type", "")
         params = dict(parse_qsl(url.query) + (parse_qsl(body.decode()) if is_form else []))
         request = Request(self.command, url.path, params, dict(self.headers), time.monotonic())
-        upstream, fault = self.server.backend.admit(request)
-        if request.query and is_form and (rewritten := self.server.backend.rewrite(params)) != params:
+        backend = self.server.backend
+        upstream, fault = backend.admit(request)
+        if request.query and is_form and (rewritten := backend.rewrite(params)) != params:
             body = urlencode(rewritten).encode()
-        reply = fault.reply or self.server.backend.refusal(request) or self._forward(upstream, body)
+        reply = fault.reply or backend.refusal(request) or backend.remembered(self._forward(upstream, body))
         if fault.hangs:
             fault.released.wait()
         self.send_response(reply.status)

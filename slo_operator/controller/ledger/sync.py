@@ -147,6 +147,11 @@ class LedgerSync:
         self._seen = {name: page for name, page in seen.items() if name in still_there}
         self._saved_at, self._must_save = now, False
 
+    async def flush(self, page_store: LedgerPageStore, now: float) -> None:
+        """The last save. A page may have been changed from outside since it was looked at."""
+        await self.load(page_store, self._generation)
+        await self.save(page_store, now)
+
     def trim(self, needed_from: int) -> None:
         if self.ledger.span.start < needed_from - 2 * DAY:
             self.ledger.forget_before(round_down(needed_from, HOUR) - DAY)

@@ -7,6 +7,7 @@ from slo_operator.cli import main
 from tests.support.stored import ReadOnlyCluster, current_status, stored_slo
 
 STALE = {"validUntil": "2020-01-01T00:00:00Z"}
+IN_DOUBT = {"remaining": 50, "lowest": 20, "highest": 70}
 BLIND = {
     "type": "MetricPresent",
     "status": "False",
@@ -31,6 +32,10 @@ def gate(monkeypatch):
         (current_status(0), "", 0, "target is met"),
         (current_status(10), "--min-budget 10", 0, "target is met"),
         (current_status(9.99), "--min-budget 10", 1, "required 10%"),
+        (current_status(errorBudget=IN_DOUBT), "--min-budget 20", 0, "target is met"),
+        (current_status(errorBudget=IN_DOUBT), "--min-budget 30", 3, "can be read as"),
+        (current_status(errorBudget=IN_DOUBT), "--min-budget 60", 3, "can be read as"),
+        (current_status(errorBudget=IN_DOUBT), "--min-budget 71", 1, "required 71%"),
         (current_status(-0.01), "", 1, "is spent"),
         (current_status(-50), "--min-budget -50", 0, "overspent"),
         (current_status(-10, conditions=[BLIND]), "--min-budget -50", 3, "have stopped"),

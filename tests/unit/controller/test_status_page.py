@@ -90,3 +90,14 @@ async def test_an_unknown_slo_is_not_found_and_what_was_asked_for_stays_text():
     assert missing.status == 404
     assert "<i>" not in missing.text + searched.text
     assert "default-src 'none'" in missing.headers["Content-Security-Policy"]
+
+
+async def test_figures_that_are_in_doubt_say_so_and_give_their_range():
+    doubt = {"type": "DataReliable", "status": "False", "reason": "NotACounter", "message": "x<i> rises and falls"}
+    doubt["lastTransitionTime"] = "2020-01-01T00:00:00Z"
+    budget = {"remaining": 50, "lowest": 20, "highest": 70}
+    cluster = ReadOnlyCluster(stored_slo("web", current_status(errorBudget=budget, conditions=[doubt])))
+    text = (await get(cluster, "/slos/shop/web")).text
+    assert all(words in text for words in ("Data in doubt", "between 20% and 70%", "x&lt;i&gt; rises and falls"))
+    assert "data in doubt" in (await get(cluster, "/")).text
+    assert "data in doubt" not in (await get(CLUSTER, "/")).text

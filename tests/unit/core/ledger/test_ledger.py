@@ -4,6 +4,7 @@ import zlib
 import pytest
 
 from slo_operator.core.budget import Tally
+from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality, Margin
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.column import Column
 from slo_operator.core.ledger.ledger import Ledger
@@ -29,6 +30,31 @@ def test_counts_are_never_replaced_by_emptier_ones_from_either_side(emptier):
         ledger = holding(first)
         ledger.absorb(holding(second), HOUR)
         assert ledger.get(HOUR) == FULL
+
+
+@pytest.mark.parametrize(
+    ("samples", "is_recount", "wins"), [(60, False, True), (61, False, True), (59, False, False), (30, True, True)]
+)
+def test_a_later_reading_wins_unless_it_rests_on_fewer_samples_and_is_no_recount(samples, is_recount, wins):
+    ledger, stored = Ledger(), Ledger()
+    ledger.record(HOUR, FULL._replace(samples=60))
+    stored.absorb(ledger, HOUR)
+    ledger.record(HOUR, FULL._replace(tally=Tally(0, 900), samples=samples), is_recount=is_recount)
+    expected = Tally(0, 900) if wins else FULL.tally
+    assert ledger.get(HOUR).tally == expected
+    ledger.absorb(stored, HOUR)
+    stored.absorb(ledger, HOUR)
+    assert ledger.get(HOUR).tally == stored.get(HOUR).tally == expected
+
+
+def test_doubt_and_rank_are_stored_with_hours_and_parts():
+    doubt, repair = Anomaly(HOUR.start + 5, Cause.JUMP, 'a{b="ü"}'), Anomaly(HOUR.start + 9, Cause.GLITCH, "c")
+    bucket = FULL._replace(quality=DataQuality(Margin(1, 2), Margin(3.5, 4), doubt, 3.5, 2, repair), samples=70_000)
+    bucket, part = bucket._replace(recounts=2, revision=300), Span(HOUR.start, HOUR.start + 60)
+    ledger = holding(bucket)
+    ledger.put(part, bucket)
+    ((_, payload),) = encode_pages(ledger, *longest_pages(HOUR))
+    assert (decode_page(payload).get(HOUR), decode_page(payload).get(part)) == (bucket, bucket)
 
 
 def test_a_second_look_that_lacks_a_small_failing_pod_has_lost_events():

@@ -1,0 +1,125 @@
+"""Counting behind a query layer that loses a store, moves a range, or is busy."""
+
+import pytest
+
+from slo_operator.api.wire import parse_time
+from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.periods import close_periods
+from slo_operator.evaluation.window import WindowEvaluator
+from slo_operator.sandbox import Prometheus
+from tests.support.quirky_backend import QuirkyBackend
+from tests.support.slos import DAY, HOUR, NOW, condition, counter, datasource, objective, service, spec, status_of
+
+END = NOW - 5 * HOUR
+START = END - 5 * DAY
+NOVEMBER, DECEMBER = (int(parse_time(f"2023-{month}-01T00:00:00Z")) for month in (11, 12))
+SHOP = spec("shop", window="100h", groupBy=["instance"])
+ROLLOUT = END - 3 * HOUR + 900
+
+
+def history():
+    yield from service("shop", 1000, 0, START + 7, NOW, labels=',instance="a"')
+    yield from service("shop", 98, 2, START + 9, NOW, labels=',instance="b"')
+    yield from service("fleet", 100, 0, END - 6 * HOUR + 7, END, labels=',instance="steady"')
+    for pod in range(500):
+        for life, times in enumerate([(END - 4 * HOUR + 7, ROLLOUT), (ROLLOUT + 7, END)]):
+            yield from service("fleet", 9, 1, *times, labels=f',instance="{pod:08x}-{life:04x}-4c1d-9e3a-5b7f0c2d8e61"')
+    month = (NOVEMBER - HOUR + 7, DECEMBER + 25 * DAY)
+    yield counter('requests_total{job="monthly",code="200"}', 100, *month, step=240)
+    outage = range(NOVEMBER + 3 * DAY, NOVEMBER + 4 * DAY)
+    yield counter('requests_total{job="monthly",code="500"}', lambda moment: 10 * (moment in outage), *month, step=240)
+
+
+@pytest.fixture(scope="module")
+def prometheus():
+    with Prometheus(history=history()) as server:
+        yield server
+
+
+@pytest.fixture
+def proxy(prometheus):
+    with QuirkyBackend(prometheus.url) as proxy:
+        yield proxy
+
+
+async def test_hours_of_a_store_that_was_missing_from_the_backfill_are_read_when_it_is_back(proxy):
+    evaluator = WindowEvaluator()
+    proxy.forget_before(END - DAY)
+    assert (await status_of(proxy.url, SHOP, END + 400, accountant=evaluator))["window"]["coverage"] < 60
+    proxy.forget_before(0)
+    assert await status_of(proxy.url, SHOP, END + 760, accountant=evaluator) == await status_of(
+        proxy.url, SHOP, END + 760
+    )
+
+
+async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answers_replace_nothing(proxy):
+    evaluator = WindowEvaluator()
+    whole = await status_of(proxy.url, SHOP, END - 6 * HOUR + 400, accountant=evaluator)
+    proxy.only = 'instance="a"'
+    for hours in range(5, 0, -1):
+        partial = await status_of(proxy.url, SHOP, END - hours * HOUR + 400, accountant=evaluator)
+    assert partial["events"]["bad"] == pytest.approx(whole["events"]["bad"] - 5 * 120, abs=15)
+    proxy.only = None
+    assert await status_of(proxy.url, SHOP, END + 400, accountant=evaluator) == await status_of(
+        proxy.url, SHOP, END + 400
+    )
+
+
+@pytest.mark.parametrize(
+    "indicator", [SHOP["indicator"], {"boolGauge": {"metric": 'requests_total{instance="a",code="500"}'}}]
+)
+async def test_a_range_whose_start_is_moved_gives_the_counts_of_the_hours_that_were_asked_for(proxy, indicator):
+    slo, evaluator, moved = SHOP | {"indicator": indicator}, WindowEvaluator(), WindowEvaluator()
+    await status_of(proxy.url, slo, END, accountant=evaluator)
+    proxy.retention_start = END - 2 * DAY + 1234
+    await status_of(proxy.url, slo, END, accountant=moved)
+    hours = evaluator.ledger.span.split(HOUR)
+    assert [h for h in hours if h.end > proxy.retention_start and moved.ledger.get(h) != evaluator.ledger.get(h)] == []
+    starts = [float(request.params["start"]) for request in proxy.requests if "start" in request.params]
+    assert END - 2 * DAY + HOUR in starts
+
+
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [
+        (503, "cannot handle more than 8 concurrent search requests; increase -search.maxConcurrentRequests"),
+        (503, "concurrency limit exceeded"),
+        (500, "rpc error: code = ResourceExhausted desc = too busy"),
+    ],
+)
+@pytest.mark.parametrize(
+    "indicator", [SHOP["indicator"], {"boolGauge": {"metric": 'requests_total{job="shop",code="500",instance="a"}'}}]
+)
+async def test_a_busy_server_costs_no_hour_its_groups(proxy, status, error, indicator):
+    slo, evaluator = SHOP | {"indicator": indicator}, WindowEvaluator()
+    with proxy.answer("[59m59s999ms]", status=status, body={"status": "error", "error": error}):
+        assert condition(await status_of(proxy.url, slo, END, accountant=evaluator))["reason"] == "BackendUnavailable"
+    found = await status_of(proxy.url, slo, END, accountant=evaluator)
+    assert (found, condition(found, "GroupsComplete")["status"]) == (await status_of(proxy.url, slo, END), "True")
+
+
+async def test_no_query_grows_with_the_number_of_pods_or_asks_for_resets(proxy):
+    found = await status_of(proxy.url, spec("fleet", window="200m"), END)
+    assert found["events"] == {"bad": 500 * 200, "total": 500 * 2000 + 20_000}
+    assert max(map(len, proxy.queries())) < 3000
+    assert proxy.queries("instance=~")
+    assert not proxy.queries("resets(")
+
+
+async def test_a_datasource_may_choose_another_resolution(prometheus, proxy):
+    with datasource(proxy.url, params={"max_source_resolution": "auto"}) as backend:
+        await backend.instant("vector(1)", END)
+    assert proxy.requests[0].params["max_source_resolution"] == "auto"
+
+
+async def test_a_rolling_slo_reads_a_whole_month_before_it_closes_it(proxy):
+    slo, evaluator, now = spec("monthly"), WindowEvaluator(), DECEMBER + 24 * DAY
+    assert (await status_of(proxy.url, slo, now, accountant=evaluator))["events"]["bad"] == 0
+    with datasource(proxy.url) as backend:
+        compiled = objective(slo)
+        assert await close_periods(
+            evaluator, compiled, evaluator.reader(backend, compiled.indicator, now), (), TimeBudget()
+        )
+    (november,) = (span for span in evaluator.ledger.periods if span.start >= NOVEMBER)
+    counted = evaluator.ledger.sum(november)
+    assert (november.start, counted.tally.bad, counted.covered) == (NOVEMBER, 14_400, 30 * DAY)

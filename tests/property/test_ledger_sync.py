@@ -1,0 +1,197 @@
+"""No count is lost, whatever the order of saves, failed saves, edits, restarts and outside writes.
+
+The fakes are here to inject those. The backend keeps three hours, so a count that is dropped stays lost.
+"""
+
+import asyncio
+import copy
+import itertools
+import time
+from collections import defaultdict
+from unittest.mock import patch
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from slo_operator.api import names
+from slo_operator.controller.leadership import Leadership
+from slo_operator.controller.metrics import OperatorMetrics
+from slo_operator.controller.settings import Settings
+from slo_operator.controller.store import Store
+from slo_operator.core.counting.series import Series
+from slo_operator.kube.errors import Conflict, KubeError
+from slo_operator.kube.ledgers import read_page
+from slo_operator.kube.objects import Key
+from slo_operator.prometheus.config import DatasourceConfig
+from slo_operator.prometheus.datasource import Datasources
+from tests.support.slos import HOUR, objective
+
+KEY = Key("shop", "checkout")
+START = 2048 * HOUR * 240 - 9 * HOUR + 400
+METRICS = ("first", "second", "third")
+
+
+def spec(metric, policy):
+    sides = {side: f"increase({metric}_{side}[{{{{window}}}}])" for side in ("errors", "total")}
+    return {"target": 90, "window": "30d", "deletionPolicy": policy, "indicator": {"expression": sides}}
+
+
+class Cluster:
+    def __init__(self):
+        self.objects, self.numbers, self.refuses_pages, self.store = {}, itertools.count(1), False, None
+
+    def put(self, kind, raw):
+        raw = copy.deepcopy(raw)
+        raw["metadata"] = {"uid": str(next(self.numbers)), "namespace": KEY.namespace} | raw["metadata"]
+        raw["metadata"]["resourceVersion"] = str(next(self.numbers))
+        self.objects[kind, Key.of(raw)] = raw
+        return copy.deepcopy(raw)
+
+    def tell(self, kind, raw, event="MODIFIED"):
+        (self.store.slos if kind is names.SLO else self.store.pages).on_event(event, copy.deepcopy(raw))
+
+    def pages_of(self, ledger_key):
+        return [
+            raw for (kind, _), raw in self.objects.items() if kind is names.LEDGER and raw["spec"]["key"] == ledger_key
+        ]
+
+    def check(self, kind, key=None, body=None):
+        if kind is names.LEDGER and self.refuses_pages:
+            raise KubeError("exceeded quota")
+        if body and body["metadata"]["resourceVersion"] != self.objects[kind, key]["metadata"]["resourceVersion"]:
+            raise Conflict
+
+    async def get(self, kind, key):
+        return copy.deepcopy(self.objects.get((kind, key)))
+
+    async def create(self, kind, namespace, body):
+        self.check(kind)
+        return self.put(kind, body) if kind is names.LEDGER else body
+
+    async def replace(self, kind, key, body, subresource=""):
+        self.check(kind, key, body)
+        return self.put(kind, self.objects[kind, key] | {"status": body["status"]} if subresource else body)
+
+    async def merge(self, kind, key, patch):
+        self.check(kind, key, patch)
+        return self.put(
+            kind, self.objects[kind, key] | {"metadata": self.objects[kind, key]["metadata"] | patch["metadata"]}
+        )
+
+
+class Ledgers(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.now, self.metric, self.policy, self.generation = START, METRICS[0], "Delete", 0
+        self.cluster, self.backups, self.loop = Cluster(), [], asyncio.new_event_loop()
+        self.known = defaultdict(dict)
+        """By ledger key and hour: the total of the latest reading that must not be lost."""
+        self.clocks = patch.multiple(time, time=lambda: self.now, monotonic=lambda: self.now)
+        self.clocks.start()
+        self.write_slo()
+        self.restart()
+        self.reconcile()
+
+    @property
+    def ledger_key(self):
+        return objective(spec(self.metric, self.policy)).ledger_key
+
+    async def instant(self, query, at, **_):
+        return await self.ranged(query, at, at, 1)
+
+    async def ranged(self, query, first, last, step, **_):
+        """An hour later, an error turns out to be a success and a further event: neither reading is the fuller."""
+        series = []
+        for end in (end for end in range(first, last + 1, step) if end > self.now - 3 * HOUR):
+            is_hour, is_revised = "[59m59s999ms]" in query, self.now > end + HOUR
+            counts = {"total": 1000 + is_revised, "part": 5 - is_revised, "probes": 12} if is_hour else {"total": 1}
+            series += [Series({"slo_term": term}, [(end, count)]) for term, count in counts.items()]
+            if is_hour:
+                self.known[self.ledger_key][end - HOUR] = counts["total"]
+        return series
+
+    def write_slo(self, **metadata):
+        self.generation += 1
+        held = self.cluster.objects.get((names.SLO, KEY), {"metadata": {"name": KEY.name}})
+        metadata = held["metadata"] | {"generation": self.generation} | metadata
+        raw = self.cluster.put(names.SLO, held | {"metadata": metadata, "spec": spec(self.metric, self.policy)})
+        if self.cluster.store:
+            self.cluster.tell(names.SLO, raw)
+
+    def stored(self, ledger_key):
+        pages = [read_page(raw) for raw in self.cluster.pages_of(ledger_key)]
+        return {
+            h.start: page.total.get(h.start) for page in pages for h in page.span.split(HOUR) if page.total.get(h.start)
+        }
+
+    @rule(minutes=st.sampled_from([0, 20, 60, 60, 120, 420]))
+    def reconcile(self, minutes=0):
+        self.now += 60 * minutes
+        self.loop.run_until_complete(self.leadership.work(KEY))
+
+    @rule(refuses=st.booleans())
+    def let_saves_fail(self, refuses):
+        self.cluster.refuses_pages = refuses
+
+    @rule(metric=st.sampled_from(METRICS), policy=st.sampled_from(["Delete", "Retain"]))
+    def edit(self, metric, policy):
+        self.metric, self.policy = metric, policy
+        self.write_slo()
+        self.reconcile()
+
+    @rule()
+    def restart(self):
+        """What was not saved goes with the process."""
+        self.known = defaultdict(dict, {ledger_key: self.stored(ledger_key) for ledger_key in self.known})
+        configs = {"default": DatasourceConfig(url="http://127.0.0.1:9")}
+        datasources, store = Datasources(configs), Store("")
+        vars(datasources.by_name["default"]).update(instant=self.instant, ranged=self.ranged)
+        self.leadership = Leadership(
+            Settings(configs, rules="none"), self.cluster, store, datasources, OperatorMetrics()
+        )
+        self.cluster.store, store.listener = store, self.leadership
+        for (kind, _), raw in self.cluster.objects.items():
+            self.cluster.tell(kind, raw)
+        self.reconcile()
+
+    @rule()
+    def label_the_pages_and_back_them_up(self):
+        for raw in self.cluster.pages_of(self.ledger_key):
+            raw["metadata"]["labels"]["backup"] = str(len(self.backups))
+            self.backups.append(self.cluster.put(names.LEDGER, raw))
+            self.cluster.tell(names.LEDGER, self.backups[-1])
+
+    @precondition(lambda self: self.backups)
+    @rule(data=st.data())
+    def restore_a_page(self, data):
+        if (raw := data.draw(st.sampled_from(self.backups)))["spec"]["key"] == self.ledger_key:
+            self.cluster.tell(names.LEDGER, self.cluster.put(names.LEDGER, raw))
+
+    @rule()
+    def delete_a_page(self):
+        for raw in self.cluster.pages_of(self.ledger_key)[:1]:
+            self.cluster.tell(names.LEDGER, self.cluster.objects.pop((names.LEDGER, Key.of(raw))), "DELETED")
+
+    @invariant()
+    def the_figures_hold_the_latest_reading_of_every_hour(self):
+        outcome = self.leadership.tracker.slos[KEY].outcome
+        if outcome.figures:
+            # The rest is one event in each of the open hour's pieces.
+            assert 0 < outcome.figures.tally.total - sum(self.known[self.ledger_key].values()) <= 13
+            assert outcome.figures.tally.bad == sum(1005 - total for total in self.known[self.ledger_key].values())
+
+    def teardown(self):
+        try:
+            self.let_saves_fail(False)
+            self.edit(self.metric, "Retain")
+            self.write_slo(deletionTimestamp="2026-01-01T00:00:00Z")
+            self.reconcile()
+            assert {ledger_key: self.stored(ledger_key) for ledger_key in self.known} == self.known
+        finally:
+            self.clocks.stop()
+            self.loop.close()
+
+
+TestLedgers = Ledgers.TestCase
+TestLedgers.settings = settings(max_examples=60, stateful_step_count=25, deadline=None, derandomize=True, database=None)
