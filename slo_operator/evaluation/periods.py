@@ -53,6 +53,7 @@ async def close_periods(
             return False
         if not any(ledger.covered.read(held)):
             break
+        await evaluator.review.read_outdated(reader, hours)
         found = tuple(exclusions(maintenance, period))
         layout = lay_out(period, merge(exclusion.span for exclusion in found), Frontier(hours.end, hours.end))
         parts = [part for parts in layout.cut_hours.values() for part in parts]

@@ -78,6 +78,10 @@ class Review:
         except Problem:
             self._hours, self._parts = [], []
 
+    async def read_outdated(self, reader: BucketReader, hours: Span) -> None:
+        for run in merge(h for run in self._ledger.outdated(self._own(hours)) for h in self._open_hours(run)):
+            await self.read(reader, run, 0)
+
     async def read(self, reader: BucketReader, run: Span, looks: int) -> None:
         ledger = self._ledger
         async for hour, reading in reader.read(run, HOUR, looks=looks):
@@ -97,5 +101,7 @@ class Review:
         return Span(max([hours.start, *self._ledger.seams]), hours.end).within(self._ledger.span)
 
     def _add(self, runs: Iterable[Span]) -> None:
-        hours = (hour for run in runs for hour in run.split(HOUR) if not self._ledger.is_final(hour))
-        self._hours = merge([*self._hours, *hours])
+        self._hours = merge([*self._hours, *(hour for run in runs for hour in self._open_hours(run))])
+
+    def _open_hours(self, run: Span) -> list[Span]:
+        return [hour for hour in run.split(HOUR) if not self._ledger.is_final(hour)]

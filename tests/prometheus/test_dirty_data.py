@@ -49,10 +49,16 @@ async def test_clean_data_is_counted_to_the_event_and_neither_repaired_nor_flagg
 async def test_what_the_neighbours_explain_is_repaired(backend, fault, seed):
     simulation = SIMULATIONS[fault, seed]
     status = await status_of(backend.url, slo(simulation), END)
-    assert (status["events"]["bad"], status["events"]["total"]) == simulation.truth
+    # A fall that lies over twenty minutes before its return is known only to five minutes.
+    counts = pytest.approx(simulation.truth, rel=0.03 if fault == "an absent member" else 0)
+    assert (status["events"]["bad"], status["events"]["total"]) == counts
     assert "compliant" in status
     # A NaN is no sample, and a step down during errors leaves the events of its scrape in doubt.
-    others = {"not numbers": ["Consistent"], "a recorded sum": ["Implausible"]}.get(fault, [])
+    others = {
+        "not numbers": ["Consistent"],
+        "a recorded sum": ["Implausible"],
+        "an absent member": ["Implausible"],
+    }.get(fault, [])
     assert condition(status, "DataReliable")["reason"] in ("Repaired", *others)
 
 

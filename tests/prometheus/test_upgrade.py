@@ -21,18 +21,20 @@ from tests.support.slos import DAY, HOUR, datasource, objective
 NOW = at("2026-12-26T19:55")
 KEPT = Span(NOW - 3 * DAY, NOW + HOUR)
 CLOSED = Span(at("2026-11-29"), at("2026-11-30"))
+GAP = Span(at("2026-12-25T03:21"), at("2026-12-25T03:24"))
 SLO = objective(next(raw["spec"] for raw in stored_objects("objectives") if raw["metadata"]["name"] == "checkout"))
 
 
 @pytest.fixture(scope="module")
 def prometheus():
-    """It also holds a day of the closed month."""
+    """It also holds a day of the closed month, and has a short gap in one hour."""
     minutes, history = range(FIRST_MINUTE, KEPT.end, 60), []
     for route in ("/cart", "/pay"):
         counts = [checkout(minute)[route] for minute in minutes]
         for code, events in (("500", (bad for bad, _ in counts)), ("200", (total - bad for bad, total in counts))):
             samples = zip((minute + 30 for minute in minutes), accumulate(events), strict=True)
             kept = [sample for sample in samples if sample[0] > KEPT.start or CLOSED.start < sample[0] < CLOSED.end]
+            kept = [sample for sample in kept if not GAP.start < sample[0] < GAP.end]
             history.append(
                 (f'http_requests_total{{job="checkout",route="{route}",code="{code}"}}', *zip(*kept, strict=True))
             )

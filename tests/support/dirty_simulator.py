@@ -198,6 +198,29 @@ def recorded_sum(simulation):
     simulation.copies.append(Pod({}, members[0].times, {}, sums))
 
 
+def absent_member(simulation):
+    """A member of a recorded sum is not scraped for a while. It serves nothing in that time or at its edges."""
+    rng, first = simulation.rng, simulation.moment()
+    away = range(first, min(first + rng.choice([12, 45, 90]) * 60 // simulation.interval, simulation.scrapes - 20))
+    rest, member = (simulation.new_pod({}, per_minute, 0.001) for per_minute in (1000, 100))
+    member.times = rest.times
+    for kind in ("good", "bad"):
+        rest.events[kind][first] = 0
+        member.events[kind][first : away.stop + 1] = [0] * (len(away) + 1)
+        # Its fall is then the same at any resolution.
+        quiet = slice(first - 600 // simulation.interval, first + 600 // simulation.interval)
+        rest.events["bad"][quiet] = member.events["bad"][quiet] = [0] * len(rest.times[quiet])
+    member.events["bad"][0] = 3000
+    for pod in (rest, member):
+        expose(pod, age=30_000)
+    sums = {
+        kind: [value + member.counters[kind][scrape] * (scrape not in away) for scrape, value in enumerate(values)]
+        for kind, values in rest.counters.items()
+    }
+    simulation.unscraped += rest, member
+    simulation.copies.append(Pod({}, rest.times, {}, sums))
+
+
 def expiring(simulation):
     idle = simulation.rng.choice([5, 10]) * 60 // simulation.interval
     for number in range(2):
@@ -265,6 +288,7 @@ REPAIRABLE = {
     "a process's glitch": process_glitch,
     "one series' glitch": series_glitch,
     "a recorded sum": recorded_sum,
+    "an absent member": absent_member,
     "expiring": expiring,
     "two services": two_services,
 }

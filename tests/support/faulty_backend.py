@@ -123,7 +123,6 @@ class FaultyBackend:
 
     def refusal(self, request):
         """A reply in place of the upstream's, if there is to be one."""
-        return None
 
     def rewrite(self, params):
         """The form of a query, as the upstream is to get it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,14 +11,12 @@ from typing import NamedTuple
 from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.core.counting.counters import Side
 from slo_operator.core.counting.duplicates import TELLING_VALUE, follows
-from slo_operator.core.counting.process import HANDFUL, Judgement, Process, size
+from slo_operator.core.counting.process import HANDFUL, LIKELY_NEW, Judgement, Process, size
 from slo_operator.core.counting.quality import Cause
-from slo_operator.core.counting.traces import GRID, Trace
+from slo_operator.core.counting.traces import GRID, Trace, gathered
 from slo_operator.core.spans import Span
 
-# First values up to these sizes count as new events: on a process that was already being scraped, and on one that
-# was not.
-SMALL_ON_KNOWN_PROCESS = 10_000
+# First values up to this size count as new events, even on a process that was not being scraped.
 SMALL_ON_NEW_PROCESS = 5 * HANDFUL
 
 
@@ -59,7 +58,7 @@ class Birth:
 
     def is_new(self, service: Service) -> bool:
         """A process that started while nothing was scraped may have been busier then."""
-        small = SMALL_ON_KNOWN_PROCESS if self.on_known_process else SMALL_ON_NEW_PROCESS
+        small = LIKELY_NEW if self.on_known_process else SMALL_ON_NEW_PROCESS
         has_total = any(Side.TOTAL in trace.id.side for trace in self.process.traces)
         own = self.process.rate * (HOUR + 4 * (service.unwatched or 0))
         return self.size <= max(small, own, service.rate * 2 * MINUTE * has_total)
@@ -106,6 +105,29 @@ def _is_renaming(pairs: Sequence[tuple[Trace, Trace]]) -> bool:
     return has_other_labels or any(old.values[-1] >= TELLING_VALUE for old, _ in pairs)
 
 
+def past_of(born: Sequence[Birth], earlier: Sequence[Trace]) -> Iterator[Trace]:
+    """What bears on these births of their targets' earlier values, as each series' last.
+
+    That is the past of the series that were born, unless their process has restarted since. For a process that
+    comes back it is also its last scrape, which shows what was missing from it.
+    """
+    by_process: dict[object, list[Trace]] = defaultdict(list)
+    for trace in earlier:
+        by_process[trace.id.process].append(trace)
+    for birth in born:
+        if not (own := by_process[birth.traces[0].id.process]):
+            continue
+        largest = max(own, key=lambda trace: max(trace.values))
+        since = (trace.between(0, birth.time - 1) for trace in birth.process.traces if trace.id == largest.id)
+        falls = Process([gathered([largest, *since])[0]]).falls()
+        restarted = max((fall.since for fall in falls if fall.after < fall.before / 2), default=0)
+        last_scrape, ids = max(trace.times[-1] for trace in own), {trace.id for trace in birth.traces}
+        for trace in own:
+            is_wanted = trace.id in ids or (not birth.on_known_process and trace.times[-1] == last_scrape)
+            if is_wanted and trace.times[-1] > restarted + GRID * birth.on_known_process * bool(restarted):
+                yield Trace(trace.id, trace.times[-1:], trace.values[-1:])
+
+
 def judge_birth(birth: Birth, service: Service, span: Span, *, part_is_good: bool) -> Iterator[Judgement]:
     """`extra` is the first value, if it counts."""
     errors = birth.errors(part_is_good=part_is_good)
@@ -114,6 +136,7 @@ def judge_birth(birth: Birth, service: Service, span: Span, *, part_is_good: boo
     is_burst = birth.on_known_process and errors >= birth.size
     is_new = not is_duplicate and (birth.is_plainly_new or is_burst or birth.is_new(service))
     may_be_a_burst = errors > birth.size / 2 and service.unwatched is not None
+    may_be_a_backlog = service.unwatched == 0 and birth.size <= LIKELY_NEW
     for trace in birth.traces:
         first = trace.values[0]
         if is_new:
@@ -123,7 +146,7 @@ def judge_birth(birth: Birth, service: Service, span: Span, *, part_is_good: boo
             yield Judgement(trace.id, birth.time, doubt=Cause.DUPLICATE, fewer=max(0, growth), more=first)
         elif may_be_a_burst:
             yield Judgement(trace.id, birth.time, first, doubt=Cause.APPEARANCE, fewer=first)
-        elif birth.on_known_process:
+        elif birth.on_known_process or may_be_a_backlog:
             yield Judgement(trace.id, birth.time, doubt=Cause.APPEARANCE, more=first)
 
 

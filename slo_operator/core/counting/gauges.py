@@ -58,7 +58,7 @@ def judge_as_gauges(process: Process, span: Span, counted: dict[SeriesID, float]
     The likely count stays as `counted`. Without that, each value is taken for that many events: every one where
     the series change all the time, as deltas do, and otherwise each new one.
     """
-    falls = [fall for fall in process.falls() if span.start < fall.time <= span.end]
+    time = min((fall.time for fall in process.falls() if span.start < fall.time <= span.end), default=span.end)
     changes = max(sum(map(ne, trace.values, trace.values[1:])) / len(trace.values) for trace in process.traces)
     for trace in process.traces:
         inside = range(max(1, trace.index_at(span.start + 1e-3)), trace.index_at(span.end + 1e-3))
@@ -71,5 +71,4 @@ def judge_as_gauges(process: Process, span: Span, counted: dict[SeriesID, float]
             else (counted[trace.id], max(changed, counted[trace.id]))
         )
         extra = likely - sum(step.rise for step in steps) if counted is None else 0
-        time = falls[0].time if falls else span.end
         yield Judgement(trace.id, time, extra, doubt=Cause.NOT_A_COUNTER, fewer=likely, more=most - likely)

@@ -54,12 +54,22 @@ def _low(process: Process, fall: Step) -> Excursion | None:
         return None
     samples = range(fall.at, back.at)
     is_leap = back.rise >= -fall.rise / 2
-    is_gross = is_leap and not process.could_serve(back.rise, process.usual(back.time), back.time - back.since)
+    is_on_course = back.after - fall.before <= back.rise / 2
+    is_gross = (
+        is_leap
+        and is_on_course
+        and not process.could_serve(back.rise, process.usual(back.time), back.time - back.since)
+    )
     # A small counter that started over soon climbs past its old value too.
     is_dip = len(samples) <= FEW_SCRAPES and not process.could_serve(fall.after, process.usual(fall.time))
     is_blink = is_leap and len(samples) <= FEW_SCRAPES and (back.rise >= -fall.rise or len(samples) == 1)
     is_tiny = fall.after > 0.9 * fall.before and len(samples) <= FEW_SCRAPES
-    return Excursion(samples, back.rise, False, is_gross) if is_gross or is_dip or is_blink or is_tiny else None
+    is_back = back.rise <= -2 * fall.rise or process.could_serve(back.rise, process.usual(back.time))
+    return (
+        Excursion(samples, back.rise, False, is_gross)
+        if is_gross or (is_back and (is_dip or is_blink or is_tiny))
+        else None
+    )
 
 
 def _high(process: Process, fall: Step) -> Excursion | None:

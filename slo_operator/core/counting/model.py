@@ -8,15 +8,17 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from slo_operator.core.counting.births import Birth, Service, births, judge_birth, with_renamed_linked
 from slo_operator.core.counting.counters import Side
 from slo_operator.core.counting.duplicates import without_duplicates
 from slo_operator.core.counting.gauges import is_replaced_in_batches, judge_as_gauges, keeps_falling
 from slo_operator.core.counting.glitches import without_glitches
+from slo_operator.core.counting.leaps import is_gross, judge_leap, leaps
 from slo_operator.core.counting.process import Judgement, Process
 from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality, merged
 from slo_operator.core.counting.steps import judge_newest, judge_steps
@@ -37,6 +39,8 @@ class SpanSamples:
     """The events a second of the processes that are not among the traces."""
     unwatched: float | None = 0
     """For how long nothing was scraped before the span's first sample. None if nothing ever was."""
+    peaks: Mapping[SeriesID, Trace] = field(default_factory=dict)
+    """The highest values of the hours before the traces, for the targets that leapt."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class SpanEvents:
     quality: DataQuality | None
     unexplained: list[Birth]
     """The births that earlier samples, or those of other processes, might explain otherwise."""
+    leapt: set[Labels]
+    """The targets whose leaps an earlier fall might explain."""
     has_old_counters: bool
     """Some first values were left out."""
     is_settled: bool
@@ -59,14 +65,15 @@ def count_events(samples: SpanSamples) -> SpanEvents:
     events: dict[SeriesID, float] = {}
     judgements = [Judgement(series, span.start + 1, repair=Cause.DUPLICATE) for series in duplicates]
     born: list[Birth] = []
-    is_settled, plain_series = True, 0
+    is_settled, plain_series, leapt = True, 0, set[Labels]()
     for raw in _processes(traces):
-        process, own, counted = _count_process(with_renamed_linked(raw, span), samples)
-        events |= counted
-        judgements += own
-        born += (own_births := births(process, span))
-        is_settled &= process is raw and not own
-        plain_series += len(raw.traces) * (process is raw and not own and not own_births and not duplicates)
+        reading = _read_process(with_renamed_linked(raw, span), samples)
+        events |= reading.events
+        judgements += reading.judgements
+        born += (own_births := births(reading.process, span))
+        leapt |= {raw.traces[0].id.target} if reading.has_leapt else set()
+        is_settled &= reading.only_grew and not reading.judgements
+        plain_series += len(raw.traces) * (reading.only_grew and not (reading.judgements or own_births or duplicates))
 
     rate = samples.others_rate + sum(n for series, n in events.items() if series.side is not Side.PART) / span.seconds
     service, unexplained, has_old_counters = Service(rate, traces, samples.unwatched), [], False
@@ -78,7 +85,8 @@ def count_events(samples: SpanSamples) -> SpanEvents:
         has_old_counters |= birth.size > 0 and not any(judgement.extra for judgement in found)
         unexplained += [birth] * (not birth.is_plainly_new)
     quality = merged(_qualities(judgements, part_is_good=samples.part_is_good))
-    return SpanEvents(events, quality, unexplained, has_old_counters, is_settled and not unexplained, plain_series)
+    is_settled &= not unexplained
+    return SpanEvents(events, quality, unexplained, leapt, has_old_counters, is_settled, plain_series)
 
 
 def _processes(traces: Iterable[Trace]) -> list[Process]:
@@ -88,28 +96,39 @@ def _processes(traces: Iterable[Trace]) -> list[Process]:
     return [Process(own) for own in by_process.values()]
 
 
-def _count_process(raw: Process, samples: SpanSamples) -> tuple[Process, list[Judgement], dict[SeriesID, float]]:
-    """Return the process as it was read, the span's judgements, and the events less the first values of births."""
-    span = samples.span
+class _ProcessReading(NamedTuple):
+    process: Process
+    """Without its glitches."""
+    judgements: list[Judgement]
+    events: dict[SeriesID, float]
+    """Less the first values of births."""
+    only_grew: bool = False
+    has_leapt: bool = False
 
-    def inside(judgements: Iterable[Judgement]) -> list[Judgement]:
-        return [judgement for judgement in judgements if span.start < judgement.time <= span.end]
 
-    newest = inside(judge_newest(raw, samples.now)) if samples.now - span.end < GRID else []
-    if not any(trace.has_fallen for trace in raw.traces) and not any(raw.returns()):
-        return raw, newest, _events(raw, span, ())
-    process, glitches = without_glitches(raw)
-    steps = judge_steps(process)
-    if keeps_falling(raw, steps):
-        judgements = list(judge_as_gauges(raw, span, None))
-        return Process(raw.traces), judgements, _events(raw, span, judgements)
-    judgements = inside([*glitches, *steps])
-    counted = _events(process, span, judgements)
+def _read_process(raw: Process, samples: SpanSamples) -> _ProcessReading:
+    span, process, judgements = samples.span, raw, list[Judgement]()
+    only_grew = not any(trace.has_fallen for trace in raw.traces) and not any(raw.returns())
+    if not only_grew:
+        process, glitches = without_glitches(raw)
+        steps = judge_steps(process)
+        if keeps_falling(raw, steps):
+            judgements = list(judge_as_gauges(raw, span, None))
+            return _ProcessReading(raw, judgements, _events(raw, span, judgements))
+        judgements = [*glitches, *steps]
+    explained = {judgement.time for judgement in judgements if judgement.extra}
+    leapt = [time for time in leaps(process, span) if time not in explained]
+    for time in leapt:
+        judgements += judge_leap(process, time, samples.peaks)
+    explained |= {judgement.time for judgement in judgements if judgement.extra}
+    if samples.now - span.end < GRID:
+        judgements += (judgement for judgement in judge_newest(process, samples.now) if judgement.time not in explained)
+    judgements = [judgement for judgement in judgements if span.start < judgement.time <= span.end]
+    events = _events(process, span, judgements)
     if is_replaced_in_batches(process, judgements):
-        judgements = list(judge_as_gauges(process, span, counted))
-    elif newest:
-        judgements += inside(judge_newest(process, samples.now))
-    return Process(process.traces), judgements, counted
+        judgements = list(judge_as_gauges(process, span, events))
+    has_leapt = any(time not in explained and is_gross(process, time) for time in leapt)
+    return _ProcessReading(process, judgements, events, only_grew, has_leapt)
 
 
 def _events(process: Process, span: Span, judgements: Iterable[Judgement]) -> dict[SeriesID, float]:

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import sub
 from typing import NamedTuple
 
 from slo_operator.api.durations import MINUTE
@@ -16,6 +17,8 @@ from slo_operator.core.counting.traces import Trace, distinct_times
 
 # A scrape may bring this many times the events of those around it, and this many more, and still be believed.
 SURGE, HANDFUL = 4, 10
+# Where the pace says nothing, as on an idle process, a value up to this size may well be new events.
+LIKELY_NEW = 10_000
 # How many scrapes to each side tell the pace.
 NEIGHBOURS = 5
 
@@ -148,6 +151,11 @@ class Process:
     def peak(self, time: float, traces: Iterable[Trace] | None = None) -> float:
         """The most events in one scrape interval around this time, of these series or of all."""
         return size((trace, max(self._rises(trace, time), default=0)) for trace in traces or self.traces)
+
+    @cached_property
+    def busiest(self) -> float:
+        """The most events in any one scrape interval. A worker that runs in batches is idle around most scrapes."""
+        return size((trace, max(map(sub, trace.values[1:], trace.values), default=0)) for trace in self.traces)
 
     def usual(self, time: float) -> float:
         """The events in a typical scrape interval around this time. A few glitches do not move it."""

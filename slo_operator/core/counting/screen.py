@@ -1,6 +1,7 @@
 """The screen: a few numbers for each span and series, which prove most processes plain without their samples.
 
-A process is plain if all its series were there throughout and only grew. Its events are then last values less those
+A process is plain if all its series were there throughout and only grew, at a believable pace.
+ Its events are then last values less those
 before the span, as the model would find. The numbers come from functions that mean the same on every backend.
 """
 
@@ -14,7 +15,7 @@ from dataclasses import dataclass, field
 from slo_operator.api.durations import format_duration
 from slo_operator.core.counting.counters import Counters, Side
 from slo_operator.core.counting.duplicates import TELLING_VALUE
-from slo_operator.core.counting.process import HANDFUL
+from slo_operator.core.counting.leaps import LEAST_LEAP
 from slo_operator.core.counting.series import Series
 from slo_operator.core.counting.survey import TERM_LABEL, without_left_edge
 from slo_operator.core.counting.targets import Labels, SeriesID, identify
@@ -154,7 +155,10 @@ def _goes_on(span: Span, summaries: Summaries, following: Sequence[tuple[Span, S
         for later, theirs in following:
             if series not in theirs or not _grew(later, theirs[series]):
                 return False
-        if not _has_no_gap(span, summary, following[0][1][series].head):
+        later, next_summary = following[0][0], following[0][1][series]
+        pace = (next_summary.last - next_summary.before) / later.seconds
+        is_believable = summary.last - summary.before <= 2 * pace * span.seconds + LEAST_LEAP
+        if not (is_believable and _has_no_gap(span, summary, next_summary.head)):
             return False
     return True
 
@@ -163,7 +167,7 @@ def _has_leapt(span: Span, summaries: Summaries) -> bool:
     """Whether the newest sample may be a glitch, which nothing follows yet."""
     pace = sum(summary.before - summary.earlier for summary in summaries.values())
     growth = sum(summary.last - summary.before for summary in summaries.values())
-    return not growth <= pace * (span.seconds / GRID + 0.5) + 5 * HANDFUL
+    return not growth <= pace * (span.seconds / GRID + 0.5) + LEAST_LEAP
 
 
 def _has_twins(summaries: Summaries) -> bool:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from slo_operator.api.durations import HOUR
 from slo_operator.core.counting.glitches import FEW_SCRAPES
-from slo_operator.core.counting.process import HANDFUL, Judgement, Process, Step, size
+from slo_operator.core.counting.process import HANDFUL, LIKELY_NEW, SURGE, Judgement, Process, Step, size
 from slo_operator.core.counting.quality import Cause
 from slo_operator.core.counting.traces import GRID, LOOKAHEAD
 
-# Where the pace says nothing, as on an idle process, a value up to this size is more likely new than old.
-LIKELY_NEW = 1000
+# A fall to this share of the old value, or less, is seldom a step down.
+DEEP = 0.1
 
 
 def judge_steps(process: Process) -> list[Judgement]:
@@ -22,11 +22,13 @@ def judge_steps(process: Process) -> list[Judgement]:
             if step.rise < 0 or _may_hide_a_restart(process, step):
                 judged[step] = _from_zero(step)
     returns = list(process.returns())
-    # Series that were away together were not scraped, if one of them plainly went on counting.
-    unscraped = {(step.since, step.time) for step in returns if step.rise >= 0 and _is_old(process, step)}
     for step in returns:
-        if step not in judged and (step.since, step.time) not in unscraped and (found := _returned(process, step)):
-            judged[step] = found
+        # Series that were away together were not scraped, if another of them plainly went on counting.
+        together = (
+            other for other in returns if other is not step and (other.since, other.time) == (step.since, step.time)
+        )
+        if step not in judged and not any(other.rise >= 0 and _is_old(process, other) for other in together):
+            judged |= {step: found} if (found := _returned(process, step)) else {}
     for step in process.falls():
         if step not in judged:
             judged[step] = _fell(process, step)
@@ -41,12 +43,19 @@ def restarts(process: Process) -> list[float]:
         # A series that is made on first use vanishes with the restart. One that was idle may just have expired.
         if not fall.is_slight and (not process.missed(fall) or (earlier and earlier.rise > 0)):
             suspected.add(process.scrape_after(fall.since))
-    found = []
-    for time in sorted(suspected):
-        values = size((step.trace, step.after) for step in process.steps_at(time))
-        if process.could_serve(values, process.peak(time), time - (process.scrape_before(time) or time)):
-            found.append(time)
-    return found
+    return [time for time in sorted(suspected) if _has_restarted(process, time)]
+
+
+def _has_restarted(process: Process, time: float) -> bool:
+    steps = process.steps_at(time)
+    values, seconds = size((step.trace, step.after) for step in steps), time - (process.scrape_before(time) or time)
+    if process.could_serve(values, process.peak(time), seconds) or values <= 1.5 * process.busiest * (
+        process.usual(time) == 0
+    ):
+        return True
+    # A large series that starts over proves it, whatever burst another begins with, unless some go on as before.
+    proof = max((step.before for step in steps if step.is_fall and _is_fresh(process, step)), default=0)
+    return values <= DEEP * proof and all(step.is_fall or _may_hide_a_restart(process, step) for step in steps)
 
 
 def judge_newest(process: Process, now: int) -> Iterator[Judgement]:
@@ -73,9 +82,16 @@ def _from_zero(step: Step, repair: Cause | None = None) -> Judgement:
 def _may_hide_a_restart(process: Process, step: Step) -> bool:
     """A series that passes its old value right after a restart shows no fall."""
     if process.missed(step):
-        return not _is_old(process, step)
+        return True
+    pace, intervals = process.peak(step.time, [step.trace]), process.intervals_in(step.time - step.since)
+    is_burst = step.rise > (SURGE * process.usual(step.time) + HANDFUL) * intervals
+    return is_burst or step.after <= max(HANDFUL, 2 * pace * intervals)
+
+
+def _is_fresh(process: Process, step: Step) -> bool:
+    """Whether the series itself could have counted its new value since its previous sample."""
     pace = process.peak(step.time, [step.trace])
-    return step.after <= max(HANDFUL, 2 * pace * process.intervals_in(step.time - step.since))
+    return not step.is_slight and process.could_serve(step.after, pace, step.time - step.since)
 
 
 def _is_old(process: Process, step: Step, surge: float = 10) -> bool:
@@ -89,44 +105,48 @@ def _is_old(process: Process, step: Step, surge: float = 10) -> bool:
 
 def _returned(process: Process, step: Step) -> Judgement | None:
     """A series that was missing while its process was scraped had expired, and starts from zero."""
-    if step.rise < 0:
-        return None if _is_old(process, step) and step.after > step.before / 2 else _from_zero(step, Cause.EXPIRY)
-    if process.missed(step) <= FEW_SCRAPES and not _may_have_expired(process, step):
+    if step.rise >= 0 and process.missed(step) <= FEW_SCRAPES and not _may_have_expired(process, step):
         return None
     expired = _from_zero(step, Cause.EXPIRY)
-    return expired._replace(doubt=Cause.APPEARANCE, fewer=step.before) if _is_old(process, step, 2) else expired
+    if not _is_old(process, step, 2) or abs(step.rise) > step.before / 2:
+        return expired
+    if step.after > LIKELY_NEW and _is_old(process, step):
+        return None
+    return expired._replace(doubt=Cause.APPEARANCE, fewer=min(step.before, step.after))
 
 
 def _may_have_expired(process: Process, step: Step) -> bool:
     """A series can also miss a scrape or two, as when a backend drops a NaN. One that expires has lately gone idle."""
     trace, last = step.trace, step.neighbour(-1)
-    is_new = trace.times[0] > process.first_seen + process.interval / 2
-    was_active = is_new or len(set(trace.values[: step.at])) > 1 or process.missed(Step.of(trace, 1)) > 0
-    has_been_away = any(process.missed(Step.of(trace, at)) for at in range(1, len(trace.times)) if at != step.at)
-    is_small = step.after <= HANDFUL or (is_new and step.after <= 2 * trace.values[0])
-    return is_small and (was_active or has_been_away) and not (last and last.rise > 0)
+    others = (Step.of(trace, at) for at in range(1, len(trace.times)) if at != step.at)
+    first_values = [other.after for other in others if process.missed(other)]
+    first_values += trace.values[:1] if trace.times[0] > process.first_seen + process.interval / 2 else ()
+    was_active = bool(first_values) or len(set(trace.values[: step.at])) > 1
+    return (
+        was_active
+        and step.after <= max([HANDFUL, *(2 * value for value in first_values)])
+        and not (last and last.rise > 0)
+    )
 
 
 def _fell(process: Process, fall: Step) -> Judgement:
     """A fall that no restart of the whole process explains. An exporter that relays many sources has these."""
 
-    def is_fresh(step: Step) -> bool:
-        pace = process.peak(step.time, [step.trace])
-        return not step.is_slight and process.could_serve(step.after, pace, step.time - step.since)
-
     def may_be_fresh(step: Step) -> bool:
         follows_a_gap = step.time - step.since > max(GRID, 2 * process.interval) and not step.is_slight
-        return is_fresh(step) or step.after <= step.before / 10 or follows_a_gap
+        is_deep = step.after <= DEEP * step.before or (step.after <= min(LIKELY_NEW, step.before / 4))
+        return _is_fresh(process, step) or is_deep or follows_a_gap
 
     together = [step for step in process.steps_at(fall.time) if step.is_fall]
-    if not all(map(may_be_fresh, together)):
+    # If the largest series may have started over, so may the others.
+    if not may_be_fresh(max(together or [fall], key=lambda step: step.before)):
         return _stepped_down(fall)
-    if all(map(is_fresh, together)):
+    if all(_is_fresh(process, step) for step in together):
         return _from_zero(fall)
     values = size((step.trace, step.after) for step in together)
     hourly = process.peak(fall.time) * process.intervals_in(HOUR + fall.time - fall.since)
     has_others = any(s.rise >= 0 and not _may_hide_a_restart(process, s) for s in process.steps_at(fall.time))
-    if values <= max(LIKELY_NEW, hourly) and not has_others:
+    if values <= max(LIKELY_NEW / 10, hourly) and not has_others:
         return _from_zero(fall)._replace(doubt=Cause.FALL, fewer=fall.after)
     return Judgement(fall.trace.id, fall.time, -fall.rise, doubt=Cause.FALL, more=fall.after)
 

@@ -55,6 +55,9 @@ def identify(counters: Counters, source: int, labels: Mapping[str, str], group_b
     ignored = ("__name__", TERM_LABEL, "le") if counters.buckets else ("__name__", TERM_LABEL)
     pairs = tuple(sorted(pair for pair in labels.items() if pair[0] not in ignored))
     target = tuple(pair for pair in pairs if _names_a_target(pair[0]))
+    if all(name == "cluster" for name, _ in target):
+        # Beside an instance, these name what was served.
+        target = tuple(pair for pair in pairs if pair[0] in ("cluster", "host", "node"))
     # Applications use these names too: an endpoint may be a route, and what is grouped by is meant to differ.
     scrape = tuple(p for p in pairs if target and _names_a_scrape(p[0]) and p[0] not in group_by and p[1][:1] != "/")
     return SeriesID(

@@ -95,12 +95,12 @@ def traces_of(counters: Counters, source: int, answer: Iterable[Series], group_b
 
 
 def gathered(pieces: Iterable[Trace]) -> list[Trace]:
-    """One trace for each series, from answers about different times."""
+    """One trace for each series, from answers about different times. Their order is the same on any backend."""
     traces: dict[tuple[Side, Labels], Trace] = {}
     for piece in pieces:
         key = piece.id.side, piece.id.labels
         traces[key] = traces[key].joined(piece) if key in traces else piece
-    return [trace for trace in traces.values() if trace.times]
+    return [trace for trace in sorted(traces.values(), key=lambda trace: trace.id.labels) if trace.times]
 
 
 def paired(traces: Sequence[Trace]) -> Iterator[Trace]:

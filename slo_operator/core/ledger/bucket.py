@@ -39,19 +39,24 @@ class Bucket(NamedTuple):
     def rank(self) -> tuple[int, ...]:
         """Of two counts of one span, the higher rank wins: in memory, in a stored page, or read a second time.
 
-        The fuller one wins, and of two equally full ones the later. A recount may rest on fewer samples.
+        A recount wins, then the fuller one, and of two equally full ones the later.
         """
         samples = max(self.samples, self.tally.total > 0)
-        return self.covered, self.whole, self.recounts, samples, self.groups is not None, self.revision
+        return self.recounts, self.covered, samples, self.whole, self.groups is not None, self.revision
 
     def updated(self, reading: Bucket, *, is_recount: bool = False) -> Bucket:
         """The count that stands after a further reading of the span."""
+        # The backend may no longer have all of the span. But doubt can also be mended by deleting samples.
+        is_recount &= reading.samples > 0 and (
+            reading.covered >= self.covered or bool(self.quality and self.quality.doubt)
+        )
         later = reading._replace(recounts=self.recounts + is_recount, revision=self.revision)
         if self.revision and later == self:
             return self
         later = later._replace(revision=self.revision + 1)
         return later if later.rank > self.rank else self._replace(revision=self.revision or 1)
 
+    # These two are kept for programs that use them. Only `rank` decides anything.
     def is_emptier_than(self, other: Bucket) -> bool:
         return self.rank[:-1] < other.rank[:-1]
 

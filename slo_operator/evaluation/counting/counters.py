@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from slo_operator.api.durations import HOUR
+from slo_operator.core.counting.births import past_of
 from slo_operator.core.counting.counters import Side
 from slo_operator.core.counting.coverage import coverage
 from slo_operator.core.counting.model import SpanEvents, SpanSamples, count_events
@@ -99,7 +100,8 @@ class CounterReader:
 
     async def _summaries(self, spans: Sequence[Span]) -> list[tuple[Span, Summaries]]:
         counters, run = self.indicator.counters, Span(spans[0].start, spans[-1].end)
-        query = tagged(screen_terms(counters, spans[0].seconds, is_open=run.end == self.now or run.end % GRID > 0))
+        is_open = run.end == self.now or run.end % GRID > 0
+        query = tagged(screen_terms(counters, spans[0].seconds, is_open=is_open))
         try:
             answer = await at_ends(self.backend, query, spans, combinable=run.seconds < HOUR)
         except (QueryTooLarge, QueryTimedOut) as refusal:
@@ -169,7 +171,9 @@ class CounterReader:
                 await check_boundary(self.backend, self.indicator, traces, self.now)
             traces = list(paired(traces))
         others_rate = sum(n for id, n in screened.events.items() if id.side is not Side.PART) / span.seconds
-        counted = await self._count(SpanSamples(span, self.now, traces, self.indicator.part_is_good, others_rate))
+        counted, has_past = await self._count(
+            SpanSamples(span, self.now, traces, self.indicator.part_is_good, others_rate)
+        )
         if counted.has_old_counters and screened.events:
             # They may be a second scrape of a plain process.
             return None
@@ -180,24 +184,32 @@ class CounterReader:
             # Counters of unknown age are no proof of an idle service.
             covered, is_whole = 0, False
         events, samples = screened.events | counted.events, screened.samples + samples
-        bucket = self._bucket(events, covered, is_whole, counted.quality, samples)
+        # Where the backend's data begins, a count is no fuller than one that was made while it had the time before.
+        bucket = self._bucket(events, covered, is_whole, counted.quality, samples * bool(has_past or screened.events))
         return bucket, len(screened.events) + counted.plain_series, series
 
-    async def _count(self, samples: SpanSamples) -> SpanEvents:
-        """Series that only seem new are looked for in the past, and further back only if that finds nothing."""
+    async def _count(self, samples: SpanSamples) -> tuple[SpanEvents, bool]:
+        """Return the events, and whether any sample from before the span was found.
+
+        Series that only seem new are looked for in the past, and further back only if that finds nothing.
+        """
         counted, start = await _counted(samples), surroundings(samples.span, self.now).start
         targets = {birth.traces[0].id.target for birth in counted.unexplained}
         for seconds, step in LOOKS_BACK:
             if targets and (earlier := await self._fetcher.earlier(targets, start, seconds, step)):
-                samples = replace(samples, traces=gathered([*samples.traces, *_with_a_bearing(earlier, counted)]))
+                samples = replace(samples, traces=gathered([*samples.traces, *past_of(counted.unexplained, earlier)]))
                 counted = await _counted(samples)
                 targets -= {trace.id.target for trace in earlier}
+        if counted.leapt:
+            peaks = await self._fetcher.earlier(counted.leapt, start, *LOOKS_BACK[0], highest=True)
+            samples = replace(samples, peaks={trace.id: trace for trace in peaks})
+            counted = await _counted(samples)
         if counted.unexplained and not samples.others_rate:
             first = min(trace.times[0] for trace in samples.traces)
             born = min(birth.time for birth in counted.unexplained)
             if born < first + GRID or first < start:
                 counted = await _counted(replace(samples, unwatched=await self._fetcher.unwatched_before(born)))
-        return counted
+        return counted, any(trace.times[0] <= samples.span.start for trace in samples.traces)
 
     def _bucket(
         self, events: Mapping[SeriesID, float], covered: int, is_whole: bool, quality: DataQuality | None, samples: int
@@ -214,16 +226,6 @@ class CounterReader:
 def _route(screened: ScreenedSpan) -> str:
     """Whose samples are needed."""
     return "all" if not screened.events else "suspects" if screened.suspects else "plain"
-
-
-def _with_a_bearing(earlier: Sequence[Trace], counted: SpanEvents) -> Iterator[Trace]:
-    """The past of the series that were born, and their processes' last scrape, which shows what was missing from it."""
-    born = {trace.id for birth in counted.unexplained for trace in birth.traces}
-    new = {trace.id.process for birth in counted.unexplained if not birth.on_known_process for trace in birth.traces}
-    last_scrapes = {trace.id.process: trace.times[0] for trace in sorted(earlier, key=lambda trace: trace.times[0])}
-    for trace in earlier:
-        if trace.id in born or (trace.id.process in new and trace.times[0] == last_scrapes[trace.id.process]):
-            yield trace
 
 
 async def _counted(samples: SpanSamples) -> SpanEvents:

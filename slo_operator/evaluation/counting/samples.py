@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from slo_operator.api.durations import DAY, HOUR, MINUTE
 from slo_operator.core.counting.counters import Counter, Counters
+from slo_operator.core.counting.survey import without_left_edge
 from slo_operator.core.counting.targets import Labels
 from slo_operator.core.counting.traces import GRID, Trace, gaps, gathered, traces_of
 from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
@@ -56,16 +57,19 @@ class SampleFetcher:
             traces += own
         return traces
 
-    async def earlier(self, targets: Collection[Labels], until: int, seconds: int, step: int) -> list[Trace]:
-        """Each series' last value before `until`, stamped with the end of the step that it lies in."""
+    async def earlier(
+        self, targets: Collection[Labels], until: int, seconds: int, step: int, *, highest: bool = False
+    ) -> list[Trace]:
+        """Each series' last or highest value in each step before `until`, stamped with the step's end."""
         last, pieces = round_down(until, step), []
         times = range(last - seconds + step, last + 1, step)
         for matchers in _choosing(targets):
             for index, counter in enumerate(self.counters.sources):
-                answer = await in_pieces(self.backend, counter.where(*matchers).last(step), times)
+                own = counter.where(*matchers)
+                query = f"max_over_time({own.over(without_left_edge(step))})" if highest else own.last(step)
+                answer = await in_pieces(self.backend, query, times)
                 pieces += traces_of(self.counters, index, answer, self.group_by)
-        found = (trace for trace in gathered(pieces) if trace.id.target in targets)
-        return [Trace(trace.id, trace.times[-1:], trace.values[-1:]) for trace in found]
+        return [trace for trace in gathered(pieces) if trace.id.target in targets]
 
     async def unwatched_before(self, time: float) -> float | None:
         """For how long nothing at all was scraped, within a day. None if nothing was."""

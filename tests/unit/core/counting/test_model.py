@@ -56,6 +56,33 @@ ROWS = {
     "a gap": ("9000 _ _ _ _ 9500 9600", "5 _ _ _ _ 7 7", 600, 2, None, None),
     "a first error": (STEADY, "_ _ 1 1 1 2 2", 600, 2, None, None),
     "a first burst": (STEADY, "_ _ 90000 90000 90000 90000 90000", 600, 90_000, None, None),
+    "a restart with a burst in its first scrape": (
+        "900000 900100 100 200 300 400 500",
+        "3050 3050 2000 2000 2000 2000 2000",
+        600,
+        2000,
+        None,
+        None,
+    ),
+    "a restart every other scrape": ("9000 100 200 100 200 100 200", "0 60 120 60 120 60 120", 600, 360, None, None),
+    "a spike soon after a restart": (
+        "2000 2100 100 200 9200 9300 9400",
+        "10 10 0 0 100 100 100",
+        9500,
+        100,
+        None,
+        None,
+    ),
+    "errors that a restart took away": (
+        "9000 9100 100 200 300 400 500",
+        "5000 5000 _ _ _ 6000 6000",
+        600,
+        6000,
+        None,
+        None,
+    ),
+    "a burst expires and comes again": (STEADY, "900 _ _ _ _ 900 900", 600, 900, "expiry", "appearance"),
+    "a zero before a long gap": (f"900000 0 {'_ ' * 15} 901700", f"4000 0 {'_ ' * 15} 4002", 1700, 2, "glitch", None),
     "a fall that may be either": ("900000 900100 20000 20100 20200 20300 20400", "0 0 0 0 0 0 0", 500, 0, None, "fall"),
 }
 
@@ -77,6 +104,7 @@ def test_a_jump_in_the_newest_sample_is_in_doubt_until_the_next():
     [
         ({"service": "headless"}, STEADY, (600, 1, "duplicate", None)),
         ({"service": "other"}, "5000 5100 5200 5300 5400 5500 5600", (1200, 2, None, None)),
+        ({"service": "green"}, "9003 9103 9203 9303 9403 9503 9603", (1200, 2, None, None)),
         ({"instance": "b"}, STEADY, (1200, 2, None, None)),
         ({"endpoint": "/pay"}, STEADY, (1200, 2, None, None)),
     ],

@@ -47,6 +47,14 @@ def test_a_later_reading_wins_unless_it_rests_on_fewer_samples_and_is_no_recount
     assert ledger.get(HOUR).tally == stored.get(HOUR).tally == expected
 
 
+@pytest.mark.parametrize(("is_in_doubt", "samples", "wins"), [(False, 30, False), (True, 30, True), (True, 0, False)])
+def test_a_recount_of_less_time_wins_only_over_doubt_and_never_with_nothing(is_in_doubt, samples, wins):
+    doubt = DataQuality.of_doubt(Anomaly(HOUR.start, Cause.JUMP, "a"), 5, 0)
+    ledger = holding(FULL._replace(samples=60, quality=doubt if is_in_doubt else None, revision=1))
+    ledger.record(HOUR, Bucket(Tally(0, 500), 60 * samples, False, {}, samples=samples), is_recount=True)
+    assert ledger.get(HOUR).tally == (Tally(0, 500) if wins else FULL.tally)
+
+
 def test_doubt_and_rank_are_stored_with_hours_and_parts():
     doubt, repair = Anomaly(HOUR.start + 5, Cause.JUMP, 'a{b="ü"}'), Anomaly(HOUR.start + 9, Cause.GLITCH, "c")
     bucket = FULL._replace(quality=DataQuality(Margin(1, 2), Margin(3.5, 4), doubt, 3.5, 2, repair), samples=70_000)
