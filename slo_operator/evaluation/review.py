@@ -79,7 +79,7 @@ class Review:
             self._hours, self._parts = [], []
 
     async def read_outdated(self, reader: BucketReader, hours: Span) -> None:
-        for run in merge(h for run in self._ledger.outdated(self._own(hours)) for h in self._open_hours(run)):
+        for run in merge(h for old in self._ledger.outdated(self._own(hours)) for h in self._open_hours(old)):
             await self.read(reader, run, 0)
 
     async def read(self, reader: BucketReader, run: Span, looks: int) -> None:
