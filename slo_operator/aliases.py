@@ -32,6 +32,11 @@ ALIASES: dict[str, dict[str, str]] = {
         "open_period": "evaluation.periods:open_period",
     },
     "evaluation.meter": {"Meter": "evaluation.counting.reader:BucketReader"},
+    "manifests.importers.idle": {
+        "is_outage_when_idle": "manifests.importers.evidence:is_outage_when_idle",
+        "may_be_empty": "core.promql.fallbacks:may_be_empty",
+        "takes_absence_for_no_errors": "manifests.importers.evidence:takes_absence_for_no_errors",
+    },
 }
 
 # By old function: today's name of each argument that was renamed, and the old one.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from slo_operator.core.promql import tree
-from slo_operator.manifests.importers.counts import calls, constant, is_constant, is_guard
+from slo_operator.core.promql.fallbacks import is_constant, is_zero
+from slo_operator.manifests.importers.counts import calls, is_guard
 
 
 def is_additive(node: tree.Node) -> bool:
@@ -40,7 +41,7 @@ def _is_linear(node: tree.Binary) -> bool:
             return is_constant(left) or is_constant(right) or _is_part_of_one_histogram(node)
         case "or":
             # In `a > 0 or b`, an hour has one of the two where its minutes have either.
-            return _is_zero(right) or not any(
+            return is_zero(right) or not any(
                 isinstance(part, tree.Binary) and is_guard(part) for part in tree.walk(left)
             )
     return not (is_guard(node) and may_be_negative(left))
@@ -48,12 +49,6 @@ def _is_linear(node: tree.Binary) -> bool:
 
 def _is_part_of_one_histogram(product: tree.Binary) -> bool:
     return calls(product, "histogram_fraction") and len(_series(product)) == 1
-
-
-def _is_zero(node: tree.Node) -> bool:
-    node = tree.unwrapped(node)
-    factors = node.operands if isinstance(node, tree.Binary) and node.operator == "*" else (node,)
-    return any(constant(factor) == 0 for factor in factors)
 
 
 def _series(node: tree.Node) -> set[tree.Series]:

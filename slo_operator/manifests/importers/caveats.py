@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from slo_operator.core.mistakes import show
 from slo_operator.core.promql import tree
+from slo_operator.core.promql.fallbacks import RATES, may_be_empty
 from slo_operator.manifests.importers.additivity import may_be_negative
-from slo_operator.manifests.importers.counts import RATES, calls
+from slo_operator.manifests.importers.counts import calls
 from slo_operator.manifests.importers.draft import LONGEST_GAP, Measure
 from slo_operator.manifests.importers.evidence import is_silent_when_healthy
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.filters import is_filtered
-from slo_operator.manifests.importers.idle import may_be_empty
 from slo_operator.manifests.importers.labels import ANY, result_labels
 from slo_operator.manifests.importers.queries import Events, Share, events_to_sample
 from slo_operator.manifests.importers.report import Report

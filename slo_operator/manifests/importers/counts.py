@@ -6,11 +6,8 @@ from dataclasses import dataclass, replace
 
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.promql import tree
+from slo_operator.core.promql.fallbacks import COUNTS, PROPORTIONAL, RATES, constant, is_constant
 
-RATES = ("rate", "irate")
-COUNTS = ("increase", "sum_over_time", "count_over_time", "changes", "resets")
-# Scaling their operand scales their result.
-PROPORTIONAL = ("sum", "avg", "min", "max", "abs", "label_replace", "label_join", "histogram_count", "histogram_sum")
 COMPARISONS = (">", ">=", "<", "<=", "==", "!=")
 
 
@@ -41,21 +38,6 @@ def with_range(node: tree.Node, old: str, new: str) -> tree.Node:
         return replace(part, range=new) if isinstance(part, tree.Series | tree.Subquery) and part.range == old else part
 
     return tree.rewrite(node, change)
-
-
-def constant(node: tree.Node) -> float | None:
-    """Return the value of a number, or of vector(number)."""
-    node = tree.unwrapped(node)
-    if isinstance(node, tree.Call) and node.function == "vector":
-        return constant(node.operands[0])
-    return float(node.text) if isinstance(node, tree.Number) and WINDOW_PLACEHOLDER not in node.text else None
-
-
-def is_constant(node: tree.Node) -> bool:
-    """Whether a query reads neither a series nor the clock."""
-    return not any(
-        isinstance(part, tree.Series) or (isinstance(part, tree.Call) and not part.operands) for part in tree.walk(node)
-    )
 
 
 def is_guard(node: tree.Binary) -> bool:

@@ -1,4 +1,4 @@
-"""Keeps a query from answering for time of which the backend holds nothing.
+"""Judges what a query gives when nothing happens, and keeps it from answering for time that the backend lacks.
 
 The old tools judged only the time since their rules were loaded. A backfill goes back past the backend's retention
 and a service's birth, where a fallback such as `or vector(0)` would invent good or bad minutes.
@@ -12,8 +12,8 @@ from functools import reduce
 
 from slo_operator.api.durations import parse_duration
 from slo_operator.core.promql import tree
+from slo_operator.core.promql.fallbacks import is_constant, may_be_empty, series_needed, value_with
 from slo_operator.manifests.importers.counters import Side
-from slo_operator.manifests.importers.idle import may_be_empty, takes_absence_for_no_errors
 
 # For a query that has no series of its own to go by while all is well.
 _ANY_TARGET = tree.Series("up")
@@ -23,7 +23,7 @@ def only_while_seen(query: tree.Node, side: Side, sources: tuple[tree.Node, ...]
     """Require a series within the span. The sources are a share, or a part and its total."""
     if may_be_empty(query) or not any(map(tree.reads_series, sources)):
         return query
-    series = next(filter(None, map(_series_read, reversed(sources))), [_ANY_TARGET])
+    series = next(filter(None, map(series_needed, reversed(sources))), [_ANY_TARGET])
     if is_silent_when_healthy(side, sources):
         series = [*series, _ANY_TARGET]
     counts: list[tree.Node] = [
@@ -39,16 +39,21 @@ def is_silent_when_healthy(side: Side, sources: tuple[tree.Node, ...]) -> bool:
     return takes_absence_for_no_errors(side, sources[0] if len(sources) == 1 else tree.Binary("/", sources))
 
 
+def is_outage_when_idle(side: Side, ratio: tree.Node) -> bool:
+    """Whether a share of events shows errors while all of its series are missing, or all stand still."""
+    shares = (value_with(ratio, series) for series in (None, 0.0))
+    return any(share is not None and (share > 0 if side == "errors" else share < 1) for share in shares)
+
+
+def takes_absence_for_no_errors(side: Side, ratio: tree.Node) -> bool:
+    """Whether its series measure trouble alone, as ALERTS does, so that a healthy service may well have none."""
+    divisors = (part.operands[1] for part in tree.walk(ratio) if isinstance(part, tree.Binary) and part.operator == "/")
+    perfect = 0 if side == "errors" else 1
+    return all(map(is_constant, divisors)) and all(value_with(ratio, series) == perfect for series in (None, 0.0))
+
+
 def _longer(own: str, span: str) -> str:
     """A query over a long range expects its samples that far apart."""
     with suppress(ValueError):
         return max(own, span, key=parse_duration)
     return span
-
-
-def _series_read(node: tree.Node) -> list[tree.Series]:
-    if isinstance(node, tree.Leaf):
-        return [node] if isinstance(node, tree.Series) else []
-    if isinstance(node, tree.Call) and node.function.startswith("absent"):
-        return []
-    return [series for operand in node.operands for series in _series_read(operand)]

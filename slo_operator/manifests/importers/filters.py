@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from slo_operator.core.promql import tree
-from slo_operator.manifests.importers.counts import COMPARISONS, is_constant, is_guard
+from slo_operator.core.promql.fallbacks import is_constant
+from slo_operator.manifests.importers.counts import COMPARISONS, is_guard
 
 FILTERS = ("and", "unless")
 

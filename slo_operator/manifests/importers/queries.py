@@ -10,23 +10,15 @@ from decimal import Decimal
 from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.promql import PromQLError, Template, tree
+from slo_operator.core.promql.fallbacks import COUNTS, RATES, constant
 from slo_operator.core.promql.tokens import split
 from slo_operator.manifests.importers.additivity import is_additive, may_be_negative
 from slo_operator.manifests.importers.counters import Side, counter_measure, summed_counter
-from slo_operator.manifests.importers.counts import (
-    COUNTS,
-    RATES,
-    as_counts,
-    calls,
-    constant,
-    ranges_in,
-    with_range,
-)
+from slo_operator.manifests.importers.counts import as_counts, calls, ranges_in, with_range
 from slo_operator.manifests.importers.draft import Measure
-from slo_operator.manifests.importers.evidence import only_while_seen
+from slo_operator.manifests.importers.evidence import is_outage_when_idle, only_while_seen
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.filters import FILTERS, is_filtered, is_joined
-from slo_operator.manifests.importers.idle import is_outage_when_idle
 from slo_operator.manifests.importers.labels import result_labels
 from slo_operator.manifests.importers.report import Report
 from slo_operator.manifests.importers.sampling import SAMPLED_RANGE, binary, known, samples, verdict

@@ -7,7 +7,8 @@ from decimal import Decimal
 
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.promql import tree
-from slo_operator.manifests.importers.counts import is_constant, with_range
+from slo_operator.core.promql.fallbacks import is_constant
+from slo_operator.manifests.importers.counts import with_range
 from slo_operator.manifests.importers.labels import result_labels
 
 # A query that gives no counts is sampled once a minute, over the shortest range that Sloth evaluates.

@@ -9,6 +9,7 @@ from dataclasses import replace
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.mistakes import show
 from slo_operator.core.promql import tree
+from slo_operator.core.promql.fallbacks import PROPORTIONAL, RATES, constant, is_constant
 from slo_operator.manifests.importers import counts
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.filters import FILTERS
@@ -74,7 +75,7 @@ def _values(query: tree.Node) -> list[tree.Node]:
 
 def _with_values(node: tree.Node, change: _Change) -> tree.Node:
     """Change the innermost parts that a query's value is proportional to."""
-    if counts.is_constant(node):
+    if is_constant(node):
         return node
     if isinstance(node, tree.Leaf) or not (carriers := _carriers(node)):
         return change(node)
@@ -87,9 +88,9 @@ def _carriers(node: tree.Node) -> tuple[int, ...]:
     match node:
         case tree.Call("histogram_fraction"):
             return (2,)
-        case tree.Call("clamp_min", (_, floor)) if counts.constant(floor) == 0:
+        case tree.Call("clamp_min", (_, floor)) if constant(floor) == 0:
             return (0,)
-        case tree.Call(name) | tree.Aggregation(name) if name in counts.PROPORTIONAL:
+        case tree.Call(name) | tree.Aggregation(name) if name in PROPORTIONAL:
             return (0,)
         case tree.Parentheses():
             return (0,)
@@ -107,7 +108,7 @@ def _carriers(node: tree.Node) -> tuple[int, ...]:
 def _factors(product: tree.Binary) -> tuple[int, ...]:
     sides = [tree.unwrapped(side) for side in product.operands]
     is_fraction = any(isinstance(side, tree.Call) and side.function == "histogram_fraction" for side in sides)
-    if is_fraction or any(map(counts.is_constant, sides)):
+    if is_fraction or any(map(is_constant, sides)):
         return (0, 1)
     if len(counting := tuple(at for at, side in enumerate(sides) if _counts_events(side))) == 1:
         return counting
@@ -119,7 +120,7 @@ def _counts_events(node: tree.Node) -> bool:
     if isinstance(node, tree.Binary) and node.operator in counts.COMPARISONS and not counts.is_guard(node):
         return False
     return any(
-        _is_named_like_a_counter(part) or (isinstance(part, tree.Call) and part.function in (*counts.RATES, "increase"))
+        _is_named_like_a_counter(part) or (isinstance(part, tree.Call) and part.function in (*RATES, "increase"))
         for part in tree.walk(node)
     )
 
