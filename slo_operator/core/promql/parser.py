@@ -13,7 +13,7 @@ from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.promql import tree
 from slo_operator.core.promql.errors import PromQLError, excerpt
 from slo_operator.core.promql.literals import quote, unquote
-from slo_operator.core.promql.regexes import stand_in
+from slo_operator.core.promql.regexes import check_pattern, stand_in
 from slo_operator.core.promql.tokens import Token, check_shape, significant
 
 # What the library sees in place of {{window}}: a duration that nobody writes, and that a float holds exactly.
@@ -25,7 +25,6 @@ _FIXES = {
     "got matrix": "wrap the range in a function, such as increase() or avg_over_time()",
     "unknown function": "check its spelling; MetricsQL needs a datasource that is set to pass it through",
     "expected string": "put the label's value in double quotes",
-    "illegal regex": "write it in RE2's syntax",
     "BOOL modifier": "write bool after the operator",
     "duration": "write a whole number and a unit, such as 5m",
     "non-empty matcher": "give it a metric name",
@@ -78,8 +77,6 @@ def _explain(complaint: str, tokens: tuple[Token, ...]) -> str:
     words = [token.text for token in significant(tokens)]
     ranges = (words[at + 2] for at in range(len(words) - 3) if words[at : at + 4 : 3] == [")", "]"])
     fix = fix.format(subquery=f"[{next(ranges, WINDOW_PLACEHOLDER)}:]")
-    if "illegal regex" in complaint:
-        complaint = "a regular expression is malformed"
     complaint = complaint.replace(_duration_text(_WINDOW), WINDOW_PLACEHOLDER)
     detail = "" if complaint == "invalid promql query" else f" ({excerpt(complaint)})"
     return f"the PromQL does not parse{detail}: {fix}"
@@ -147,7 +144,10 @@ class _Converter:
             case library.StringLiteral():
                 return tree.String(node.val)
             case library.Call():
-                return tree.Call(node.func.name, self._all(*node.args), _variant(node.func.return_type) == "Scalar")
+                operands = self._all(*node.args)
+                if node.func.name == "label_replace" and isinstance(last := tree.unwrapped(operands[-1]), tree.String):
+                    check_pattern(last.value, anchored=True)
+                return tree.Call(node.func.name, operands, _variant(node.func.return_type) == "Scalar")
             case library.AggregateExpr():
                 return self._aggregation(node)
             case library.BinaryExpr():

@@ -1,4 +1,4 @@
-"""Prometheus reads regular expressions as RE2, and promql-parser checks them as Rust's. This bridges the two."""
+"""Regular expressions as Prometheus reads them. Its Go port of RE2 differs from the library in a few corners."""
 
 from __future__ import annotations
 
@@ -11,48 +11,61 @@ from slo_operator.core.promql.errors import PromQLError, excerpt
 
 MAX_REPEAT = 1000
 
-_PIECE = re.compile(
-    r"""(?P<literal>\\Q.*?(?:\\E|\Z))
-      | (?P<set>\[\^?+\]?+(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*+\])
-      | (?P<repeat>(?:[*+?]|\{(?P<least>[0-9]+)(?:,(?P<most>[0-9]*))?\})\??)
-      | (?P<group>\(\?(?:P?<\w+>|[imsU-]*[:)]))
-      | (?P<unsupported>\(\?.|\\[uU])
-      | (?P<wide>\\[pP](?:\{\^?\w+\}|\w)|\\x\{[0-9a-fA-F]+\}|\\0[0-7]{0,2}|\\[1-7][0-7]{1,2}|\\[wWdDsS]|[{}])
-      | \\. | .""",
-    re.VERBOSE | re.DOTALL,
+_CORNER = re.compile(
+    r"\\Q.*?(?:\\E|\Z)|(?P<letters>\\[pP](?:\{\^?\w+\}|\w))|\\.|(?P<count>(?<=[{,])[1-9][0-9]{8,}+(?=[,}]))", re.DOTALL
 )
+
+
+def _options() -> re2.Options:
+    options = re2.Options()
+    options.log_errors, options.dot_nl = False, True
+    return options
 
 
 @lru_cache(4096)
 def matches(pattern: str, value: str) -> bool | None:
     """Whether a matcher's pattern takes the whole value. None if RE2 cannot compile it."""
-    options = re2.Options()
-    options.log_errors, options.dot_nl = False, True
     try:
-        return re2.fullmatch(pattern, value, options) is not None
+        return re2.fullmatch(pattern, value, _options()) is not None
     except re2.error:
         return None
 
 
 def stand_in(pattern: str) -> str:
-    """Return a pattern that is cheap for Rust to compile, and is valid there if this one is valid in RE2."""
-    pieces = []
-    previous = None
-    for match in _PIECE.finditer(pattern):
-        kind = match.lastgroup
-        if kind == "unsupported" or kind == previous == "repeat":
-            raise PromQLError(f"RE2 has no {match[0]} here, in the regular expression {excerpt(pattern)}: remove it")
-        pieces.append(_simplified(match))
-        previous = kind
-    return "".join(pieces)
+    """Check a matcher's pattern, and return one for promql-parser, which reads Rust's syntax and asks if "" matches."""
+    check_pattern(pattern)
+    return ".*" if matches(_CORNER.sub(_for_re2, pattern), "") else ".+"
 
 
-def _simplified(match: re.Match[str]) -> str:
-    if match["least"]:
-        least, most = float(match["least"]), float(match["most"] or match["least"])
-        if not least <= most <= MAX_REPEAT:
-            raise PromQLError(f"{excerpt(match[0])} is no count that RE2 takes: keep it rising, and to {MAX_REPEAT}")
-        return "+" if least else "*"
-    if match["set"] and match[0].isascii() and not re.search(r"\\|.\[|--|&&|~~", match[0]):
-        return match[0]
-    return "x" if match.lastgroup in ("literal", "set", "wide") else match[0]
+def check_pattern(pattern: str, *, anchored: bool = False) -> None:
+    """Refuse what neither Prometheus 2 nor 3 takes. label_replace reads its pattern only between anchors."""
+    complaint = _complaint(_CORNER.sub(_for_re2, f"^(?:{pattern})$" if anchored else pattern))
+    is_count = complaint.startswith("invalid repetition size")
+    # Go does not look into a group that is repeated no times.
+    if complaint and not (is_count and re.search(r"\)\{0(,0)?\}", pattern)):
+        fix = f"keep each count rising, and nested ones to {MAX_REPEAT} in all" if is_count else "use RE2's syntax"
+        raise PromQLError(f"Prometheus refuses the regular expression {excerpt(pattern)} ({excerpt(complaint)}): {fix}")
+
+
+@lru_cache(4096)
+def _complaint(pattern: str) -> str:
+    options = _options()
+    # Parse only: Go compiles far larger patterns than RE2 does.
+    options.max_mem = 1
+    try:
+        re2.compile(pattern, options)
+    except re2.error as error:
+        complaint: str = error.args[0].decode(errors="replace")
+        return "" if complaint.startswith("pattern too large") else complaint
+    return ""
+
+
+def _for_re2(corner: re.Match[str]) -> str:
+    if corner[0] == r"\C":
+        raise PromQLError(r"Prometheus has no \C in a regular expression: write a dot")
+    if corner["count"]:
+        # RE2 would take the braces of so long a count for text.
+        return "9999999"
+    # Go has two classes more. All are slow to compile, and any other will do here.
+    is_class = corner["letters"] and (corner[0][2:].strip("{^}") in ("Cn", "LC") or not _complaint(corner[0]))
+    return r"\d" if is_class else corner[0]

@@ -43,17 +43,34 @@ def test_what_is_no_bare_selector_is_refused_with_its_fix(text, advice):
         Selector.parse(text)
 
 
-@pytest.mark.parametrize("pattern", ["5[0-9]{2}", r"\Qa.(\E", "[[]", "/users/{id}", r"\pL{900}", "(?i)get", "a*?", ""])
-def test_a_regular_expression_that_re2_takes_is_kept_as_written(pattern):
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("5[0-9]{2}", r"\Qa.(\E", "[[]", "/users/{id}", "(?i)get", "a*?", "", r"\p{^Greek}", r"\\C", r"\Q\C\p{Foo}\E"),
+        *("(a{10}){100}", "((a{100}){0}){100}", "(?P<n>a)(?P<n>b)", "(" * 300 + ")" * 300),
+        # Too large for the RE2 library's memory budget.
+        *(r"\pL{900}", ".{1000}" * 500),
+        # Only Prometheus 3 takes these.
+        *("(?<name>a)", r"\Qa", r"\p{LC}", r"[\P{^Cn}]"),
+    ],
+    ids=lambda pattern: pattern[:20],
+)
+def test_a_regular_expression_that_prometheus_takes_is_kept_as_written(pattern):
     assert Selector.parse(f"hits{{a=~{quote(pattern)}}}").matchers == (Matcher("a", "=~", pattern),)
 
 
 @pytest.mark.parametrize(
-    "pattern", ["(?!5..)", "(a", "a**", "a{1001}", "a{3,2}", r"(a)\1", "[z-a]", "*", "(?x)a", "[a"]
+    ("pattern", "reason"),
+    [
+        *((pattern, "to 1000 in all") for pattern in ("(a{100}){100}", "a{1001}", "a{3,2}", "a{1,99999999999}")),
+        *((pattern, "invalid character class") for pattern in (r"\p{Foo}", r"[\p{greek}]", r"\p{Letter}", "[z-a]")),
+        *((pattern, "RE2's syntax") for pattern in ("(?!5..)", "(a", "a)(b", "a**", r"(a)\1", "*", "(?x)a", "[a")),
+        (r"a\C", "write a dot"),
+    ],
 )
-def test_a_regular_expression_that_re2_refuses_is_refused(pattern):
-    with pytest.raises(PromQLError):
-        Selector.parse(f"hits{{a=~{quote(pattern)}}}")
+def test_a_regular_expression_that_prometheus_refuses_is_refused_with_the_reason(pattern, reason):
+    with pytest.raises(PromQLError, match=reason):
+        Selector.parse(f"hits{{a!~{quote(pattern)}}}")
 
 
 def test_a_selector_can_be_narrowed_and_renamed_without_repeating_a_matcher():

@@ -64,6 +64,7 @@ def test_the_canonical_form_ignores_the_order_of_matchers_and_nothing_of_their_m
         ("sum(increase(t[1h]))", []),
         ("sum(increase(t[1h])) or sum(increase(old[1h]))", []),
         ("(sum(a) or vector(0)) + (sum(b) or 0 * sum(up))", ["a", "b"]),
+        ("sum(a) or vector(0) * sum(up)", ["a"]),
         ("sum(t and on (instance) up) or vector(0)", ["t"]),
         ("sum(t * on (pod) group_left () info) or vector(0)", ["t"]),
         ("count_over_time((max(ALERTS) or vector(0))[1h:1m])", []),
@@ -119,3 +120,17 @@ def test_metricsql_passes_through_but_takes_no_matchers_and_cannot_break_out_of_
         template.where(EU)
     with pytest.raises(PromQLError, match="closes nothing"):
         Template.parse("x) or (y", opaque=True)
+
+
+@pytest.mark.parametrize(("pattern", "takes_nothing"), [(".*", True), (r"(\pL{900})?", True), (r"\pL", False)])
+def test_a_selector_without_a_name_needs_a_matcher_that_refuses_the_empty_value(pattern, takes_nothing):
+    sound, unsound = ("!~", "=~") if takes_nothing else ("=~", "!~")
+    assert Template.parse(f"{{a{sound}`{pattern}`}}").selectors() == (Selector("", (Matcher("a", sound, pattern),)),)
+    with pytest.raises(PromQLError, match="give it a metric name"):
+        Template.parse(f"{{a{unsound}`{pattern}`}}")
+
+
+def test_the_pattern_of_label_replace_is_checked_between_its_anchors():
+    assert Template.parse('label_replace(x, "a", "(", "b", "a)(b")').selectors() == (Selector("x"),)
+    with pytest.raises(PromQLError, match="invalid character class"):
+        Template.parse(r'label_replace(x, "a", "$1", "b", (`\p{Foo}`))')
