@@ -62,8 +62,13 @@ def read_documents(paths: Sequence[str]) -> Iterator[Document | Finding]:
 
 
 def documents_in(source: Source) -> Iterator[Document | Finding]:
+    try:
+        streams = list(event_streams(source.text))
+    except Unreadable as error:
+        yield error.finding(source.name)
+        return
     builder = NodeBuilder(source.name)
-    for events in event_streams(source.text):
+    for events in streams:
         earlier = len(builder.findings)
         try:
             # Read to the end first: what stands before a syntax error may be only a part of what was meant.

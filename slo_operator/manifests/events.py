@@ -5,18 +5,25 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import Enum, auto
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import yaml
 
 from slo_operator.manifests.findings import Unreadable
 
+MAX_VALUES = 2_000_000
+MAX_DOCUMENTS = 200_000
+
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DOCUMENT_START = re.compile(r"^(?:%.*\n){0,9}---(?=\s|\Z)", re.MULTILINE)
+_MAY_OPEN_COLLECTION = re.compile(r"[\[{]|: *+(?:[#&!].*)?$|- *+(?:[#&!].*)?$|- ++(?=- |\S+:)", re.MULTILINE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "merge")}
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
+_JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[{]|[^\s,:\[\]{}"]+')
 _JSON_SPACE = re.compile(r"[ \t\n]*")
 
 
@@ -42,23 +49,59 @@ _JSON_BRACKETS = {"{": Kind.MAPPING, "[": Kind.SEQUENCE, "}": Kind.END, "]": Kin
 def event_streams(text: str) -> Iterator[Iterator[Event]]:
     """Yield a stream for each document, so that one that does not parse hides nothing in the next."""
     if _is_json(text):
+        _check_values(_is_past_limit(_JSON_VALUE.finditer(text)))
         yield _json_events(text)
         return
-    start, line = 0, 1
-    for end in [*(match.start() for match in _DOCUMENT_START.finditer(text)), len(text)]:
-        yield _yaml_events(text[start:end], line)
-        start, line = end, line + text.count("\n", start, end)
+    starts = [match.start() for match in islice(_DOCUMENT_START.finditer(text), MAX_DOCUMENTS + 1)]
+    _check_documents(len(starts))
+    documents = [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
+    _check_values(len(text) > MAX_VALUES and _has_too_many_values(text, documents))
+    line = 1
+    for document in documents:
+        yield _yaml_events(document, line)
+        line += document.count("\n")
+
+
+def _check_documents(count: int) -> None:
+    if count > MAX_DOCUMENTS:
+        raise Unreadable(0, f"has more than {MAX_DOCUMENTS:,} documents, empty ones included: split the file")
+
+
+def _check_values(are_too_many: bool) -> None:
+    """Before anything is built, which takes ten times as long as counting."""
+    if are_too_many:
+        raise Unreadable(0, f"has more than {MAX_VALUES:,} values: split the file")
+
+
+def _is_past_limit(values: Iterator[object]) -> bool:
+    return any(islice(values, MAX_VALUES, None))
+
+
+def _has_too_many_values(text: str, documents: list[str]) -> bool:
+    # libyaml counts events faster still, but the end of each collection and a document's edges are among them.
+    with suppress(yaml.YAMLError, UnicodeError, AttributeError):
+        events = yaml.CSafeLoader(text).raw_parse()
+        if events <= MAX_VALUES or events - 5 * len(documents) - len(_MAY_OPEN_COLLECTION.findall(text)) > MAX_VALUES:
+            return bool(events > MAX_VALUES)
+    return _is_past_limit(chain.from_iterable(map(_yaml_values, documents)))
+
+
+def _yaml_values(text: str) -> Iterator[object]:
+    # A syntax error is reported when the document is built.
+    with suppress(yaml.YAMLError, UnicodeError):
+        yield from filter(yaml.NodeEvent.__instancecheck__, iter(_Loader(text).get_event, None))
 
 
 def _is_json(text: str) -> bool:
     """JSON is not quite YAML: it has surrogate escapes, and objects may follow each other with nothing between."""
     decoder = json.JSONDecoder(parse_int=str)
-    position = 0
+    position = documents = 0
     try:
         while (space := _JSON_SPACE.match(text, position)) and space.end() < len(text):
             if text[space.end()] not in "{[":
                 return False
             _, position = decoder.raw_decode(text, space.end())
+            _check_documents(documents := documents + 1)
     except (ValueError, RecursionError):
         return False
     return True

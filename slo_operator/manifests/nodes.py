@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from slo_operator.core.problems import FieldPath, Mistake
-from slo_operator.manifests.events import Event, Kind
+from slo_operator.manifests.events import MAX_VALUES, Event, Kind
 from slo_operator.manifests.findings import Finding, Unreadable
 from slo_operator.manifests.scalars import resolve
 
 MAX_DEPTH = 100
-MAX_VALUES = 2_000_000
 # Long text counts as several values, or an alias could repeat megabytes for free.
 CHARACTERS_PER_VALUE = 64
 

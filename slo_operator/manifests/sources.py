@@ -88,8 +88,9 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
         raise Unreadable(line, f"is not {encoding.upper()} text: save it as plain UTF-8") from None
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     # Files joined with cat keep their byte order marks.
-    return re.sub("(?m)^\ufeff+", "", re.sub("\r?\r\n|\r", "\n", text))
+    return re.sub("\n\ufeff+", "\n", text.lstrip("\ufeff")) if "\ufeff" in text else text
 
 
 def _encoding(data: bytes) -> str:

@@ -175,3 +175,8 @@ def test_a_file_over_the_size_limit_and_a_missing_one_are_findings(tmp_path):
     big, missing = load_manifests([str(tmp_path / "big.yaml"), str(tmp_path / "missing.yaml")]).findings
     assert "is larger than" in big.message
     assert "No such file" in missing.message
+
+
+def test_a_regular_expression_that_prometheus_refuses_is_found_with_its_line_and_field(load):
+    [finding] = load(SLO.replace("total: hits_total", 'total: hits_total{a=~"(a{100}){100}"}'), load_compiled).findings
+    assert str(finding).startswith("a.yaml:13: spec.indicator.ratio.total: Prometheus refuses the regular expression")
