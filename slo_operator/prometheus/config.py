@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -15,6 +16,9 @@ from slo_operator.api.fields import LabelName, duration_between
 from slo_operator.api.wire import SpecModel
 from slo_operator.core.indicators.fields import Dialect
 from slo_operator.core.promql import Matcher
+
+# What a ConfigMap can hold.
+MAX_CONFIG_MEBIBYTES = 1
 
 Secret = Annotated[str, Field(repr=False)]
 HeaderName = Annotated[str, Field(pattern="^[A-Za-z0-9_-]+$")]
@@ -127,6 +131,7 @@ def _explain(kind: str, message: str) -> str:
     fixes = {
         "extra_forbidden": "no such field; see docs/datasources.md",
         "string_type": "must be text: put it in quotes",
+        "int_type": "must be a whole number, without quotes",
     }
     return fixes.get(kind, message.removeprefix("Value error, "))
 
@@ -136,26 +141,53 @@ class _DuplicateKey(Exception):
 
 
 class _StrictLoader(yaml.SafeLoader):
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError):
+            # PyYAML gives no line for a value that does not fit its type, such as 2026-13-01.
+            raise yaml.MarkedYAMLError(problem_mark=node.start_mark) from None
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if (name := key.value if isinstance(key, yaml.ScalarNode) else key) in seen:
                 raise _DuplicateKey(key.start_mark.line + 1)
-            seen.add(str(key.value))
+            seen.add(name)
         return super().construct_mapping(node, deep)
 
 
 def _read(path: Path) -> dict[str, object]:
     try:
-        document = yaml.load(path.read_bytes(), _StrictLoader)
+        with path.open("rb") as file:
+            data = file.read(MAX_CONFIG_MEBIBYTES * 2**20 + 1)
+        if len(data) > MAX_CONFIG_MEBIBYTES * 2**20:
+            raise ConfigError(f"{path}: is larger than {MAX_CONFIG_MEBIBYTES} MiB: check that it is the right file")
+        # YAML tells its encodings apart as JSON does. A stray byte becomes a character that the loader refuses.
+        text = data.decode(json.detect_encoding(data), "surrogateescape")
+        loader = _StrictLoader(text)
+        document = loader.get_single_data()
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
+    except UnicodeError:
+        raise ConfigError(f"{path}: is not text: save it as plain UTF-8") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise ConfigError(f"{path}:{line}: this is not plain text: save it as UTF-8, with no control codes") from None
     except _DuplicateKey as error:
         raise ConfigError(f"{path}:{error.args[0]}: this key is set twice: remove one") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}:{mark.line + 1}" if mark else path
-        raise ConfigError(f"{place}: this is not valid YAML: check for tabs, no-break spaces and open quotes") from None
+    except (yaml.MarkedYAMLError, ValueError, OverflowError, RecursionError) as error:
+        line = (_mark_of(error) or loader).line + 1
+        fix = "check for tabs, no-break spaces, open quotes and ``` lines, and put an unusual value in quotes"
+        raise ConfigError(f"{path}:{line}: this is not valid YAML: {fix}") from None
     if document is not None and not isinstance(document, dict):
         raise ConfigError(f"{path}: must be a mapping with the key datasources")
     return document or {}
+
+
+def _mark_of(error: Exception) -> yaml.Mark | None:
+    if not isinstance(error, yaml.MarkedYAMLError):
+        return None
+    # A quote, bracket or key that is left open shows only further down: point to where it began.
+    began_earlier = any(sign in (error.problem or "") for sign in ("end of stream", "<stream end>", "expected ':'"))
+    return (began_earlier and error.context_mark) or error.problem_mark
