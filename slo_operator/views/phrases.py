@@ -8,6 +8,11 @@ from datetime import UTC, datetime, tzinfo
 from slo_operator.api.wire import parse_time
 
 NOTHING = "\N{EN DASH}"
+# Controls, line breaks, what steers the direction of text, and what is no character. Not str.isprintable(), which also
+# refuses the joiners and tags that emoji and scripts need, and every character newer than this Python.
+_BLANK = re.compile(
+    r"[\x00-\x20\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]+"
+)
 _MARKUP = re.compile(r"[\\`*_\[\]<>#!|~&$@]|:(?=//)|^[-+=]|(?<=[0-9])[.)](?= )")
 
 
@@ -30,5 +35,4 @@ def moment(time: float | str, zone: tzinfo | None = None) -> str:
 
 def markdown_text(text: str) -> str:
     """One line that Markdown shows as it is."""
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return _MARKUP.sub(r"\\\g<0>", " ".join(printable.split()))
+    return _MARKUP.sub(r"\\\g<0>", _BLANK.sub(" ", text).strip())
