@@ -74,10 +74,7 @@ class Template:
 
     def selectors(self) -> tuple[Selector, ...]:
         """Return each distinct selector, in the order of the text. An opaque template shows none."""
-        nodes = () if self.root is None else tree.walk(self.root)
-        return tuple(
-            dict.fromkeys(Selector(node.name, node.matchers) for node in nodes if isinstance(node, tree.Series))
-        )
+        return _distinct(tree.series_in(self.root)) if self.root else ()
 
     def selectors_behind_fallback(self) -> tuple[Selector, ...]:
         """Those that carry its value, if it answers even without them. An opaque one shows them if it is PromQL."""
@@ -85,8 +82,7 @@ class Template:
             root = self.root or Template.parse(str(self)).root
         except PromQLError:
             return ()
-        found = series_behind_fallback(root) if root else ()
-        return tuple(dict.fromkeys(Selector(series.name, series.matchers) for series in found))
+        return _distinct(series_behind_fallback(root)) if root else ()
 
     def canonical(self) -> str:
         """Return a form without layout, quote style or matcher order. It keys stored ledgers: never change it."""
@@ -95,6 +91,10 @@ class Template:
 
     def __str__(self) -> str:
         return WINDOW_PLACEHOLDER.join(self._between_windows)
+
+
+def _distinct(series: list[tree.Series]) -> tuple[Selector, ...]:
+    return tuple(dict.fromkeys(Selector(one.name, one.matchers) for one in series))
 
 
 def _split_at_windows(tokens: tuple[Token, ...]) -> tuple[str, ...]:

@@ -143,8 +143,16 @@ def walk(node: Node) -> Iterator[Node]:
             yield from walk(operand)
 
 
+def binaries(node: Node, *operators: str) -> list[Binary]:
+    return [part for part in walk(node) if isinstance(part, Binary) and part.operator in operators]
+
+
+def series_in(node: Node) -> list[Series]:
+    return [part for part in walk(node) if isinstance(part, Series)]
+
+
 def reads_series(node: Node) -> bool:
-    return any(isinstance(part, Series) for part in walk(node))
+    return bool(series_in(node))
 
 
 def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:

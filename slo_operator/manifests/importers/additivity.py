@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from slo_operator.core.promql import tree
 from slo_operator.core.promql.fallbacks import is_constant, is_zero
-from slo_operator.manifests.importers.counts import calls, is_guard
+from slo_operator.manifests.importers.counts import COMPARISONS, calls, is_guard
 
 
 def is_additive(node: tree.Node) -> bool:
@@ -24,8 +24,7 @@ def is_additive(node: tree.Node) -> bool:
 
 def may_be_negative(node: tree.Node) -> bool:
     """A difference within one metric is taken for a whole less its part."""
-    differences = (part for part in tree.walk(node) if isinstance(part, tree.Binary) and part.operator == "-")
-    return any(len(set(map(_metric, _series(difference)))) > 1 for difference in differences)
+    return any(len(set(map(_metric, tree.series_in(part)))) > 1 for part in tree.binaries(node, "-"))
 
 
 def _metric(series: tree.Series) -> tuple[str, str]:
@@ -41,15 +40,9 @@ def _is_linear(node: tree.Binary) -> bool:
             return is_constant(left) or is_constant(right) or _is_part_of_one_histogram(node)
         case "or":
             # In `a > 0 or b`, an hour has one of the two where its minutes have either.
-            return is_zero(right) or not any(
-                isinstance(part, tree.Binary) and is_guard(part) for part in tree.walk(left)
-            )
+            return is_zero(right) or not any(map(is_guard, tree.binaries(left, *COMPARISONS)))
     return not (is_guard(node) and may_be_negative(left))
 
 
 def _is_part_of_one_histogram(product: tree.Binary) -> bool:
-    return calls(product, "histogram_fraction") and len(_series(product)) == 1
-
-
-def _series(node: tree.Node) -> set[tree.Series]:
-    return {part for part in tree.walk(node) if isinstance(part, tree.Series)}
+    return calls(product, "histogram_fraction") and len(set(tree.series_in(product))) == 1

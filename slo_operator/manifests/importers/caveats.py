@@ -65,11 +65,11 @@ def with_caveats(measure: Measure, source: Events | Share, where: Field, report:
 
 def _fragile_term(events: Events) -> tree.Node | None:
     """Return a term that takes the others with it. A counter often has no series before its first event."""
-    for part in tree.walk(events.part):
-        if not isinstance(part, tree.Binary) or not all(calls(term, *RATES, "increase") for term in part.operands):
+    for part in tree.binaries(events.part, "+", "-"):
+        if not all(calls(term, *RATES, "increase") for term in part.operands):
             continue
         # Within one metric, a whole less its part lacks neither.
-        terms = {"+": part.operands, "-": part.operands[1:] if may_be_negative(part) else ()}.get(part.operator, ())
+        terms = part.operands if part.operator == "+" else part.operands[1:] if may_be_negative(part) else ()
         if term := next(filter(_may_lack_a_result, terms), None):
             return term
     return None

@@ -47,7 +47,7 @@ def is_outage_when_idle(side: Side, ratio: tree.Node) -> bool:
 
 def takes_absence_for_no_errors(side: Side, ratio: tree.Node) -> bool:
     """Whether its series measure trouble alone, as ALERTS does, so that a healthy service may well have none."""
-    divisors = (part.operands[1] for part in tree.walk(ratio) if isinstance(part, tree.Binary) and part.operator == "/")
+    divisors = (part.operands[1] for part in tree.binaries(ratio, "/"))
     perfect = 0 if side == "errors" else 1
     return all(map(is_constant, divisors)) and all(value_with(ratio, series) == perfect for series in (None, 0.0))
 

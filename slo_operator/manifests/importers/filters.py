@@ -11,20 +11,13 @@ FILTERS = ("and", "unless")
 
 def is_filtered(node: tree.Node) -> bool:
     """Whether a condition can take a query's result away while its series are there."""
-    return any(
-        part.operator in FILTERS or (part.operator in ("*", "/") and any(map(_is_condition, part.operands)))
-        for part in tree.walk(node)
-        if isinstance(part, tree.Binary)
-    )
+    factors = (factor for part in tree.binaries(node, "*", "/") for factor in part.operands)
+    return bool(tree.binaries(node, *FILTERS)) or any(map(_is_condition, factors))
 
 
 def is_joined(node: tree.Node) -> bool:
     """Whether a query is multiplied or divided by something that changes."""
-    return any(
-        part.operator in ("*", "/") and not any(map(is_constant, part.operands))
-        for part in tree.walk(node)
-        if isinstance(part, tree.Binary)
-    )
+    return any(not any(map(is_constant, part.operands)) for part in tree.binaries(node, "*", "/"))
 
 
 def _is_condition(node: tree.Node) -> bool:

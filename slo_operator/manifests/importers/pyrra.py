@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from slo_operator.api.durations import parse_duration
 from slo_operator.core.promql import Matcher, PromQLError, Selector
+from slo_operator.core.promql.regexes import matches
 from slo_operator.core.spellings import respell_duration
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.counters import counter_measure
@@ -101,10 +102,7 @@ def _examples(matcher: Matcher) -> list[str]:
 def _admits(matcher: Matcher, value: str) -> bool:
     if matcher.op in ("=", "!="):
         return (value == matcher.value) == (matcher.op == "=")
-    try:
-        return bool(re.fullmatch(matcher.value, value)) == (matcher.op == "=~")
-    except re.error:
-        return False
+    return matches(matcher.value, value) == (matcher.op == "=~")
 
 
 def _selector(query: Field) -> Selector:
