@@ -72,9 +72,6 @@ class SampleService:
         with self._sending:
             self._paused = True
 
-    def resume(self) -> None:
-        self._paused = False
-
     def send(self, count: int = 1, route: str | None = None) -> None:
         """Make requests now, also while paused."""
         for _ in range(count):

@@ -8,7 +8,6 @@ from typing import Any
 import yaml
 
 from slo_operator.sandbox.loopback import answers
-from slo_operator.sandbox.programs import find_program
 from slo_operator.sandbox.server import Server
 
 
@@ -23,16 +22,12 @@ class Alertmanager(Server):
         (self.folder / "alertmanager.yaml").write_text(self._config, encoding="utf-8")
 
     def start(self) -> None:
-        process = self._spawn(
-            "alertmanager",
-            [
-                find_program("alertmanager"),
-                f"--config.file={self.folder / 'alertmanager.yaml'}",
-                f"--storage.path={self.folder / 'data'}",
-                f"--web.listen-address={self.address}",
-                f"--web.external-url={self.url}",
-                # Otherwise it listens for peers on every interface.
-                "--cluster.listen-address=",
-            ],
-        )
-        process.wait_until(lambda: answers(f"{self.url}/-/ready"))
+        flags = {
+            "config.file": self.folder / "alertmanager.yaml",
+            "storage.path": self.folder / "data",
+            "web.listen-address": self.address,
+            "web.external-url": self.url,
+            # Otherwise it listens for peers on every interface.
+            "cluster.listen-address": "",
+        }
+        self._spawn_with_flags("alertmanager", flags).wait_until(lambda: answers(f"{self.url}/-/ready"))

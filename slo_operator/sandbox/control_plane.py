@@ -90,8 +90,7 @@ class ControlPlane(Server):
             # No controller creates each namespace's default account, without which it refuses every Pod.
             "disable-admission-plugins": "ServiceAccount",
         }
-        self._spawn_with_flags("kube-apiserver", flags)
-        self._processes["kube-apiserver"].wait_until(self._is_ready)
+        self._spawn_with_flags("kube-apiserver", flags).wait_until(self._is_ready)
 
     def stop_apiserver(self) -> None:
         self._processes["kube-apiserver"].kill()
@@ -118,8 +117,7 @@ class ControlPlane(Server):
             "listen-peer-urls": f"http://{HOST}:{free_port()}",
             "unsafe-no-fsync": "true",
         }
-        self._spawn_with_flags("etcd", flags)
-        self._processes["etcd"].wait_until(lambda: answers(f"{self._etcd_url}/health"))
+        self._spawn_with_flags("etcd", flags).wait_until(lambda: answers(f"{self._etcd_url}/health"))
 
     def _start_controllers(self) -> None:
         flags = {
@@ -131,9 +129,6 @@ class ControlPlane(Server):
             "kube-api-burst": 400,
         }
         self._spawn_with_flags("kube-controller-manager", flags)
-
-    def _spawn_with_flags(self, program: str, flags: dict[str, object]) -> None:
-        self._spawn(program, [find_program(program), *(f"--{name}={value}" for name, value in flags.items())])
 
     def _is_ready(self) -> bool:
         try:

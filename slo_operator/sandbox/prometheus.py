@@ -58,19 +58,14 @@ class Prometheus(Server):
         return (self._rules_dir or self.folder / "rules").absolute()
 
     def start(self) -> None:
-        process = self._spawn(
-            "prometheus",
-            [
-                find_program("prometheus"),
-                f"--config.file={self.folder / 'prometheus.yaml'}",
-                f"--web.config.file={self.folder / 'web.yaml'}",
-                f"--storage.tsdb.path={self.folder / 'data'}",
-                f"--web.listen-address={self.address}",
-                f"--web.external-url={self.url}",
-                "--web.enable-lifecycle",
-                *self._flags,
-            ],
-        )
+        flags = {
+            "config.file": self.folder / "prometheus.yaml",
+            "web.config.file": self.folder / "web.yaml",
+            "storage.tsdb.path": self.folder / "data",
+            "web.listen-address": self.address,
+            "web.external-url": self.url,
+        }
+        process = self._spawn_with_flags("prometheus", flags, "--web.enable-lifecycle", *self._flags)
         # Unlike /-/ready, the log can be read whatever certificates and passwords the web config asks for.
         process.wait_until(lambda: "Server is ready to receive web requests" in process.output())
 

@@ -11,6 +11,7 @@ from typing import Self
 
 from slo_operator.sandbox.loopback import HOST, free_port
 from slo_operator.sandbox.process import Process
+from slo_operator.sandbox.programs import find_program
 
 
 class Server(ABC):
@@ -53,6 +54,10 @@ class Server(ABC):
         for process in self._processes.values():
             if not process.running:
                 raise process.failure(f"exited with status {process.exit_status}")
+
+    def _spawn_with_flags(self, program: str, flags: Mapping[str, object], *more: str) -> Process:
+        spelled = (f"--{name}={value}" for name, value in flags.items())
+        return self._spawn(program, [find_program(program), *spelled, *more])
 
     def _spawn(self, name: str, command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Process:
         """Start a process, in place of any earlier one of that name."""

@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 
 from slo_operator.sandbox.history import History, samples
 from slo_operator.sandbox.loopback import answers, fetch
-from slo_operator.sandbox.programs import find_program
 from slo_operator.sandbox.server import Server
 
 SAMPLES_PER_REQUEST = 200_000
@@ -25,18 +24,9 @@ class VictoriaMetrics(Server):
         (self.folder / "data").mkdir()
 
     def start(self) -> None:
-        process = self._spawn(
-            "victoria-metrics",
-            [
-                find_program("victoria-metrics"),
-                f"-storageDataPath={self.folder / 'data'}",
-                f"-httpListenAddr={self.address}",
-                "-retentionPeriod=10y",
-                # Its cache assumes that the past does not change, and importing history changes it.
-                "-search.disableCache",
-                *self._flags,
-            ],
-        )
+        flags = {"storageDataPath": self.folder / "data", "httpListenAddr": self.address, "retentionPeriod": "10y"}
+        # Its cache assumes that the past does not change, and importing history changes it.
+        process = self._spawn_with_flags("victoria-metrics", flags, "-search.disableCache", *self._flags)
         process.wait_until(lambda: answers(f"{self.url}/health"))
         while batch := list(islice(self._unsent, SAMPLES_PER_REQUEST)):
             lines = (f"{series} {value} {round(time * 1000)}\n" for series, time, value in batch)
