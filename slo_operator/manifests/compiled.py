@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from slo_operator.api.objective import ServiceLevelObjective
@@ -13,6 +13,7 @@ from slo_operator.core.indicators.fields import PROMQL, Dialect
 from slo_operator.core.maintenance import Maintenance, compile_maintenance
 from slo_operator.core.objective import Objective, compile_objective
 from slo_operator.core.problems import InvalidSpec
+from slo_operator.core.promql.regexes import REFUSAL
 from slo_operator.manifests.load import Finding, Located, Manifests, load_manifests
 
 
@@ -72,4 +73,7 @@ def _noting(located: Located[Any], findings: list[Finding]) -> Iterator[None]:
     try:
         yield
     except InvalidSpec as error:
-        findings += map(located.finding, error.mistakes)
+        for found in map(located.finding, error.mistakes):
+            # One such pattern costs a whole rule file, so say whose it is.
+            owner = f"in {located.value.metadata.name}, " if found.message.startswith(REFUSAL) else ""
+            findings.append(replace(found, message=owner + found.message))

@@ -10,6 +10,7 @@ import re2
 from slo_operator.core.promql.errors import PromQLError, excerpt
 
 MAX_REPEAT = 1000
+REFUSAL = "Prometheus refuses the regular expression"
 
 _CORNER = re.compile(
     r"\\Q.*?(?:\\E|\Z)|(?P<letters>\\[pP](?:\{\^?\w+\}|\w))|\\.|(?P<count>(?<=[{,])[1-9][0-9]{8,}+(?=[,}]))", re.DOTALL
@@ -44,7 +45,7 @@ def check_pattern(pattern: str, *, anchored: bool = False) -> None:
     # Go does not look into a group that is repeated no times.
     if complaint and not (is_count and re.search(r"\)\{0(,0)?\}", pattern)):
         fix = f"keep each count rising, and nested ones to {MAX_REPEAT} in all" if is_count else "use RE2's syntax"
-        raise PromQLError(f"Prometheus refuses the regular expression {excerpt(pattern)} ({excerpt(complaint)}): {fix}")
+        raise PromQLError(f"{REFUSAL} {excerpt(pattern)} ({excerpt(complaint)}): {fix}")
 
 
 @lru_cache(4096)
@@ -62,7 +63,7 @@ def _complaint(pattern: str) -> str:
 
 def _for_re2(corner: re.Match[str]) -> str:
     if corner[0] == r"\C":
-        raise PromQLError(r"Prometheus has no \C in a regular expression: write a dot")
+        raise PromQLError(rf"{REFUSAL} {excerpt(corner.string)} (it has no \C): write a dot")
     if corner["count"]:
         # RE2 would take the braces of so long a count for text.
         return "9999999"

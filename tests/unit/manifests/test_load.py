@@ -177,6 +177,6 @@ def test_a_file_over_the_size_limit_and_a_missing_one_are_findings(tmp_path):
     assert "No such file" in missing.message
 
 
-def test_a_regular_expression_that_prometheus_refuses_is_found_with_its_line_and_field(load):
+def test_a_regular_expression_that_prometheus_refuses_is_found_with_its_slo_and_field(load):
     [finding] = load(SLO.replace("total: hits_total", 'total: hits_total{a=~"(a{100}){100}"}'), load_compiled).findings
-    assert str(finding).startswith("a.yaml:13: spec.indicator.ratio.total: Prometheus refuses the regular expression")
+    assert str(finding).startswith("a.yaml:13: spec.indicator.ratio.total: in api, Prometheus refuses the regular")
