@@ -29,10 +29,6 @@ def timed(what: str, stage: Stage, fail: Callable[[], object]) -> None:
     print(f"{what:48}{time.monotonic() - began:5.1f} s", flush=True)
 
 
-def writes_of(operator: Operator) -> list[float]:
-    return [s.value for s in operator.metrics().select("slo_operator_writes_total") if s.labels["kind"] != "Lease"]
-
-
 def failovers(cluster: ControlPlane, stage: Stage) -> None:
     first = stage.operator
     with Operator(cluster, stage.backend.url, stage.namespace, *FLAGS) as second:
@@ -40,11 +36,11 @@ def failovers(cluster: ControlPlane, stage: Stage) -> None:
         first.start()
         timed("SIGTERM to the leader", stage, second.terminate)
         second.start()
-        written = writes_of(first)
+        written = first.writes()
         timed("SIGSTOP of the leader", stage, lambda: first.signal(signal.SIGSTOP))
         first.signal(signal.SIGCONT)
         wait_for(lambda: "is lost" in first.output())
-        assert writes_of(first) == written
+        assert first.writes() == written
         print("  and when it wakes it writes nothing")
     wait_for(lambda: first.metrics().value("slo_operator_leader"))
 

@@ -19,11 +19,11 @@ import orjson
 import psutil
 
 from benchmarks import services
-from slo_operator.controller.memory import tune_memory
+from slo_operator.controller.process.memory import tune_memory
 from slo_operator.core.alerts import RuleSettings, rule_groups
 from slo_operator.core.counting.series import Series
 from slo_operator.core.promql import quote
-from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus, find_program
 from slo_operator.sandbox.loopback import fetch
@@ -97,7 +97,7 @@ async def accounting(prometheus: Prometheus, slo: dict, baseline: Metered | None
     ):
         with cpu_of(prometheus):
             for now in times:
-                outcome = await evaluate(compiled, backend, now, Surroundings(), evaluator)
+                outcome = await evaluate_objective(compiled, backend, now, EvaluationContext(), evaluator)
                 assert outcome.figures.reliability.quality is None, outcome
             backend.show(what, baseline)
     return steady

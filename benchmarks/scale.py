@@ -1,11 +1,13 @@
 """Measures the operator with many ledger SLOs in steady state, beside a baseline of one kopf timer per SLO.
 
 Each SLO has its own two series, a stored ledger of 30 days and a PrometheusRule child, and is evaluated every minute.
+The datasource's queryDelay is chosen so that an hour closes during the measurement.
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import random
 import re
@@ -16,12 +18,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import psutil
 
+from slo_operator.core.budget import Target
 from slo_operator.core.ledger.ledger import READ, WHOLE, Ledger
 from slo_operator.core.ledger.pages import encode_pages, longest_pages
+from slo_operator.core.ledger.records import ClosedPeriod
 from slo_operator.core.spans import Span
+from slo_operator.core.windows import CalendarWindow
 from slo_operator.kube.ledgers import page_object
 from slo_operator.kube.objects import Key
 from slo_operator.sandbox import ControlPlane, Prometheus
@@ -42,13 +48,19 @@ def slo(number: int) -> dict[str, object]:
     return spec(f"job-{number}", evaluationInterval="1m")
 
 
-def ledger_pages() -> Iterator[tuple[Span, str]]:
-    hours, ledger = Span(NOW - 31 * DAY, NOW - HOUR), Ledger()
+def ledger_pages(closed: int) -> Iterator[tuple[Span, str]]:
+    hours, ledger = Span(closed - 31 * DAY, closed), Ledger()
     totals = [random.randrange(100_000, 140_000) for _ in hours.split(HOUR)]
     ledger.total.write(hours.start, totals)
     ledger.bad.write(hours.start, [total // 2000 for total in totals])
     ledger.covered.write(hours.start, [HOUR] * len(totals))
     ledger.flags.write(hours.start, [READ | WHOLE] * len(totals))
+    ledger.samples.write(hours.start, [120] * len(totals))
+    ledger.revisions.write(hours.start, [1] * len(totals))
+    calendar = CalendarWindow("month", ZoneInfo("UTC"))
+    month = calendar.period(closed)
+    while (month := calendar.period(month.start)).end > hours.start:
+        ledger.close(ClosedPeriod(month, "month", "UTC", Target.of(99.9), (), month.end))
     return (page for span in longest_pages(hours) for page in encode_pages(ledger, span))
 
 
@@ -143,6 +155,7 @@ def report(scrapes: list[Scrape], baseline: float) -> None:
     busiest = max((b.value("writes_total") - a.value("writes_total")) / (b.time - a.time) for a, b in pairwise(scrapes))
     print(f"Writes a second: {gained('writes_total') / seconds:.1f}; between two scrapes at most {busiest:.1f}")
     print(f"Requests to Prometheus an evaluation: {gained('backend_duration_seconds_count') / evaluations:.2f}")
+    print(f"The event loop's longest stall, start-up included: {1000 * last.value('event_loop_stall_seconds'):.0f} ms")
     resident = [f"{scrape.resident:.0f}" for scrape in scrapes[:: max(1, len(scrapes) // 6)]]
     print(f"Resident MB over time: {' '.join(resident)}; at most {max(scrape.resident for scrape in scrapes):.0f}")
 
@@ -157,31 +170,41 @@ def measure(operator: Operator, kube: Kube, namespace: str, count: int, minutes:
     print(f"A new SLO, worst of 5: first status after {status:.2f} s, figures after {figures:.2f} s")
 
 
+def shift_clock(config: Path, prometheus: Prometheus, now: int) -> None:
+    """From here on, the operator evaluates as if it were this time."""
+    delay = f"{int(time.time()) - now}s"
+    config.write_text(json.dumps({"datasources": {"default": {"url": prometheus.url, "queryDelay": delay}}}))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--slos", type=int, default=5000)
-    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--minutes", type=float, default=10)
     options = parser.parse_args()
-    count, end = options.slos, int(time.time() + options.minutes * 60 + HOUR / 2)
-    jobs = range(max(count, BASELINE_SLOS))
-    history = (series for job in jobs for series in service(f"job-{job}", 1999, 1, NOW - 3 * HOUR - 600, end))
+    count, closing = options.slos, NOW - 2 * HOUR
+    jobs, span = range(max(count, BASELINE_SLOS)), (closing - 4 * HOUR + 7, int(time.time()) + 600)
+    history = (
+        series
+        for job in jobs
+        for series in service(f"job-{job}", 1999, 1, span[0], span[1] if job < BASELINE_SLOS else closing + HOUR)
+    )
     with ControlPlane() as cluster, Prometheus(history=history) as prometheus:
-        kube = Kube(cluster)
+        kube, config = Kube(cluster), prometheus.folder / "operator.json"
         install_prometheus_rule_crd(kube)
         baseline = baseline_cpu(cluster, kube, prometheus)
         print(f"Baseline: {1000 * baseline:.2f} ms an evaluation")
         namespace = new_namespace(kube)
-        create(kube, namespace, count, list(ledger_pages()))
-        began = time.monotonic()
-        with Operator(
-            cluster, prometheus.url, namespace, "--rules", "prometheusrule", "--log-level", "warning"
-        ) as operator:
+        create(kube, namespace, count, list(ledger_pages(closing - 2 * HOUR)))
+        shift_clock(config, prometheus, closing - HOUR + 600)
+        began, flags = time.monotonic(), ("--config", config, "--rules", "prometheusrule", "--log-level", "warning")
+        with Operator(cluster, None, namespace, *flags) as operator:
+            seconds = seconds_to_evaluate_all(operator, count, began)
             print(
-                f"{count} new SLOs all evaluated after {seconds_to_evaluate_all(operator, count, began):.0f} s,",
-                end=" ",
+                f"{count} new SLOs all evaluated after {seconds:.0f} s, {Scrape.of(operator).resident:.0f} MB resident"
             )
-            print(f"{Scrape.of(operator).resident:.0f} MB resident")
             operator.terminate()
+            # The hour closes five minutes after its end, which is four after the restart.
+            shift_clock(config, prometheus, closing + 60)
             measure(operator, kube, namespace, count, options.minutes, baseline)
 
 

@@ -11,8 +11,8 @@ from typing import Any, cast
 from aiohttp.test_utils import make_mocked_request
 
 from slo_operator.api.wire import format_time
-from slo_operator.controller.status_page import routes
-from slo_operator.controller.store import Store
+from slo_operator.controller.cache.cluster import ClusterCache
+from slo_operator.controller.http.status_page import routes
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Raw
 
@@ -38,7 +38,7 @@ def stored_slo(index: int) -> Raw:
 
 
 async def main() -> bool:
-    store = Store("")
+    store = ClusterCache("")
     for index in range(SLOS):
         store.slos.on_event("ADDED", stored_slo(index))
     # The list never asks the API server.

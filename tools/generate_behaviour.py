@@ -7,11 +7,12 @@ from collections.abc import Iterator
 import click
 
 from slo_operator.api.series import MEANINGS
-from slo_operator.api.status import Phase
+from slo_operator.api.status import Phase, Reason
 from slo_operator.cli import COMMANDS, main
-from slo_operator.controller.metrics import OperatorMetrics
-from slo_operator.core.phases import TABLE, walk
-from slo_operator.core.status.conditions import SITUATIONS
+from slo_operator.controller.http.metrics import OperatorMetrics
+from slo_operator.core.figures import Outcome
+from slo_operator.core.phases import TRANSITIONS, PhaseChange, advance
+from slo_operator.core.status.conditions import findings_of
 
 HEADER = "<!-- Generated from the code by `make generate`. Do not edit. -->"
 
@@ -24,12 +25,20 @@ def generate() -> dict[str, str]:
 def _phases() -> Iterator[str]:
     yield from ("# The state machine", "", "`slo_operator/core/phases.py` holds this table. No other move is possible.")
     yield from ("", "```mermaid", "stateDiagram-v2", f"    [*] --> {Phase.PENDING}")
-    yield from (f"    {source} --> {to}: {trigger}" for trigger, sources, to in TABLE for source in sources)
+    yield from (f"    {source} --> {to}: {trigger}" for trigger, sources, to, *_ in TRANSITIONS for source in sources)
     yield from (f"    {Phase.DELETING} --> [*]", "```", "")
-    yield "One reconcile may make several moves, and writes only the last phase. The reason decides which:"
-    yield from ("", "| reason | moves | phase | Ready | Compliant |", "|---|---|---|---|---|")
-    for reason, (triggers, ready, compliant) in SITUATIONS.items():
-        yield f"| `{reason}` | {', '.join(triggers)} | {walk(Phase.PENDING, *triggers)[-1]} | {ready} | {compliant} |"
+    yield "A reconcile tries the moves in this order, and makes each whose guard holds. Only the last phase is written,"
+    yield "and announced in an Event and a log line if it is another."
+    yield from ("", "| move | guard | effect |", "|---|---|---|")
+    yield from (
+        f"| {trigger} | `{guard}` | {f'`{effect}`' if effect else ''} |" for trigger, _, _, guard, effect in TRANSITIONS
+    )
+    yield from ("", "The guards read the reason that the reconcile found. From Compliant, each leads this way:")
+    yield from ("", "| reason | phases | Ready | Compliant |", "|---|---|---|---|")
+    for reason in (reason for reason in Reason if reason not in (Reason.CHILD_CONFLICT, Reason.CHILD_FAILED)):
+        ready, compliant, *_ = findings_of(Outcome(reason, ""), None)
+        path = " → ".join(advance(PhaseChange(Phase.COMPLIANT, reason)).path[1:])
+        yield f"| `{reason}` | {path} | {ready.status} | {compliant.status} |"
     yield ""
     yield "`ChildConflict` and `ChildFailed` make Ready False and leave the phase as evaluated."
     yield "The [runbook](../runbook.md) says what to do about each reason."

@@ -27,6 +27,9 @@ class SLOSeries(StrEnum):
     GROUP_BURN_RATE = "slo_group_burn_rate"
     GROUP_COMPLIANT = "slo_group_compliant"
 
+    # They are looked up for each line of /metrics, and an enum's own hash is slow.
+    __hash__ = str.__hash__
+
 
 MEANINGS = {
     SLOSeries.SLI: "The share of good events in the window.",

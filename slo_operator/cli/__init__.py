@@ -14,6 +14,7 @@ COMMANDS = {
     "run": "Run the operator.",
     "crds": "Print the CustomResourceDefinitions.",
     "release-finalizers": "Free SLOs that are stuck after the operator was removed.",
+    "backup": "Print the SLOs, MaintenanceWindows and ledgers, ready to be created again.",
     "demo": "Try it on a local cluster with a sample service.",
     "evaluate": "Compute SLOs from Prometheus alone, with no cluster.",
     "render": "Print the Prometheus rules of SLOs.",

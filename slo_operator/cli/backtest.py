@@ -38,7 +38,7 @@ def command(
 
     from slo_operator.cli.offline import Backends, history_progress, read_files
     from slo_operator.core.alerts import RuleSettings
-    from slo_operator.evaluation.backtest import Backtester
+    from slo_operator.evaluation.backtest.backtester import Backtester
     from slo_operator.views.backtest import backtest_item, backtest_text
 
     now = int(time.time())

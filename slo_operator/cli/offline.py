@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from slo_operator.api import names
-from slo_operator.controller.memory import tune_memory
+from slo_operator.controller.process.memory import tune_memory
 from slo_operator.core.indicators.fields import Dialect
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective

@@ -33,9 +33,9 @@ def command(
     FILE is a file, a folder, or - for standard input. MaintenanceWindows among the files count. For invalid input no
     rules are printed, so that a pipeline never deploys half of them.
     """
-    from slo_operator.core.alerts import RuleSettings, rule_groups
+    from slo_operator.core.alerts import RuleSettings
+    from slo_operator.core.alerts.groups import rules_of
     from slo_operator.core.alerts.objects import prometheus_rule
-    from slo_operator.core.alerts.quiet import quiet_spans_of_a_file
     from slo_operator.core.indicators.fields import Dialect
     from slo_operator.manifests.compiled import load_compiled
     from slo_operator.manifests.writing import to_yaml
@@ -52,12 +52,10 @@ def command(
     if compiled.findings:
         raise SystemExit(ExitStatus.NO)
 
-    settings, now = RuleSettings(scrape_interval, grafana_url), int(time.time()) if at is None else at
-    rendered = []
-    for objective in (located.value for located in compiled.objectives):
-        metadata = objective.metadata
-        maintenance = [m.value for m in compiled.maintenance if m.value.selects(metadata.namespace, metadata.labels)]
-        rendered.append((metadata, rule_groups(objective, settings, quiet_spans_of_a_file(maintenance, now))))
+    objectives, maintenance = [o.value for o in compiled.objectives], [m.value for m in compiled.maintenance]
+    rendered = rules_of(
+        objectives, maintenance, RuleSettings(scrape_interval, grafana_url), int(time.time()) if at is None else at
+    )
     if output == "rules":
         documents = [{"groups": [group.to_wire() for _, groups in rendered for group in groups]}]
     else:

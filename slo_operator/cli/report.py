@@ -53,10 +53,10 @@ def command(namespace: str | None, all_namespaces: bool, selector: str, period: 
 
 async def _read(kube: Kube, scope: str | None, selector: str, period: Period, now: int) -> list[Statement]:
     from slo_operator.api import names
-    from slo_operator.controller.store import StoredMaintenance
+    from slo_operator.controller.cache.cluster import StoredMaintenance
     from slo_operator.core.maintenance import Maintenance
-    from slo_operator.core.report.stating import Statements
-    from slo_operator.core.report.subject import Holdings, Subject
+    from slo_operator.core.report.reported_slo import LedgerContents, ReportedSLO
+    from slo_operator.core.report.statements import Statements
     from slo_operator.core.report.terms import terms_of_period
     from slo_operator.kube.ledger_reading import read_holdings, subject_of
     from slo_operator.kube.objects import Key
@@ -68,10 +68,10 @@ async def _read(kube: Kube, scope: str | None, selector: str, period: Period, no
     maintenance = [window for window in windows if isinstance(window, Maintenance)]
     holdings = await read_holdings(kube, scope, period.in_any_zone)
 
-    subjects: dict[str, dict[str, Subject]] = {}
+    subjects: dict[str, dict[str, ReportedSLO]] = {}
     for key in sorted({*slos, *holdings}):
-        held = holdings.get(key, Holdings())
-        subject = subject_of(slos[key], held, maintenance) if key in slos else Subject(*key, None, held)
+        held = holdings.get(key, LedgerContents())
+        subject = subject_of(slos[key], held, maintenance) if key in slos else ReportedSLO(*key, None, held)
         if key in slos or held.unreadable or terms_of_period(subject, period, now):
             subjects.setdefault(key.namespace, {})[key.name] = subject
     chosen = set(map(Key.of, await kube.list(names.SLO, scope, selector))) if selector else None

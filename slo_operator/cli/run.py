@@ -50,9 +50,9 @@ def command(prometheus_url: str | None, config: Path | None, log_level: str, log
     """Run the operator. It finds its cluster through KUBECONFIG, or from inside a pod."""
     import asyncio
 
-    from slo_operator.controller.logs import set_up_logs
-    from slo_operator.controller.operator import run_operator
-    from slo_operator.controller.settings import Settings
+    from slo_operator.controller.process.logs import set_up_logs
+    from slo_operator.controller.process.operator import run_operator
+    from slo_operator.controller.process.settings import Settings
     from slo_operator.kube.errors import KubeError
 
     settings = Settings(datasource_configs(config, prometheus_url), **options)

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Events:
+class EventRecorder:
     kube: Kube
 
     async def record(self, kind: Kind, key: Key, uid: str, reason: str, message: str, *, is_warning: bool) -> None:

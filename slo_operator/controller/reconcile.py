@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import time
+import asyncio
 from dataclasses import dataclass
 
 from slo_operator.api import names
-from slo_operator.api.status import Reason, Status
-from slo_operator.controller.cleanup import settle_ledger
+from slo_operator.api.status import Reason
+from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.evaluation_step import EvaluationStep
-from slo_operator.controller.faults import ChildHealth
-from slo_operator.controller.reporter import Reporter
-from slo_operator.controller.rules.publisher import Publisher
+from slo_operator.controller.ledger.step import LedgerStep, ledgers_for
+from slo_operator.controller.rules.step import RuleStep
 from slo_operator.controller.schedule import SOON, next_reconcile
-from slo_operator.controller.store import Store
-from slo_operator.controller.tracked import Accepted, Tracked, Tracker
+from slo_operator.controller.state import AcceptedSpec, CompiledSpec, SLOState, SLOStates
+from slo_operator.controller.status_step import StatusStep
 from slo_operator.core.figures import Outcome
-from slo_operator.core.status.derive import Facts
-from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
-from slo_operator.kube.slos import StoredSLO, set_finalizer
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.prometheus.datasource import Datasources
 from slo_operator.runtime.workers import Requeue, Result
 
 VALIDATING = Outcome(Reason.VALIDATING, "The spec is being checked.")
@@ -29,81 +27,69 @@ DELETING = Outcome(Reason.DELETING, "The children are being removed.")
 
 @dataclass(frozen=True)
 class Reconciler:
-    kube: Kube
-    store: Store
-    tracker: Tracker
-    publisher: Publisher
+    cache: ClusterCache
+    datasources: Datasources
+    states: SLOStates
+    rules: RuleStep
+    ledgers: LedgerStep
     evaluation: EvaluationStep
-    reporter: Reporter
+    status: StatusStep
 
     async def reconcile(self, key: Key) -> Result:
-        stored = self.store.slos.objects.get(key)
-        if stored is None:
-            return self._forget(key)
-        slo = self.tracker.of(stored)
+        if (stored := self.cache.slos.objects.get(key)) is None:
+            self.rules.remove_files(key)
+            self.states.forget(key)
+            return None
+        slo = await self._compiled(stored)
         if stored.deleted_at is not None:
             return await self._finalize(slo, stored)
         if names.FINALIZER not in stored.finalizers:
-            await self._set_finalizer(slo, present=True)
+            await self.status.set_finalizer(slo, present=True)
         if stored.status.phase is None:
             await self._report(slo, stored, VALIDATING)
-        await self.evaluation.release_if_retained(slo)
+        await self.ledgers.release_if_retained(slo)
 
-        accepted = self.evaluation.verdict_on(slo)
-        if not isinstance(accepted, Accepted):
+        if (accepted := self.evaluation.accept(slo)) is None:
+            return Requeue(0.1)
+        if not isinstance(accepted, AcceptedSpec):
             await self._report(slo, stored, accepted)
             return next_reconcile(slo, accepted.reason)
-        await self.publisher.publish(slo, stored, accepted)
+        slo.rules = await self.rules.publish(slo, stored, accepted)
         if slo.status.is_unvalidated:
             await self._report(slo, stored, FIRST_EVALUATION)
-        if self.evaluation.awaits_members(slo, accepted.objective):
+        if self.evaluation.awaits_members(slo):
             return Requeue(1)
 
+        slo.ledger, slo.earlier_ledgers = ledgers_for(slo, accepted.objective.ledger_key)
+        slo.earlier_ledgers = await self.ledgers.save_earlier(slo, accepted.objective)
+        await self.ledgers.load(slo, stored, accepted)
         outcome = await self.evaluation.evaluate(slo, stored, accepted)
-        await self.publisher.heed(slo, accepted, outcome)
-        await self.evaluation.save_if_due(slo, accepted, outcome)
-        status = await self._report(slo, stored, outcome)
-        if not await self.evaluation.close_periods(slo, stored, accepted, status) or self.evaluation.is_reviewing(slo):
-            return SOON
-        return next_reconcile(slo, outcome.reason, self.child_health(slo))
+        if outcome.is_unparsable != slo.rules.is_withheld:
+            slo.rules = await self.rules.publish(slo, stored, accepted, outcome)
+        await self.ledgers.save_if_due(slo, accepted.objective, outcome)
+        await self._report(slo, stored, outcome)
+        is_done = await self.evaluation.close_periods(slo, stored, accepted)
+        await self.ledgers.save_records(slo, accepted.objective, outcome)
+        return next_reconcile(slo, outcome.reason, slo.child_health) if is_done else SOON
 
-    def child_health(self, slo: Tracked) -> list[ChildHealth]:
-        return [self.publisher.health_of(slo), *(sync.health for sync in self.evaluation.syncs_of(slo))]
+    async def _compiled(self, stored: StoredSLO) -> SLOState:
+        slo = self.states.of(stored)
+        if not slo.compiled.is_of(stored):
+            slo.compiled, slo.outcome = await asyncio.to_thread(CompiledSpec.of, stored, self.datasources), None
+            self.states.note_members(slo)
+        return slo
 
-    async def _finalize(self, slo: Tracked, stored: StoredSLO) -> Result:
+    async def _report(self, slo: SLOState, stored: StoredSLO, outcome: Outcome) -> None:
+        slo.status, slo.written = await self.status.report(slo, stored, outcome, self.rules.findings(slo))
+        if outcome is not VALIDATING and outcome is not FIRST_EVALUATION:
+            slo.outcome = outcome
+
+    async def _finalize(self, slo: SLOState, stored: StoredSLO) -> Result:
+        """It never waits on the backend."""
         if names.FINALIZER in stored.finalizers:
             await self._report(slo, stored, DELETING)
             orphan = "orphan" in stored.finalizers
-            await self.publisher.withdraw(slo, orphan=orphan)
-            await settle_ledger(self.evaluation, slo, orphan=orphan)
-            await self._set_finalizer(slo, present=False)
+            await self.rules.withdraw(slo, orphan=orphan)
+            await self.ledgers.finalize(slo, orphan=orphan)
+            await self.status.set_finalizer(slo, present=False)
         return None
-
-    def _forget(self, key: Key) -> Result:
-        self.tracker.forget(key)
-        self.publisher.forget(key)
-        self.evaluation.forget(key)
-        return None
-
-    async def _set_finalizer(self, slo: Tracked, *, present: bool) -> None:
-        written = await set_finalizer(self.kube, slo.latest(self.store), present=present)
-        self.store.slos.updated(slo.key, StoredSLO.of(written))
-
-    async def _report(self, slo: Tracked, stored: StoredSLO, outcome: Outcome) -> Status:
-        sync = self.evaluation.sync_of(slo)
-        recount = stored.annotations.get(names.RECOUNT_ANNOTATION)
-        facts = Facts(
-            outcome,
-            time.time(),
-            slo.edition.spec,
-            slo.edition.generation,
-            child_fault=next((health.fault for health in self.child_health(slo) if health.fault), None),
-            findings=[*self.publisher.findings(slo), *(sync.findings if sync else ())],
-            ledger_key=sync.ledger_key if sync and outcome.figures else None,
-            handled_reconcile=stored.annotations.get(names.RECONCILE_ANNOTATION),
-            handled_recount=recount if outcome.at else slo.status.last_handled_recount,
-        )
-        status = await self.reporter.report(slo, facts)
-        if outcome not in (VALIDATING, FIRST_EVALUATION):
-            slo.outcome = outcome
-        return status

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import time
-import zlib
 from collections.abc import Iterable
 
 from slo_operator.api.durations import parse_duration
 from slo_operator.api.status import Phase, Reason
 from slo_operator.api.wire import parse_time
-from slo_operator.controller.faults import FIRST_RETRY, ChildHealth
-from slo_operator.controller.tracked import Tracked
+from slo_operator.controller.child_health import FIRST_RETRY, ChildHealth
+from slo_operator.controller.state import SLOState
 from slo_operator.runtime.queue import Priority
 from slo_operator.runtime.workers import Requeue, Result, Retry
 
@@ -21,8 +20,8 @@ SOON = Requeue(0.05, Priority.BACKGROUND)
 _UNTIL_THE_SPEC_CHANGES = (Reason.SUSPENDED, Reason.INVALID_SPEC)
 
 
-def next_reconcile(slo: Tracked, reason: Reason, children: Iterable[ChildHealth] = ()) -> Result:
-    status, spec, now = slo.status, slo.edition.spec, time.time()
+def next_reconcile(slo: SLOState, reason: Reason, children: Iterable[ChildHealth] = ()) -> Result:
+    status, spec, now = slo.status, slo.compiled.spec, time.time()
     latest = float("inf")
     if status.policy and status.policy.frozen and status.valid_until:
         latest = max(0, parse_time(status.valid_until) - now) + 1
@@ -34,6 +33,6 @@ def next_reconcile(slo: Tracked, reason: Reason, children: Iterable[ChildHealth]
         return Retry(min(interval, FIRST_RETRY), latest)
     if status.phase is Phase.EVALUATING:
         return SOON
-    moment = zlib.crc32(slo.uid.encode()) % MOMENTS / MOMENTS * interval
+    moment = slo.offset % MOMENTS / MOMENTS * interval
     wait = interval - (now - moment) % interval
     return Requeue(min(wait if wait > 0.01 else wait + interval, latest))

@@ -23,7 +23,7 @@ FindObjective = Callable[[str], Objective | None]
 
 
 def member_names(objective: Objective | None) -> Sequence[str]:
-    return list(objective.indicator.weights) if objective and isinstance(objective.indicator, Composite) else ()
+    return list(objective.indicator.members) if objective else ()
 
 
 def find_cycle(objective: Objective, find: FindObjective) -> list[str] | None:

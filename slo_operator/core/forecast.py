@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from slo_operator.api.durations import HOUR
 from slo_operator.core.budget import Budget, Tally
-from slo_operator.core.ledger.account import Account
 from slo_operator.core.ledger.layout import Layout
 from slo_operator.core.ledger.ledger import Ledger
+from slo_operator.core.ledger.totals import WindowTotals
 from slo_operator.core.spans import Span
 
 
-def exhaustion_in_period(budget: Budget, tally: Tally, recent: Account, left: Span) -> int | None:
+def exhaustion_in_period(budget: Budget, tally: Tally, recent: WindowTotals, left: Span) -> int | None:
     """Nothing ages out of a calendar period, and its budget is renewed when it ends."""
     if recent.tally.bad <= 0 or not budget.met or not recent.covered:
         return None
@@ -20,7 +20,7 @@ def exhaustion_in_period(budget: Budget, tally: Tally, recent: Account, left: Sp
 
 
 def exhaustion_while_rolling(
-    budget: Budget, tally: Tally, recent: Account, layout: Layout, ledger: Ledger
+    budget: Budget, tally: Tally, recent: WindowTotals, layout: Layout, ledger: Ledger
 ) -> int | None:
     """Walk the window forward: new hours come in as the last one was, and the oldest ones leave."""
     if recent.tally.bad <= 0 or not budget.met or not recent.covered:

@@ -11,12 +11,12 @@ from slo_operator.api import names
 from slo_operator.api.durations import parse_duration
 from slo_operator.api.objective import CALENDAR_WINDOWS, ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.wire import Metadata
-from slo_operator.core.alerting_checks import alerting_mistakes
 from slo_operator.core.budget import Target
 from slo_operator.core.indicators import Indicator, compile_indicator
 from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.indicators.fields import PROMQL, Dialect, Fields
 from slo_operator.core.problems import InvalidSpec, Mistake
+from slo_operator.core.validation.alerting import alerting_mistakes
 from slo_operator.core.windows import CalendarWindow, RollingWindow, Window, find_zone
 
 __all__ = ["Dialect", "Objective", "compile_objective"]
@@ -63,7 +63,7 @@ def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> 
         group_by=group_by,
         interval=parse_duration(spec.evaluation_interval),
         absent_after=parse_duration(spec.absent_after),
-        ledger_key=ledger_key(indicator, group_by, spec.datasource) if isinstance(indicator, EventIndicator) else None,
+        ledger_key=ledger_key(indicator.events, group_by, spec.datasource) if indicator.events else None,
     )
 
 

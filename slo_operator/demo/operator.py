@@ -13,7 +13,7 @@ from slo_operator.sandbox.server import Server
 SCRAPE_INTERVAL = "1s"
 
 
-class Operator(Server):
+class OperatorProcess(Server):
     def __init__(self, kubeconfig: Path, prometheus: Prometheus) -> None:
         super().__init__()
         self._kubeconfig = kubeconfig

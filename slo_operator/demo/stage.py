@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from slo_operator.demo.operator import SCRAPE_INTERVAL, Operator
+from slo_operator.demo.operator import SCRAPE_INTERVAL, OperatorProcess
 from slo_operator.demo.pager import Notification, alertmanager_paging
 from slo_operator.demo.past import USUAL_ERROR_SHARE, Incident, invent_past
 from slo_operator.demo.service import SampleService
@@ -27,7 +27,7 @@ INCIDENTS = {
 class Stage:
     cluster: ControlPlane
     prometheus: Prometheus
-    operator: Operator
+    operator: OperatorProcess
     checkout: SampleService
     places: dict[str, str]
     """Where the user can look, by name."""
@@ -76,7 +76,7 @@ def set_stage(say: Callable[[str], None], notify: Callable[[Notification], None]
         cluster = running.enter_context(ControlPlane())
 
         say("Starting the operator")
-        operator = running.enter_context(Operator(cluster.kubeconfig, prometheus))
+        operator = running.enter_context(OperatorProcess(cluster.kubeconfig, prometheus))
         # SLOViolated is an alert on the operator's own metrics.
         prometheus.set_targets(targets | {"slo-operator": operator.address})
 

@@ -7,14 +7,11 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from slo_operator import aliases
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.problems import BackendUnavailable
 from slo_operator.core.spans import Span, merge
 from slo_operator.evaluation.counting.reader import BucketReader
-
-__getattr__ = aliases.of_module(__name__)
 
 # Further looks at an hour with a gap, in case another replica has it. Recent hours get more each hour anyway.
 LOOKS_AT_HISTORY = 6

@@ -12,7 +12,7 @@ from slo_operator.core.objective import Objective
 from slo_operator.core.problems import Problem
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.backfill import TimeBudget
-from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 
 AT_ONCE = 4
 
@@ -37,12 +37,14 @@ async def evaluate_all(
         outcomes = {name: await tasks[namespace, name] for name in members if find(name)}
         own = [window for window in maintenance if window.selects(namespace, labels)]
         async with slots:
-            patience = TimeBudget(on_progress=lambda share: on_progress(objective, share))
+            budget = TimeBudget(on_progress=lambda share: on_progress(objective, share))
             try:
                 backend, now = backend_of(objective)
             except Problem as problem:
                 return Outcome.of_problem(problem)
-            outcome = await evaluate(objective, backend, now, Surroundings(own, find, outcomes.get), patience=patience)
+            outcome = await evaluate_objective(
+                objective, backend, now, EvaluationContext(own, find, outcomes.get), budget=budget
+            )
         on_progress(objective, 1)
         return outcome
 

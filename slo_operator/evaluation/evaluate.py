@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from slo_operator.core.composite import FindObjective, check_members, combine
 from slo_operator.core.figures import Outcome
 from slo_operator.core.indicators.composite import Composite
-from slo_operator.core.indicators.metric_query import MetricQuery
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import Problem
@@ -19,7 +18,7 @@ from slo_operator.evaluation.window import WindowEvaluator
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class EvaluationContext:
     """What an SLO's figures depend on besides its spec and its data."""
 
     maintenance: Sequence[Maintenance] = ()
@@ -27,24 +26,27 @@ class Surroundings:
     find_outcome: Callable[[str], Outcome | None] = field(default=lambda _: None)
 
 
-async def evaluate(
+async def evaluate_objective(
     objective: Objective,
     backend: Backend,
     now: int,
-    surroundings: Surroundings,
-    accountant: WindowEvaluator | None = None,
-    patience: TimeBudget | None = None,
+    context: EvaluationContext,
+    evaluator: WindowEvaluator | None = None,
+    budget: TimeBudget | None = None,
 ) -> Outcome:
-    """Without an accountant from an earlier evaluation, the whole window is read. A Problem becomes the outcome."""
-    indicator = objective.indicator
+    """Without the evaluator of an earlier evaluation, the whole window is read. A Problem becomes the outcome."""
+
+    async def of_members(composite: Composite) -> Outcome:
+        check_members(objective, context.find_objective)
+        return combine(objective, composite, context.find_outcome, now)
+
     try:
-        if isinstance(indicator, Composite):
-            check_members(objective, surroundings.find_objective)
-            return combine(objective, indicator, surroundings.find_outcome, now)
-        if isinstance(indicator, MetricQuery):
-            return await evaluate_metric_query(objective, indicator, backend, now)
-        return await (accountant or WindowEvaluator()).evaluate(
-            objective, indicator, backend, surroundings.maintenance, now, patience or TimeBudget()
+        return await objective.indicator.by_source(
+            lambda events: (evaluator or WindowEvaluator()).evaluate(
+                objective, events, backend, context.maintenance, now, budget or TimeBudget()
+            ),
+            lambda query: evaluate_metric_query(objective, query, backend, now),
+            of_members,
         )
     except Problem as problem:
         return Outcome.of_problem(problem)

@@ -60,4 +60,5 @@ async def close_periods(
         if not await evaluator.backfill.fill(reader, Span(hours.end, hours.end), parts, budget):
             return False
         ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, objective.target, found, reader.now))
+    evaluator.closed_through = open_period(objective, reader.now).start
     return True

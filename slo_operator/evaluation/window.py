@@ -11,20 +11,21 @@ from slo_operator.api.status import Reason
 from slo_operator.core.figures import Excluded, Figures, Outcome, judge
 from slo_operator.core.forecast import exhaustion_in_period, exhaustion_while_rolling
 from slo_operator.core.indicators.base import EventIndicator
-from slo_operator.core.ledger.account import Account, add_up
 from slo_operator.core.ledger.bucket import Bucket, combined
 from slo_operator.core.ledger.layout import SLICE, Frontier, Layout, lay_out
 from slo_operator.core.ledger.ledger import Ledger
+from slo_operator.core.ledger.totals import WindowTotals, add_up
 from slo_operator.core.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.reliability import assess
 from slo_operator.core.spans import Span, merge, round_down, round_nearest, round_up
-from slo_operator.core.tallying import elapsed_share, group_figures, recent_error_ratio
+from slo_operator.core.window_figures import elapsed_share, group_figures, recent_error_ratio
 from slo_operator.core.windows import CalendarWindow, Window
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.backfill import Backfill, TimeBudget
 from slo_operator.evaluation.counting.counters import SeriesProfile
 from slo_operator.evaluation.counting.reader import BucketReader
+from slo_operator.evaluation.offloading import computed
 from slo_operator.evaluation.recent import RecentPieces
 from slo_operator.evaluation.review import Review
 
@@ -75,12 +76,14 @@ def _shared_plan(window: Window, now: int) -> _Plan:
 
 
 class WindowEvaluator:
-    __slots__ = ("_profile", "_recent", "backfill", "ledger", "review")
+    __slots__ = ("_profile", "_recent", "backfill", "closed_through", "ledger", "review")
 
     def __init__(self, ledger: Ledger | None = None) -> None:
         self.ledger = ledger or Ledger()
         self.backfill = Backfill(self.ledger)
         self.review = Review(self.ledger)
+        self.closed_through = 0
+        """The start of the period before which all are closed."""
         self._recent, self._profile = RecentPieces(), SeriesProfile()
 
     def reader(self, backend: Backend, indicator: EventIndicator, now: int) -> BucketReader:
@@ -100,7 +103,7 @@ class WindowEvaluator:
         patience: TimeBudget,
     ) -> Outcome:
         plan = _Plan.of(objective.window, maintenance, now) if maintenance else _shared_plan(objective.window, now)
-        self.ledger.group_by = objective.group_by
+        self.ledger.group_by, self.ledger.window_seconds = objective.group_by, objective.window.seconds
         reader = self.reader(backend, indicator, now)
         stored_parts, moving_parts = plan.parts()
         wanted = {*plan.window.recent, *plan.last_hour.recent, *moving_parts}
@@ -118,12 +121,20 @@ class WindowEvaluator:
         if patience.has_spare_time:
             await self.review.read_backlog(reader, patience)
 
-        account = add_up(plan.window, self.ledger, self._find, grouped=bool(objective.group_by))
+        grouped, size = bool(objective.group_by) and self.ledger.has_room(plan.period, ()), len(self.ledger.groups)
+        totals = await computed(size, lambda: add_up(plan.window, self.ledger, self._find, grouped=grouped))
         is_present = await self._is_present(objective, reader, plan)
         # A period that has just begun, or is all maintenance, cannot be expected to hold a sample.
-        if not account.covered and not any(account.tally) and not (is_present and _is_blank(plan, account)):
+        if not totals.covered and not any(totals.tally) and not (is_present and _is_blank(plan, totals)):
             return Outcome(Reason.NO_DATA, "No series matches anywhere in the window. Check the selectors.", now)
-        return judge(self._figures(objective, plan, account), now, None if is_present else objective.spec.absent_after)
+        figures = await computed(size, lambda: self._figures(objective, plan, totals))
+        return judge(figures, now, None if is_present else objective.spec.absent_after)
+
+    def trim(self, objective: Objective, now: int) -> None:
+        """Free the hours that neither the window nor an open period needs."""
+        needed_from = min(self.closed_through, objective.window.period(now).start)
+        if self.ledger.span.start < needed_from - 2 * DAY:
+            self.ledger.forget_before(round_down(needed_from, HOUR) - DAY)
 
     def _keep_what_the_backend_lost(self, hour: Span, seen: Mapping[Span, Bucket]) -> None:
         """A backend that came back empty no longer has the slices that were read from it earlier in the hour."""
@@ -148,28 +159,28 @@ class WindowEvaluator:
             return True
         return bool(await reader.backend.instant(reader.indicator.presence(objective.absent_after), reader.now))
 
-    def _figures(self, objective: Objective, plan: _Plan, account: Account) -> Figures:
+    def _figures(self, objective: Objective, plan: _Plan, totals: WindowTotals) -> Figures:
         window, grouped = plan.window.window, bool(objective.group_by)
-        recent = add_up(plan.last_hour, self.ledger, self._find, grouped=grouped)
+        recent = add_up(plan.last_hour, self.ledger, self._find, grouped=totals.groups is not None)
         left = Span(window.end, plan.period.end)
         budget, reliability = assess(
-            objective.target, account.tally, account.quality, elapsed_share(account, left.seconds)
+            objective.target, totals.tally, totals.quality, elapsed_share(totals, left.seconds)
         )
         names = tuple(sorted({exclusion.name for exclusion in plan.exclusions}))
         return Figures(
             budget,
             plan.period,
-            account.tally,
-            account.coverage,
+            totals.tally,
+            totals.coverage,
             recent_error_ratio(recent.tally),
-            exhaustion_in_period(budget, account.tally, recent, left)
+            exhaustion_in_period(budget, totals.tally, recent, left)
             if plan.is_calendar
-            else exhaustion_while_rolling(budget, account.tally, recent, plan.window, self.ledger),
-            group_figures(objective, account.groups, recent.groups, budget.elapsed) if grouped else None,
-            Excluded(account.excluded_seconds, account.excluded, names) if names else None,
+            else exhaustion_while_rolling(budget, totals.tally, recent, plan.window, self.ledger),
+            group_figures(objective, totals.groups, recent.groups, budget.elapsed) if grouped else None,
+            Excluded(totals.excluded_seconds, totals.excluded, names) if names else None,
             reliability,
         )
 
 
-def _is_blank(plan: _Plan, account: Account) -> bool:
-    return account.seconds < SLICE and (plan.is_calendar or bool(plan.exclusions))
+def _is_blank(plan: _Plan, totals: WindowTotals) -> bool:
+    return totals.seconds < SLICE and (plan.is_calendar or bool(plan.exclusions))

@@ -11,7 +11,7 @@ from slo_operator.core.ledger.pages import DamagedPage
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Dialect, Objective, compile_objective
 from slo_operator.core.problems import InvalidSpec
-from slo_operator.core.report.subject import Holdings, Subject, UnreadablePage
+from slo_operator.core.report.reported_slo import LedgerContents, ReportedSLO, UnreadablePage
 from slo_operator.core.spans import Span
 from slo_operator.kube.client import Kube
 from slo_operator.kube.ledgers import NewerFormat, PageRef, read_page
@@ -19,9 +19,9 @@ from slo_operator.kube.objects import Key, Raw
 from slo_operator.kube.slos import StoredSLO
 
 
-async def read_holdings(kube: Kube, namespace: str | None, wanted: Span) -> dict[Key, Holdings]:
+async def read_holdings(kube: Kube, namespace: str | None, wanted: Span) -> dict[Key, LedgerContents]:
     """By SLO, also of those that no longer exist."""
-    holdings: dict[Key, Holdings] = defaultdict(Holdings)
+    holdings: dict[Key, LedgerContents] = defaultdict(LedgerContents)
     async for listed in kube.pages(names.LEDGER, namespace, f"{names.MANAGED_BY_LABEL}={names.OPERATOR}"):
         for raw in listed["items"]:
             page = PageRef.of(raw)
@@ -33,18 +33,18 @@ async def read_holdings(kube: Kube, namespace: str | None, wanted: Span) -> dict
     return dict(holdings)
 
 
-async def read_pages(kube: Kube, pages: Iterable[PageRef], wanted: Span) -> Holdings:
-    holdings = Holdings()
+async def read_pages(kube: Kube, pages: Iterable[PageRef], wanted: Span) -> LedgerContents:
+    holdings = LedgerContents()
     for page in pages:
         if not page.is_foreign and page.span.overlaps(wanted) and (raw := await kube.get(names.LEDGER, page.key)):
             _add(holdings, page, raw, wanted)
     return holdings
 
 
-def subject_of(slo: StoredSLO, holdings: Holdings, maintenance: Iterable[Maintenance]) -> Subject:
+def subject_of(slo: StoredSLO, holdings: LedgerContents, maintenance: Iterable[Maintenance]) -> ReportedSLO:
     selecting = [window for window in maintenance if window.selects(slo.key.namespace, slo.labels)]
     objective = objective_of(slo, [*holdings.ledgers, *(page.ledger_key for page in holdings.unreadable)])
-    return Subject(*slo.key, objective, holdings, selecting, slo.status.violations or ())
+    return ReportedSLO(*slo.key, objective, holdings, selecting, slo.status.violations or ())
 
 
 def objective_of(slo: StoredSLO, ledger_keys: Sequence[str] = ()) -> Objective | None:
@@ -59,7 +59,7 @@ def objective_of(slo: StoredSLO, ledger_keys: Sequence[str] = ()) -> Objective |
     return first
 
 
-def _add(holdings: Holdings, page: PageRef, raw: Raw, wanted: Span) -> None:
+def _add(holdings: LedgerContents, page: PageRef, raw: Raw, wanted: Span) -> None:
     try:
         holdings.add(page.ledger_key, read_page(raw), page.span, wanted)
     except (DamagedPage, NewerFormat) as error:

@@ -11,8 +11,8 @@ from slo_operator.api import names
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.status import Status
 from slo_operator.api.wire import Metadata, format_time, parse_time
-from slo_operator.core.mistakes import mistakes_in
 from slo_operator.core.problems import InvalidSpec
+from slo_operator.core.validation.mistakes import mistakes_in
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, Raw, version_of
 

@@ -27,7 +27,7 @@ _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[{]|[^\s,:\[\]{}"]+')
 _JSON_SPACE = re.compile(r"[ \t\n]*")
 
 
-class Kind(Enum):
+class EventKind(Enum):
     MAPPING = auto()
     SEQUENCE = auto()
     END = auto()
@@ -37,13 +37,13 @@ class Kind(Enum):
 
 
 class Event(NamedTuple):
-    kind: Kind
+    kind: EventKind
     line: int
     text: str = ""
     anchor: str | None = None
 
 
-_JSON_BRACKETS = {"{": Kind.MAPPING, "[": Kind.SEQUENCE, "}": Kind.END, "]": Kind.END}
+_JSON_BRACKETS = {"{": EventKind.MAPPING, "[": EventKind.SEQUENCE, "}": EventKind.END, "]": EventKind.END}
 
 
 def event_streams(text: str) -> Iterator[Iterator[Event]]:
@@ -114,9 +114,9 @@ def _json_events(text: str) -> Iterator[Event]:
         if token == "\n":
             line += 1
         elif token.startswith('"'):
-            yield Event(Kind.TEXT, line, re.sub("[\ud800-\udfff]", "\ufffd", json.loads(token)))
+            yield Event(EventKind.TEXT, line, re.sub("[\ud800-\udfff]", "\ufffd", json.loads(token)))
         else:
-            yield Event(_JSON_BRACKETS.get(token, Kind.PLAIN), line, token)
+            yield Event(_JSON_BRACKETS.get(token, EventKind.PLAIN), line, token)
 
 
 def _yaml_events(text: str, first_line: int) -> Iterator[Event]:
@@ -137,13 +137,13 @@ def _converted(event: Any, first_line: int) -> Event | None:
     line = first_line + event.start_mark.line
     if isinstance(event, yaml.ScalarEvent):
         is_plain = event.tag in _TYPED_TAGS if event.tag else not event.style
-        return Event(Kind.PLAIN if is_plain else Kind.TEXT, line, event.value, event.anchor)
+        return Event(EventKind.PLAIN if is_plain else EventKind.TEXT, line, event.value, event.anchor)
     if isinstance(event, yaml.CollectionStartEvent):
-        kind = Kind.MAPPING if isinstance(event, yaml.MappingStartEvent) else Kind.SEQUENCE
+        kind = EventKind.MAPPING if isinstance(event, yaml.MappingStartEvent) else EventKind.SEQUENCE
         return Event(kind, line, "", event.anchor)
     if isinstance(event, yaml.CollectionEndEvent):
-        return Event(Kind.END, line)
-    return Event(Kind.ALIAS, line, str(event.anchor)) if isinstance(event, yaml.AliasEvent) else None
+        return Event(EventKind.END, line)
+    return Event(EventKind.ALIAS, line, str(event.anchor)) if isinstance(event, yaml.AliasEvent) else None
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, first_line: int) -> Unreadable:

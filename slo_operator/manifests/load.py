@@ -9,8 +9,8 @@ from slo_operator.api import names
 from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.wire import Metadata
-from slo_operator.core.mistakes import nearest, show
 from slo_operator.core.problems import Mistake
+from slo_operator.core.validation.mistakes import nearest, show
 from slo_operator.manifests.documents import Document, Located, read_documents
 from slo_operator.manifests.findings import Finding
 from slo_operator.manifests.formats import foreign_format

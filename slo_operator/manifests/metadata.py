@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from slo_operator.api import names
-from slo_operator.core.mistakes import nearest, show
 from slo_operator.core.problems import FieldPath, Mistake
+from slo_operator.core.validation.mistakes import nearest, show
 
 TOP_LEVEL_FIELDS = ("apiVersion", "kind", "metadata", "spec", "status")
 USERS_FIELDS = ("name", "namespace", "labels", "annotations")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from slo_operator.core.problems import FieldPath, Mistake
-from slo_operator.manifests.events import MAX_VALUES, Event, Kind
+from slo_operator.manifests.events import MAX_VALUES, Event, EventKind
 from slo_operator.manifests.findings import Finding, Unreadable
 from slo_operator.manifests.scalars import resolve
 
@@ -53,7 +53,7 @@ class NodeBuilder:
             yield self._node(event, events, ())
 
     def _node(self, event: Event, events: Iterator[Event], path: FieldPath) -> Node:
-        if event.kind is Kind.ALIAS:
+        if event.kind is EventKind.ALIAS:
             return self._alias(event, path)
         if event.anchor is None:
             return self._content(event, events, path)
@@ -80,23 +80,23 @@ class NodeBuilder:
 
     def _content(self, event: Event, events: Iterator[Event], path: FieldPath) -> Node:
         self._count(1 + len(event.text) // CHARACTERS_PER_VALUE, len(path), event.line)
-        if event.kind is Kind.MAPPING:
+        if event.kind is EventKind.MAPPING:
             fields = self._fields(events, path)
             return Node({key: node.value for key, node in fields.items()}, event.line, "", fields)
-        if event.kind is Kind.SEQUENCE:
+        if event.kind is EventKind.SEQUENCE:
             items: dict[str | int, Node] = {}
-            while (item := next(events)).kind is not Kind.END:
+            while (item := next(events)).kind is not EventKind.END:
                 items[len(items)] = self._node(item, events, (*path, len(items)))
             return Node([node.value for node in items.values()], event.line, "", items)
-        return Node(resolve(event.text) if event.kind is Kind.PLAIN else event.text, event.line, event.text)
+        return Node(resolve(event.text) if event.kind is EventKind.PLAIN else event.text, event.line, event.text)
 
     def _fields(self, events: Iterator[Event], path: FieldPath) -> dict[str | int, Node]:
         own: dict[str | int, Node] = {}
         merged: dict[str | int, Node] = {}
-        while (event := next(events)).kind is not Kind.END:
+        while (event := next(events)).kind is not EventKind.END:
             key = self._key(event, events, path)
             node = self._node(next(events), events, (*path, key))
-            if key == "<<" and event.kind is Kind.PLAIN:
+            if key == "<<" and event.kind is EventKind.PLAIN:
                 merged |= self._merge(node, own, path)
             elif key in own:
                 self._report((*path, key), event.line, f"is already set on line {own[key].line}: remove one of them")
@@ -105,7 +105,7 @@ class NodeBuilder:
         return merged | own
 
     def _key(self, event: Event, events: Iterator[Event], path: FieldPath) -> str:
-        key = None if event.kind in (Kind.MAPPING, Kind.SEQUENCE) else self._node(event, events, path)
+        key = None if event.kind in (EventKind.MAPPING, EventKind.SEQUENCE) else self._node(event, events, path)
         if key is None or key.children is not None:
             raise Unreadable(event.line, "has a key that is not text: put a value that begins with {{ in quotes")
         return key.value if isinstance(key.value, str) else json.dumps(key.value)

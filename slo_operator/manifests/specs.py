@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from slo_operator.core.mistakes import meant_field, mistakes_in
 from slo_operator.core.problems import FieldPath, Mistake
+from slo_operator.core.validation.mistakes import meant_field, mistakes_in
 
 Spec = TypeVar("Spec", bound=BaseModel)
 

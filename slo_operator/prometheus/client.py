@@ -10,6 +10,7 @@ from http import HTTPStatus
 from typing import Any
 
 from prometheus_api_client import PrometheusConnect
+from requests.adapters import HTTPAdapter
 
 from slo_operator.core.counting.series import Series
 from slo_operator.core.problems import BackendUnavailable
@@ -31,12 +32,14 @@ class Client:
         self._name = name
         self._session = DatasourceSession(name, config, keep_alive=keep_alive)
         self._api = PrometheusConnect(url=self._session.base_url, session=self._session, method="POST")
+        # In place of the library's, which retries by itself.
+        self._session.mount(self._session.base_url, HTTPAdapter(pool_maxsize=config.max_concurrency + 2))
         self._params = {name: value for name, value in _RAW_ONLY.items() if not self._session.has_parameter(name)}
 
     def instant(self, query: str, at: float, timeout: float | None = None) -> list[Series]:
         try:
             return _series(self._api.custom_query(query, {"time": at, **self._params}, timeout=timeout))
-        except (LookupError, TypeError, ValueError):
+        except (LookupError, TypeError, ValueError, RecursionError):
             raise not_an_answer(self._name) from None
 
     def ranged(self, query: str, first: int, last: int, step: int, timeout: float | None = None) -> list[Series]:
@@ -45,7 +48,7 @@ class Client:
             start, end = (datetime.fromtimestamp(time, UTC) for time in (first, last))
             try:
                 answer = _series(self._api.custom_query_range(query, start, end, str(step), self._params, timeout))
-            except (LookupError, TypeError, ValueError):
+            except (LookupError, TypeError, ValueError, RecursionError):
                 raise not_an_answer(self._name) from None
             moved = [time for _, points in answer for time, _ in (points[0], points[-1]) if (time - first) % step]
             if not moved:

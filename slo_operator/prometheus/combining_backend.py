@@ -8,11 +8,14 @@ from __future__ import annotations
 
 import math
 import time
+from typing import TYPE_CHECKING
 
 from slo_operator.api.durations import MINUTE
 from slo_operator.core.counting.series import Series
 from slo_operator.prometheus.combining import RequestFailed, Times
-from slo_operator.prometheus.datasource import Datasource
+
+if TYPE_CHECKING:
+    from slo_operator.prometheus.datasource import Datasource
 
 ALONE_AFTER_FAILURE = 10 * MINUTE
 

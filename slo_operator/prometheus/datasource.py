@@ -15,6 +15,7 @@ from slo_operator.core.problems import BackendUnavailable, Problem, UnknownDatas
 from slo_operator.prometheus.breaker import Breaker
 from slo_operator.prometheus.client import Client, Shrink
 from slo_operator.prometheus.combining import Answer, Combiner, Times
+from slo_operator.prometheus.combining_backend import CombiningBackend
 from slo_operator.prometheus.config import DatasourceConfig
 
 # It matches nothing, but a query layer has to ask its stores to know that.
@@ -39,14 +40,24 @@ class Datasource:
         self._slots = asyncio.Semaphore(config.max_concurrency)
         self._next_slot = 0.0
         self.combiner = Combiner(self.timed)
+        self._combining = CombiningBackend(self)
+        """For the callers that have none of their own, as the commands."""
         self.breaker = Breaker(lambda: self._aside(self._probe))
 
+    def now(self) -> int:
+        """The time to evaluate at."""
+        return int(time.time() - self.delay)
+
     async def instant(self, query: str, at: float, *, fresh: bool = False, combinable: bool = False) -> list[Series]:
+        if combinable:
+            return await self._combining.instant(query, at, fresh=fresh, combinable=True)
         return await self._query(lambda: (self._fresh if fresh else self._kept).instant(query, at))
 
     async def ranged(
         self, query: str, first: int, last: int, step: int, *, fresh: bool = False, combinable: bool = False
     ) -> list[Series]:
+        if combinable:
+            return await self._combining.ranged(query, first, last, step, fresh=fresh, combinable=True)
         return await self._query(lambda: (self._fresh if fresh else self._kept).ranged(query, first, last, step))
 
     async def timed(self, query: str, times: Times, timeout: float | None = None) -> Answer:

@@ -11,8 +11,8 @@ from slo_operator.api.wire import format_time
 from slo_operator.core.alerts.burn_windows import Urgency
 from slo_operator.core.figures import Figures
 from slo_operator.core.status.offline import with_status
-from slo_operator.evaluation.backtest import Backtest
-from slo_operator.evaluation.backtest_alerts import PastAlert
+from slo_operator.evaluation.backtest.alerts import PastAlert
+from slo_operator.evaluation.backtest.backtester import Backtest
 from slo_operator.views.slo_table import aligned, group_cell, number
 
 _ROWS = 8

@@ -7,13 +7,15 @@ import pytest
 
 from slo_operator.api import names
 from slo_operator.api.wire import parse_time
+from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.ledger.page_store import LedgerPageStore
-from slo_operator.controller.store import Store
 from slo_operator.core.budget import Tally
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.ledger import Ledger
+from slo_operator.core.ledger.pages import encode_pages
 from slo_operator.core.spans import Span
 from slo_operator.kube.client import connect
+from slo_operator.kube.ledgers import PageRef, read_page
 from slo_operator.kube.objects import Key
 from slo_operator.sandbox import Prometheus
 from tests.support.slos import DAY, HOUR, NOW, condition, ratio, spec, status_of
@@ -21,6 +23,7 @@ from tests.support.stage import staged, steady_history
 from tests.support.waiting import wait_for
 
 NAMES = ("kept", "typo", "retained", "restored", "damaged", "newer", "continued", "continued-late", "repaired")
+NAMES += ("recounted",)
 
 
 def last_days(history, days):
@@ -160,11 +163,32 @@ def test_a_backup_restores_the_history_in_either_order(stage, ledgers_first):
     wait_for(lambda: coverage(stage.get("restored")) == 100)
 
 
+def stored_counts(stage, name):
+    """Of the hours that the backend has lost."""
+    pages, lost = [read_page(raw) for raw in stage.ledgers(name)], Span(NOW - 29 * DAY, NOW - 16 * DAY)
+    return [tuple(bucket.tally) for hour in lost.split(HOUR) for page in pages if (bucket := page.get(hour))]
+
+
 def test_a_deleted_ledger_is_written_again_from_memory(stage):
-    before = {ledger["metadata"]["name"]: ledger["metadata"]["uid"] for ledger in stage.ledgers("repaired")}
-    for name in before:
-        stage.kube.delete(names.LEDGER.name, name, stage.namespace)
-    wait_for(lambda: {ledger["metadata"]["name"] for ledger in stage.ledgers("repaired")} == before.keys())
+    for ledger in stage.ledgers("repaired"):
+        stage.kube.delete(names.LEDGER.name, ledger["metadata"]["name"], stage.namespace)
+    wait_for(lambda: stored_counts(stage, "repaired") == [(60, 120_000)] * 13 * 24)
+
+
+def test_a_recount_takes_the_backends_counts_even_of_fewer_samples_and_keeps_the_hours_that_it_has_lost(stage):
+    hour = Span(NOW - 5 * DAY, NOW - 5 * DAY + HOUR)
+    (raw,) = (raw for raw in stage.ledgers("recounted") if read_page(raw).get(hour))
+    page = read_page(raw)
+    page.record(hour, page.get(hour)._replace(tally=Tally(50_060, 170_000), samples=1000))
+    ((_, payload),) = encode_pages(page, PageRef.of(raw).span)
+    stage.patch(raw["metadata"]["name"], {"spec": {"payload": payload}}, names.LEDGER.name)
+    stage.reaches("recounted", "Violated")
+
+    stage.annotate("recounted", "recount", "1")
+    status = stage.reaches("recounted", "Compliant")["status"]
+    assert (status["lastHandledRecount"], status["errorBudget"]["remaining"]) == ("1", 50)
+    wait_for(lambda: read_page(stage.get(raw["metadata"]["name"], names.LEDGER.name)).get(hour).tally == (60, 120_000))
+    assert stored_counts(stage, "recounted") == [(60, 120_000)] * 13 * 24
 
 
 def test_a_damaged_ledger_is_reported_and_rebuilt_and_a_newer_one_is_left_alone(stage):
@@ -196,7 +220,7 @@ async def test_a_hundred_groups_over_ninety_days_are_stored_and_read_back_whole(
 
     monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
     async with connect() as client:
-        shelf = LedgerPageStore(client, Store(""), Key(namespace, "x" * 253), "", retain=True)
+        shelf = LedgerPageStore(client, ClusterCache(""), Key(namespace, "x" * 253), "", retain=True)
         for part in (Span(hours.start, NOW - 20 * DAY), Span(NOW - 20 * DAY, NOW)):
             for hour in part.split(HOUR):
                 count(hour)

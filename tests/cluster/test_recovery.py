@@ -121,9 +121,6 @@ def test_one_replica_leads_and_a_frozen_one_writes_nothing_when_it_wakes(cluster
     def leads(operator):
         return operator.metrics().value("slo_operator_leader") == 1
 
-    def writes_of(operator):
-        return [s.value for s in operator.metrics().select("slo_operator_writes_total") if s.labels["kind"] != "Lease"]
-
     with Operator(cluster, steady.url, namespace, *flags) as first:
         kube.apply_slo("shared", namespace, spec("healthy", **DAY))
         kube.wait_for_phase("shared", namespace, "Compliant")
@@ -131,13 +128,13 @@ def test_one_replica_leads_and_a_frozen_one_writes_nothing_when_it_wakes(cluster
             assert not leads(second)
             assert second.metrics().select("slo_phase") == []
 
-            written = writes_of(first)
+            written = first.writes()
             first.signal(signal.SIGSTOP)
             kube.patch("slo", "shared", namespace, {"spec": {"target": 99.99}})
             status = kube.wait_for_phase("shared", namespace, "Violated")["status"]
             first.signal(signal.SIGCONT)
             wait_for(lambda: "is lost" in first.output())
-            assert (writes_of(first), kube.get("slo", "shared", namespace)["status"]) == (written, status)
+            assert (first.writes(), kube.get("slo", "shared", namespace)["status"]) == (written, status)
             assert first.metrics().select("slo_phase") == []
 
             (lease,) = kube.list("Lease", namespace)

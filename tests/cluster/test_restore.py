@@ -1,7 +1,10 @@
 """The backup of docs/install.md, taken from one cluster and restored into another."""
 
+import os
+import subprocess
+import sys
+
 import pytest
-import yaml
 
 from slo_operator.api import names
 from slo_operator.sandbox import ControlPlane, Prometheus
@@ -12,7 +15,6 @@ from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.own_cluster
 
-KINDS = ",".join(f"{kind.plural}.{names.GROUP}" for kind in (names.LEDGER, names.MAINTENANCE_WINDOW, names.SLO))
 OUTAGE = range(NOW - 20 * DAY, NOW - 20 * DAY + 600)
 
 
@@ -40,15 +42,11 @@ def owners_of(pages):
 
 
 def back_up(cluster):
-    backup = yaml.safe_load(cluster.kubectl("get", KINDS, "-A", "-o", "yaml"))
-    for item in backup["items"]:
-        item.pop("status", None)
-        for field in ("ownerReferences", "uid", "resourceVersion", "finalizers"):
-            item["metadata"].pop(field, None)
-    return yaml.safe_dump(backup)
+    command, env = [sys.executable, "-m", "slo_operator", "backup", "-A"], {"KUBECONFIG": str(cluster.kubeconfig)}
+    return subprocess.run(command, env=os.environ | env, capture_output=True, text=True, check=True).stdout
 
 
-def test_a_yaml_backup_brings_the_whole_window_into_an_empty_cluster():
+def test_a_backup_brings_the_whole_window_into_an_empty_cluster():
     with ControlPlane() as lost:
         Kube(lost).apply_slo("shop", "default", spec("shop"))
         coverage, budget = figures(lost, days=31)

@@ -71,6 +71,46 @@ def test_a_child_of_the_same_name_that_is_not_ours_is_reported_and_never_touched
     stage.reaches("taken", "Compliant", "Accepted")
 
 
+UNPARSABLE = {"status": 400, "body": {"status": "error", "error": "1:1: parse error: unknown function"}}
+
+
+def test_rules_whose_query_has_been_answered_stay_when_the_backend_cannot_parse_it(stage):
+    stage.apply("shop", SLO)
+    stage.reaches("shop", "Compliant")
+    written = child(stage, "shop")
+    with stage.backend.answer("requests_total", **UNPARSABLE):
+        stage.reaches("shop", "Error", "QueryFailed")
+        stage.after_reconciles(2)
+        assert child(stage, "shop") == written
+
+        stage.patch("shop", {"spec": {"target": 99}})
+        stage.reaches("shop", "Error", "Unparsable")
+        assert child(stage, "shop") is None
+    stage.reaches("shop", "Compliant", "NotLoaded")
+    assert child(stage, "shop")["data"] != written["data"]
+
+
+def test_a_withdrawal_that_fails_is_reported_and_tried_again(cluster, tmp_path):
+    with (
+        Prometheus() as prometheus,
+        staged(cluster, prometheus.url, "--rules", "directory", "--rules-dir", tmp_path) as stage,
+    ):
+        file = tmp_path / f"slo-operator_{stage.namespace}_shop.yaml"
+        with stage.backend.answer("requests_total", **UNPARSABLE) as refusal:
+            refusal.hangs = True
+            stage.apply("shop", SLO)
+            wait_for(lambda: refusal.hits and file.exists())
+            # A folder in the file's place cannot be unlinked, even by root.
+            file.unlink()
+            file.mkdir()
+            stage.backend.answer("requests_total", **UNPARSABLE)
+        assert condition(stage.reaches("shop", "Error", "ChildFailed"), "AlertsLoaded")["reason"] == "NotWritten"
+        file.rmdir()
+        file.write_text("groups: []\n")
+        stage.reaches("shop", "Error", "Unparsable")
+        assert not file.exists()
+
+
 def test_auto_moves_to_prometheus_rules_when_their_crd_is_installed(stage):
     stage.apply("shop", SLO | {"evaluationInterval": "1h"})
     stage.reaches("shop", "Compliant")
@@ -134,3 +174,12 @@ def test_a_composite_that_turns_invalid_keeps_its_rules(stage):
     stage.patch("whole", {"spec": {"window": "7d"}})
     stage.reaches("whole", "Error", "InvalidSpec")
     assert [child(stage, "whole", kind) for kind in ("ConfigMap", "PrometheusRule")] == before != [None, None]
+
+
+def test_a_composite_that_is_invalid_from_the_start_gets_no_rules_though_it_runs_before_its_member(stage):
+    stage.operator.terminate()
+    stage.apply("a-whole", SLO | {"window": "7d", "indicator": {"composite": {"objectives": [{"name": "z-member"}]}}})
+    stage.apply("z-member", SLO)
+    stage.operator.start()
+    stage.reaches("a-whole", "Error", "InvalidSpec")
+    assert [child(stage, "a-whole", kind) for kind in ("ConfigMap", "PrometheusRule")] == [None, None]

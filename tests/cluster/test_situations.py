@@ -52,6 +52,15 @@ def test_a_new_slo_passes_each_phase_with_an_event_a_log_line_and_series(stage, 
     assert row[:-1] == ["new", "99.9", "99.95", "50", "0.5", "6h", "Compliant"]
 
 
+def test_an_slo_that_was_restored_with_the_phase_deleting_is_evaluated_again(stage, cluster):
+    stage.apply("restored", short("healthy"))
+    stage.reaches("restored", "Compliant")
+    patch = ["--subresource=status", "--type=merge", '--patch={"status": {"phase": "Deleting"}}']
+    assert "patched" in cluster.kubectl("patch", "slo", "restored", "-n", stage.namespace, *patch)
+    wait_for(lambda: stage.reasons("restored") == ["Pending", "Evaluating", "Compliant", "Compliant"])
+    assert stage.get("restored")["status"]["phase"] == "Compliant"
+
+
 SITUATIONS = {
     "no-data": (short("no-such-job"), "Pending", "True", "Unknown", "NoData"),
     "nan": (query("vector(0) / 0"), "Pending", "True", "Unknown", "NoData"),

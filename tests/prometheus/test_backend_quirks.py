@@ -45,22 +45,22 @@ def proxy(prometheus):
 async def test_hours_of_a_store_that_was_missing_from_the_backfill_are_read_when_it_is_back(proxy):
     evaluator = WindowEvaluator()
     proxy.forget_before(END - DAY)
-    assert (await status_of(proxy.url, SHOP, END + 400, accountant=evaluator))["window"]["coverage"] < 60
+    assert (await status_of(proxy.url, SHOP, END + 400, evaluator=evaluator))["window"]["coverage"] < 60
     proxy.forget_before(0)
-    assert await status_of(proxy.url, SHOP, END + 760, accountant=evaluator) == await status_of(
+    assert await status_of(proxy.url, SHOP, END + 760, evaluator=evaluator) == await status_of(
         proxy.url, SHOP, END + 760
     )
 
 
 async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answers_replace_nothing(proxy):
     evaluator = WindowEvaluator()
-    whole = await status_of(proxy.url, SHOP, END - 6 * HOUR + 400, accountant=evaluator)
+    whole = await status_of(proxy.url, SHOP, END - 6 * HOUR + 400, evaluator=evaluator)
     proxy.only = 'instance="a"'
     for hours in range(5, 0, -1):
-        partial = await status_of(proxy.url, SHOP, END - hours * HOUR + 400, accountant=evaluator)
+        partial = await status_of(proxy.url, SHOP, END - hours * HOUR + 400, evaluator=evaluator)
     assert partial["events"]["bad"] == pytest.approx(whole["events"]["bad"] - 5 * 120, abs=15)
     proxy.only = None
-    assert await status_of(proxy.url, SHOP, END + 400, accountant=evaluator) == await status_of(
+    assert await status_of(proxy.url, SHOP, END + 400, evaluator=evaluator) == await status_of(
         proxy.url, SHOP, END + 400
     )
 
@@ -70,9 +70,9 @@ async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answe
 )
 async def test_a_range_whose_start_is_moved_gives_the_counts_of_the_hours_that_were_asked_for(proxy, indicator):
     slo, evaluator, moved = SHOP | {"indicator": indicator}, WindowEvaluator(), WindowEvaluator()
-    await status_of(proxy.url, slo, END, accountant=evaluator)
+    await status_of(proxy.url, slo, END, evaluator=evaluator)
     proxy.retention_start = END - 2 * DAY + 1234
-    await status_of(proxy.url, slo, END, accountant=moved)
+    await status_of(proxy.url, slo, END, evaluator=moved)
     hours = evaluator.ledger.span.split(HOUR)
     assert [h for h in hours if h.end > proxy.retention_start and moved.ledger.get(h) != evaluator.ledger.get(h)] == []
     starts = [float(request.params["start"]) for request in proxy.requests if "start" in request.params]
@@ -93,8 +93,8 @@ async def test_a_range_whose_start_is_moved_gives_the_counts_of_the_hours_that_w
 async def test_a_busy_server_costs_no_hour_its_groups(proxy, status, error, indicator):
     slo, evaluator = SHOP | {"indicator": indicator}, WindowEvaluator()
     with proxy.answer("[59m59s999ms]", status=status, body={"status": "error", "error": error}):
-        assert condition(await status_of(proxy.url, slo, END, accountant=evaluator))["reason"] == "BackendUnavailable"
-    found = await status_of(proxy.url, slo, END, accountant=evaluator)
+        assert condition(await status_of(proxy.url, slo, END, evaluator=evaluator))["reason"] == "BackendUnavailable"
+    found = await status_of(proxy.url, slo, END, evaluator=evaluator)
     assert (found, condition(found, "GroupsComplete")["status"]) == (await status_of(proxy.url, slo, END), "True")
 
 
@@ -114,7 +114,7 @@ async def test_a_datasource_may_choose_another_resolution(prometheus, proxy):
 
 async def test_a_rolling_slo_reads_a_whole_month_before_it_closes_it(proxy):
     slo, evaluator, now = spec("monthly"), WindowEvaluator(), DECEMBER + 24 * DAY
-    assert (await status_of(proxy.url, slo, now, accountant=evaluator))["events"]["bad"] == 0
+    assert (await status_of(proxy.url, slo, now, evaluator=evaluator))["events"]["bad"] == 0
     with datasource(proxy.url) as backend:
         compiled = objective(slo)
         assert await close_periods(

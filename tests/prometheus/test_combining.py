@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from slo_operator.core.status.offline import with_status
-from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.prometheus import combining
 from slo_operator.prometheus.combining_backend import CombiningBackend
@@ -56,8 +56,8 @@ class Fleet:
         }
 
     async def status(self, name, at):
-        compiled, backend, accountant = self._slos[name]
-        outcome = await evaluate(compiled, backend, at, Surroundings(), accountant)
+        compiled, backend, evaluator = self._slos[name]
+        outcome = await evaluate_objective(compiled, backend, at, EvaluationContext(), evaluator)
         return with_status(compiled, outcome, at).status.to_wire()
 
     async def statuses(self, at):

@@ -83,5 +83,5 @@ async def test_a_running_evaluation_equals_a_fresh_one_around_a_fault(backend, f
     fields = slo(simulation) | {"window": "2h"}
     for _ in range(9):
         now += rng.choice([45, 100, 220])
-        running = await status_of(backend.url, fields, now, accountant=evaluator)
+        running = await status_of(backend.url, fields, now, evaluator=evaluator)
         assert running == await status_of(backend.url, fields, now)

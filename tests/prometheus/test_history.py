@@ -4,7 +4,7 @@ import pytest
 
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.evaluation.backfill import TimeBudget
-from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus
 from tests.support.faulty_backend import FaultyBackend
@@ -58,23 +58,23 @@ async def test_a_chunk_that_is_too_large_is_split(first):
 
 
 async def test_once_the_history_is_read_an_evaluation_is_one_query(second):
-    accountant, slo, now = WindowEvaluator(), spec("shop", window="5d"), END - 10 * HOUR + 660
-    await status_of(second.url, slo, now, accountant=accountant)
+    evaluator, slo, now = WindowEvaluator(), spec("shop", window="5d"), END - 10 * HOUR + 660
+    await status_of(second.url, slo, now, evaluator=evaluator)
     with FaultyBackend(second.url) as proxy:
-        await status_of(proxy.url, slo, now + 60, accountant=accountant)
+        await status_of(proxy.url, slo, now + 60, evaluator=evaluator)
         assert [request.path for request in proxy.requests] == ["/api/v1/query"]
 
 
 async def test_past_retention_maintenance_takes_out_whole_hours(second):
-    accountant, slo = WindowEvaluator(), spec("shop", window="5d")
-    before = await status_of(second.url, slo, END, accountant=accountant)
+    evaluator, slo = WindowEvaluator(), spec("shop", window="5d")
+    before = await status_of(second.url, slo, END, evaluator=evaluator)
     window = maintenance(start=format_time(START + 3010 * 60), end=format_time(START + 3030 * 60))
     with FaultyBackend(second.url) as proxy:
         proxy.forget_before(START + 2 * DAY + 12 * HOUR)
-        found = await status_of(proxy.url, slo, END, accountant=accountant, maintenance=[window])
+        found = await status_of(proxy.url, slo, END, evaluator=evaluator, maintenance=[window])
     bad, total = replica([]).truth(START + 3000 * 60, START + 3060 * 60)
     assert (found["excluded"]["duration"], found["excluded"]["events"]) == ("1h", {"bad": bad, "total": total})
-    assert await status_of(second.url, slo, END, accountant=accountant) == before
+    assert await status_of(second.url, slo, END, evaluator=evaluator) == before
 
 
 async def test_one_error_just_after_midnight_violates_no_calendar_budget(first):
@@ -89,18 +89,20 @@ async def test_one_error_just_after_midnight_violates_no_calendar_budget(first):
 
 
 async def test_what_was_counted_survives_a_backend_that_comes_back_empty_within_the_hour(second):
-    accountant, slo, hour = WindowEvaluator(), spec("shop", window="5d"), START + 3000 * 60
-    before = await status_of(second.url, slo, hour + 3300, accountant=accountant)
+    evaluator, slo, hour = WindowEvaluator(), spec("shop", window="5d"), START + 3000 * 60
+    before = await status_of(second.url, slo, hour + 3300, evaluator=evaluator)
     with FaultyBackend() as emptied:
         emptied.answer(body=NOTHING)
-        after = await status_of(emptied.url, slo, hour + HOUR + 400, accountant=accountant)
+        after = await status_of(emptied.url, slo, hour + HOUR + 400, evaluator=evaluator)
     assert (after["phase"], after["events"]["bad"]) == ("Violated", pytest.approx(before["events"]["bad"], abs=10))
 
 
 async def test_hours_outside_the_window_are_caught_up_on_after_a_stop_however_often_that_pauses(second):
-    accountant, slo = WindowEvaluator(), objective(spec("shop", window="2h"))
+    evaluator, slo = WindowEvaluator(), objective(spec("shop", window="2h"))
     with datasource(second.url) as backend:
-        await evaluate(slo, backend, START + 3 * HOUR, Surroundings(), accountant)
-        outcomes = [await evaluate(slo, backend, END, Surroundings(), accountant, TimeBudget(0)) for _ in range(4)]
+        await evaluate_objective(slo, backend, START + 3 * HOUR, EvaluationContext(), evaluator)
+        outcomes = [
+            await evaluate_objective(slo, backend, END, EvaluationContext(), evaluator, TimeBudget(0)) for _ in range(4)
+        ]
     assert (outcomes[0].reason, outcomes[-1].figures.coverage > 0) == ("Backfilling", True)
-    assert accountant.ledger.unread(accountant.ledger.span) == []
+    assert evaluator.ledger.unread(evaluator.ledger.span) == []

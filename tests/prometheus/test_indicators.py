@@ -4,6 +4,7 @@ import pytest
 
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.core.ledger.bucket import MAX_GROUPS
+from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus, VictoriaMetrics
 from tests.support.slos import DAY, HOUR, NOW, condition, counter, maintenance, ratio, service, spec, status_of
 
@@ -38,6 +39,9 @@ def history():
     yield from service("routes", 998, 2, START, END, labels=',route="/pay"')
     for number in range(MAX_GROUPS + 1):
         yield from service("crowd", 9, 1, END - 1200, END, labels=f',route="/{number}"')
+    for number in range(1200):
+        born = END - HOUR * (1 + number // 100) + 60
+        yield from service("churn", 9, 1, born, born + 1140, labels=f',route="/{number}",instance="{number}"')
     yield counter('requests_total{job="dip",code="200"}', 1000, START, END)
     yield gauge(
         'requests_total{job="dip",code="500"}', lambda t: 50_210 if t < MIDDAY else 50_209 if t == MIDDAY else 50_214
@@ -173,6 +177,15 @@ async def test_past_the_group_limit_the_total_stays_right(status):
     found = await status("crowd", groupBy=["route"], window="10m")
     assert found["events"] == {"bad": 10 * (MAX_GROUPS + 1), "total": 100 * (MAX_GROUPS + 1)}
     assert condition(found, "GroupsComplete")["reason"] == "TooManyGroups"
+
+
+@pytest.mark.parametrize(("hours", "groups"), [(4, 400), (6, 600), (12, None)])
+async def test_the_group_limit_holds_over_the_window_when_a_label_keeps_changing(url, hours, groups):
+    evaluator, slo = WindowEvaluator(), spec("churn", groupBy=["route"], window=f"{hours}h", absentAfter="2h")
+    found = await status_of(url, slo, END, evaluator=evaluator)
+    assert found["events"] == {"bad": 20 * 100 * hours, "total": 200 * 100 * hours}
+    assert (found.get("groupCount"), condition(found, "GroupsComplete")["status"]) == (groups, str(hours == 4))
+    assert len(evaluator.ledger.groups) <= 2 * MAX_GROUPS
 
 
 @pytest.mark.parametrize(("threshold", "bad_per_minute"), [("300ms", 100), ("0.3", 100), ("1s", 10)])

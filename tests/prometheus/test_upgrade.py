@@ -9,7 +9,7 @@ from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.pages import decode_page, encode_pages, longest_pages
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backfill import TimeBudget
-from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.kube.ledgers import read_page
 from slo_operator.sandbox import Prometheus
@@ -61,7 +61,9 @@ def saved_and_loaded(ledger):
 async def figures(url, ledger, **budget):
     with datasource(url) as backend:
         return (
-            await evaluate(SLO, backend, NOW, Surroundings(), WindowEvaluator(ledger), TimeBudget(**budget))
+            await evaluate_objective(
+                SLO, backend, NOW, EvaluationContext(), WindowEvaluator(ledger), TimeBudget(**budget)
+            )
         ).figures
 
 

@@ -4,8 +4,6 @@ The fakes are here to inject those. The backend keeps three hours, so a count th
 """
 
 import asyncio
-import copy
-import itertools
 import time
 from collections import defaultdict
 from unittest.mock import patch
@@ -15,19 +13,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from slo_operator.api import names
-from slo_operator.controller.leadership import Leadership
-from slo_operator.controller.metrics import OperatorMetrics
-from slo_operator.controller.settings import Settings
-from slo_operator.controller.store import Store
 from slo_operator.core.counting.series import Series
-from slo_operator.kube.errors import Conflict, KubeError
 from slo_operator.kube.ledgers import read_page
 from slo_operator.kube.objects import Key
-from slo_operator.prometheus.config import DatasourceConfig
-from slo_operator.prometheus.datasource import Datasources
+from tests.support.memory_cluster import KEY, MemoryCluster
 from tests.support.slos import HOUR, objective
 
-KEY = Key("shop", "checkout")
 START = 2048 * HOUR * 240 - 9 * HOUR + 400
 METRICS = ("first", "second", "third")
 
@@ -37,54 +28,11 @@ def spec(metric, policy):
     return {"target": 90, "window": "30d", "deletionPolicy": policy, "indicator": {"expression": sides}}
 
 
-class Cluster:
-    def __init__(self):
-        self.objects, self.numbers, self.refuses_pages, self.store = {}, itertools.count(1), False, None
-
-    def put(self, kind, raw):
-        raw = copy.deepcopy(raw)
-        raw["metadata"] = {"uid": str(next(self.numbers)), "namespace": KEY.namespace} | raw["metadata"]
-        raw["metadata"]["resourceVersion"] = str(next(self.numbers))
-        self.objects[kind, Key.of(raw)] = raw
-        return copy.deepcopy(raw)
-
-    def tell(self, kind, raw, event="MODIFIED"):
-        (self.store.slos if kind is names.SLO else self.store.pages).on_event(event, copy.deepcopy(raw))
-
-    def pages_of(self, ledger_key):
-        return [
-            raw for (kind, _), raw in self.objects.items() if kind is names.LEDGER and raw["spec"]["key"] == ledger_key
-        ]
-
-    def check(self, kind, key=None, body=None):
-        if kind is names.LEDGER and self.refuses_pages:
-            raise KubeError("exceeded quota")
-        if body and body["metadata"]["resourceVersion"] != self.objects[kind, key]["metadata"]["resourceVersion"]:
-            raise Conflict
-
-    async def get(self, kind, key):
-        return copy.deepcopy(self.objects.get((kind, key)))
-
-    async def create(self, kind, namespace, body):
-        self.check(kind)
-        return self.put(kind, body) if kind is names.LEDGER else body
-
-    async def replace(self, kind, key, body, subresource=""):
-        self.check(kind, key, body)
-        return self.put(kind, self.objects[kind, key] | {"status": body["status"]} if subresource else body)
-
-    async def merge(self, kind, key, patch):
-        self.check(kind, key, patch)
-        return self.put(
-            kind, self.objects[kind, key] | {"metadata": self.objects[kind, key]["metadata"] | patch["metadata"]}
-        )
-
-
 class Ledgers(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.now, self.metric, self.policy, self.generation = START, METRICS[0], "Delete", 0
-        self.cluster, self.backups, self.loop = Cluster(), [], asyncio.new_event_loop()
+        self.now, self.metric, self.policy = START, METRICS[0], "Delete"
+        self.cluster, self.backups, self.loop = MemoryCluster(), [], asyncio.new_event_loop()
         self.known = defaultdict(dict)
         """By ledger key and hour: the total of the latest reading that must not be lost."""
         self.clocks = patch.multiple(time, time=lambda: self.now, monotonic=lambda: self.now)
@@ -112,12 +60,7 @@ class Ledgers(RuleBasedStateMachine):
         return series
 
     def write_slo(self, **metadata):
-        self.generation += 1
-        held = self.cluster.objects.get((names.SLO, KEY), {"metadata": {"name": KEY.name}})
-        metadata = held["metadata"] | {"generation": self.generation} | metadata
-        raw = self.cluster.put(names.SLO, held | {"metadata": metadata, "spec": spec(self.metric, self.policy)})
-        if self.cluster.store:
-            self.cluster.tell(names.SLO, raw)
+        self.cluster.write_slo(spec(self.metric, self.policy), **metadata)
 
     def stored(self, ledger_key):
         pages = [read_page(raw) for raw in self.cluster.pages_of(ledger_key)]
@@ -144,15 +87,7 @@ class Ledgers(RuleBasedStateMachine):
     def restart(self):
         """What was not saved goes with the process."""
         self.known = defaultdict(dict, {ledger_key: self.stored(ledger_key) for ledger_key in self.known})
-        configs = {"default": DatasourceConfig(url="http://127.0.0.1:9")}
-        datasources, store = Datasources(configs), Store("")
-        vars(datasources.by_name["default"]).update(instant=self.instant, ranged=self.ranged)
-        self.leadership = Leadership(
-            Settings(configs, rules="none"), self.cluster, store, datasources, OperatorMetrics()
-        )
-        self.cluster.store, store.listener = store, self.leadership
-        for (kind, _), raw in self.cluster.objects.items():
-            self.cluster.tell(kind, raw)
+        self.leadership = self.cluster.start_operator(self)
         self.reconcile()
 
     @rule()
@@ -175,7 +110,7 @@ class Ledgers(RuleBasedStateMachine):
 
     @invariant()
     def the_figures_hold_the_latest_reading_of_every_hour(self):
-        outcome = self.leadership.tracker.slos[KEY].outcome
+        outcome = self.leadership.states.by_key[KEY].outcome
         if outcome.figures:
             # The rest is one event in each of the open hour's pieces.
             assert 0 < outcome.figures.tally.total - sum(self.known[self.ledger_key].values()) <= 13

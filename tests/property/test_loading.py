@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slo_operator.api.durations import format_duration, parse_duration
-from slo_operator.core.spellings import respell_duration
+from slo_operator.core.validation.spellings import respell_duration
 from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import documents_in
 from slo_operator.manifests.findings import Unreadable

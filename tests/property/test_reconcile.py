@@ -8,13 +8,11 @@ import random
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.status import Phase
-from slo_operator.controller.leadership import Leadership
-from slo_operator.controller.metrics import OperatorMetrics
-from slo_operator.controller.settings import Settings
-from slo_operator.controller.store import Store
+from slo_operator.controller.cache.cluster import ClusterCache
+from slo_operator.controller.http.metrics import OperatorMetrics
+from slo_operator.controller.process.leadership import Leadership
+from slo_operator.controller.process.settings import Settings
 from slo_operator.core.counting.series import Series
-from slo_operator.core.phases import TABLE
 from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, QueryFailed
 from slo_operator.kube.errors import Conflict, NotFound, Unreachable
 from slo_operator.kube.objects import Key
@@ -25,7 +23,15 @@ from tests.support.slos import condition
 
 KEY = Key("shop", "checkout")
 SLIS = (0.5, 0.99, 0.995, 1.0)
-MOVES = {(source, destination) for _, sources, destination in TABLE for source in sources}
+REASONS = {
+    "Pending": "Validating Suspended NoData",
+    "Evaluating": "FirstEvaluation",
+    "Compliant": "TargetMet",
+    "Violated": "TargetMissed",
+    "Error": "BackendUnavailable BackendUnauthorized QueryFailed SLIOutOfRange AmbiguousResult "
+    "UnknownDatasource InvalidSpec",
+    "Deleting": "Deleting",
+}
 
 
 class Killed(BaseException):
@@ -43,14 +49,14 @@ class World:
         self.restart()
 
     def restart(self):
-        self.store, self.undelivered = Store(""), []
+        self.cache, self.undelivered = ClusterCache(""), []
         configs = {"default": DatasourceConfig(url="http://127.0.0.1:9")}
         datasources = Datasources(configs)
         datasources.by_name["default"].instant = self.instant
-        self.leadership = Leadership(Settings(configs, rules="none"), self, self.store, datasources, OperatorMetrics())
-        self.store.listener = self.leadership
+        self.leadership = Leadership(Settings(configs, rules="none"), self, self.cache, datasources, OperatorMetrics())
+        self.cache.listener = self.leadership
         if self.slo:
-            self.store.slos.on_event(None, copy.deepcopy(self.slo))
+            self.cache.slos.on_event(None, copy.deepcopy(self.slo))
 
     def random_spec(self):
         sli = self.rng.choice(SLIS)
@@ -82,7 +88,7 @@ class World:
                 self.slo["spec"] = self.random_spec()
             self.changed()
         while self.undelivered and (self.is_calm or self.rng.random() < 0.7):
-            self.store.slos.on_event(*self.undelivered.pop(0))
+            self.cache.slos.on_event(*self.undelivered.pop(0))
 
     async def maybe_fail(self, *failures):
         self.meddle()
@@ -148,8 +154,7 @@ def check_status(slo, before, status):
     if "compliant" in status:
         assert status["compliant"] == (status["currentSLI"] >= spec["target"])
 
-    earlier = before.get("phase", "Pending")
-    assert earlier == phase or any((earlier, via) in MOVES and (via == phase or (via, phase) in MOVES) for via in Phase)
+    assert condition(status)["reason"] in REASONS[phase].split()
     violations, was_open = status.get("violations", []), any("end" not in v for v in before.get("violations", []))
     assert len(violations) <= 10
     assert all("end" in violation for violation in violations[1:])
@@ -172,7 +177,7 @@ async def test_the_invariants_hold_and_calm_brings_the_true_status(seed):
     result = await world.reconcile()
     assert world.writes == writes
     if world.slo is None:
-        assert (result, world.leadership.tracker.slos) == (None, {})
+        assert (result, world.leadership.states.by_key) == (None, {})
         return
     assert "deletionTimestamp" not in world.slo["metadata"]
     spec = world.slo["spec"]

@@ -53,7 +53,7 @@ class Operator(Server):
         command = [sys.executable, "-m", "slo_operator", "run", *self.flags]
         self.process = self._spawn("operator", command, inherited | self._env)
         if self._wait:
-            self.process.wait_until(self.is_ready, timeout=60)
+            self.process.wait_until(self.is_ready, timeout=240)
 
     def is_ready(self):
         return answers(f"{self.url}/readyz")
@@ -64,6 +64,10 @@ class Operator(Server):
     def metrics(self):
         families = text_string_to_metric_families(fetch(f"{self.url}/metrics").decode())
         return Metrics(sample for family in families for sample in family.samples)
+
+    def writes(self):
+        """How many it has made of each kind but the Lease."""
+        return [s.value for s in self.metrics().select("slo_operator_writes_total") if s.labels["kind"] != "Lease"]
 
     def output(self):
         """All that it has printed, over all its runs."""

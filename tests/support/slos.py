@@ -8,7 +8,7 @@ from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.core.maintenance import compile_maintenance
 from slo_operator.core.objective import compile_objective
 from slo_operator.core.status.offline import with_status
-from slo_operator.evaluation.evaluate import Surroundings, evaluate
+from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasource
 
@@ -59,11 +59,11 @@ def datasource(url, **config):
         backend.close()
 
 
-async def status_of(url, spec, at, *, maintenance=(), accountant=None, **config):
+async def status_of(url, spec, at, *, maintenance=(), evaluator=None, **config):
     """The status that `evaluate` would print."""
     compiled = objective(spec)
     with datasource(url, **config) as backend:
-        outcome = await evaluate(compiled, backend, at, Surroundings(maintenance), accountant)
+        outcome = await evaluate_objective(compiled, backend, at, EvaluationContext(maintenance), evaluator)
     return with_status(compiled, outcome, at).status.to_wire()
 
 

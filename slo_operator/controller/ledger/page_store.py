@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
-from slo_operator.controller.faults import ChildConflict
-from slo_operator.controller.store import Store
+from slo_operator.controller.cache.cluster import ClusterCache
+from slo_operator.controller.child_health import ChildConflict
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.pages import KEEP, DamagedPage, encode_pages, longest_pages
 from slo_operator.core.spans import Span
+from slo_operator.evaluation.offloading import computed
 from slo_operator.kube.client import Kube
 from slo_operator.kube.errors import Conflict
 from slo_operator.kube.ledgers import NewerFormat, PageRef, page_name, page_object, read_page
@@ -26,14 +27,14 @@ ATTEMPTS = 3
 @dataclass(frozen=True, slots=True)
 class LedgerPageStore:
     kube: Kube
-    store: Store
+    cache: ClusterCache
     slo: Key
     uid: str
     retain: bool
     keys_by_last_use: Sequence[str] = ()
 
     def pages(self, ledger_key: str | None = None) -> list[PageRef]:
-        found = (page for page in self.store.pages_of(self.slo) if not page.is_foreign)
+        found = (page for page in self.cache.pages_of(self.slo) if not page.is_foreign)
         return sorted((page for page in found if ledger_key in (None, page.ledger_key)), key=lambda page: page.version)
 
     def earlier_keys(self, current: str | None) -> list[str]:
@@ -44,7 +45,11 @@ class LedgerPageStore:
     async def read(self, page: PageRef) -> Ledger:
         """Raises NewerFormat or DamagedPage. A page that is gone reads as empty."""
         raw = await self.kube.get(names.LEDGER, page.key)
-        return read_page(raw) if raw else Ledger()
+        return (
+            await computed(len(raw.get("spec", {}).get("payload", "")) // 200, lambda: read_page(raw))
+            if raw
+            else Ledger()
+        )
 
     async def read_all(self, ledger_key: str) -> Ledger:
         """What can be read of a key's pages."""
@@ -72,7 +77,7 @@ class LedgerPageStore:
                 try:
                     self._wrote(await self.kube.merge(names.LEDGER, page.key, {"metadata": metadata}))
                 except Conflict:
-                    await self.store.pages.refresh(self.kube, page.key)
+                    await self.cache.pages.refresh(self.kube, page.key)
                     raise
 
     async def prune(self, ledger_key: str, now: float) -> None:
@@ -91,7 +96,7 @@ class LedgerPageStore:
 
     async def delete(self, page: PageRef) -> None:
         await self.kube.delete(names.LEDGER, page.key, page.uid)
-        self.store.pages.set(page.key, None, is_ours=True)
+        self.cache.pages.set(page.key, None, is_ours=True)
 
     @property
     def _owners(self) -> list[Raw]:
@@ -101,10 +106,7 @@ class LedgerPageStore:
         for attempts_left in reversed(range(ATTEMPTS)):
             try:
                 raw = await self._get_ours(ledger_key, span)
-                stored = Ledger()
-                with suppress(DamagedPage):
-                    stored = read_page(raw) if raw else stored
-                payloads = await asyncio.to_thread(_merged, stored, ledger, span)
+                payloads = await asyncio.to_thread(_merged, raw, ledger, span)
                 written = [
                     await self._put(
                         ledger_key, part, payload, raw if part == span else await self._get_ours(ledger_key, part), now
@@ -139,11 +141,14 @@ class LedgerPageStore:
 
     def _wrote(self, raw: Raw) -> PageRef:
         page = PageRef.of(raw)
-        self.store.pages.wrote(page.key, page)
+        self.cache.pages.wrote(page.key, page)
         return page
 
 
-def _merged(stored: Ledger, ledger: Ledger, span: Span) -> list[tuple[Span, str]]:
+def _merged(raw: Raw | None, ledger: Ledger, span: Span) -> list[tuple[Span, str]]:
+    stored = Ledger()
+    with suppress(DamagedPage):
+        stored = read_page(raw) if raw else stored
     stored.absorb(ledger, span)
     return list(encode_pages(stored, span))
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import random
 from dataclasses import dataclass, field
 
-from slo_operator.api.durations import DAY, HOUR, MINUTE
+from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.api.status import ConditionType, Status
-from slo_operator.controller.faults import ChildHealth
+from slo_operator.controller.child_health import ChildHealth
 from slo_operator.controller.ledger.page_store import LedgerPageStore
+from slo_operator.core.ledger.bucket import MAX_GROUPS
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.pages import DamagedPage
 from slo_operator.core.ledger.records import PastViolation
-from slo_operator.core.spans import Span, merge, round_down
-from slo_operator.core.status.conditions import Finding
+from slo_operator.core.spans import Span, merge
+from slo_operator.core.status.conditions import ObservedCondition
 from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.kube.ledgers import NewerFormat, PageRef
 
@@ -21,8 +22,10 @@ SAVE_EVERY = 6 * HOUR
 SAVE_BACKFILL_EVERY = 5 * MINUTE
 # More unsaved hours than this did not come from the passing of time, but from a backfill or a repair.
 ROUTINE_UNSAVED = 12 * HOUR
+# A page with more groups than this is far past the limit for a window. They stay stored, and out of memory.
+MOST_GROUPS_HELD = 10 * MAX_GROUPS
 
-_NEWER_FORMAT = Finding(
+_NEWER_FORMAT = ObservedCondition(
     ConditionType.LEDGER_HEALTHY,
     "False",
     "NewerFormat",
@@ -32,7 +35,6 @@ _NEWER_FORMAT = Finding(
 
 @dataclass(slots=True)
 class LedgerSync:
-    uid: str
     ledger_key: str
     evaluator: WindowEvaluator = field(default_factory=WindowEvaluator)
     health: ChildHealth = field(default_factory=ChildHealth)
@@ -40,7 +42,7 @@ class LedgerSync:
     has_had_figures: bool = False
     recounting: str | None = None
     """The value of the recount annotation that is being acted on."""
-    closed_through: int = 0
+    _periods: int = 0
     _generation: int = 0
     _seen: dict[str, PageRef] = field(default_factory=dict)
     _saved_at: float = 0
@@ -52,7 +54,7 @@ class LedgerSync:
         return self.evaluator.ledger
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[ObservedCondition]:
         return [_NEWER_FORMAT] if self.is_read_only else []
 
     def is_in_step(self, page_store: LedgerPageStore) -> bool:
@@ -75,6 +77,8 @@ class LedgerSync:
                 damaged += [name] * (page != self._seen.get(name))
                 self._rewrite(page.span)
                 continue
+            if len(stored.groups) > MOST_GROUPS_HELD:
+                stored.drop_groups()
             if page == self._seen.get(name):
                 # A longer window may need hours that were dropped from memory.
                 self.ledger.absorb(stored, page.span.within(Span(0, held.start)))
@@ -83,7 +87,8 @@ class LedgerSync:
                 self._rewrite(page.span.within(held))
         for name in self._seen.keys() - pages.keys():
             self._rewrite(self._seen[name].span.within(held))
-        self._seen, self._generation, self.closed_through = pages, generation, 0
+        self._seen, self._generation, self._periods = pages, generation, len(self.ledger.periods)
+        self.evaluator.closed_through = 0
         return damaged
 
     async def continue_from_earlier(self, page_store: LedgerPageStore, group_by: tuple[str, ...]) -> None:
@@ -105,17 +110,17 @@ class LedgerSync:
     def recount(self, token: str, now: int) -> None:
         self.recounting, self._generation = token, 0
         self.evaluator.recount(now)
-        self.save_soon()
+        self._must_save = True
 
-    def note_violations(self, status: Status, now: int) -> None:
+    def note_records(self, status: Status, now: int) -> bool:
+        """Note the violations, and return whether a period has been closed since the last call."""
         found = {past.start: past for past in map(PastViolation.of, status.violations or ())}
         # A status that was lost, as in a restore, leaves its open violation behind.
         orphans = (v for v in self.ledger.violations.values() if v.end is None and v.start not in found)
         self.ledger.note_violations([*found.values(), *(PastViolation(v.start, now, v.lowest_sli) for v in orphans)])
-
-    def save_soon(self) -> None:
-        """Save at the next chance."""
-        self._must_save = True
+        has_closed, self._periods = len(self.ledger.periods) > self._periods, len(self.ledger.periods)
+        self._must_save |= has_closed
+        return has_closed
 
     def is_save_due(self, now: float, *, is_reading: bool) -> bool:
         if not self._saved_at:
@@ -151,10 +156,6 @@ class LedgerSync:
         """The last save. A page may have been changed from outside since it was looked at."""
         await self.load(page_store, self._generation)
         await self.save(page_store, now)
-
-    def trim(self, needed_from: int) -> None:
-        if self.ledger.span.start < needed_from - 2 * DAY:
-            self.ledger.forget_before(round_down(needed_from, HOUR) - DAY)
 
     def _rewrite(self, hours: Span) -> None:
         if hours.seconds:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from slo_operator.api import names
-from slo_operator.controller.faults import ChildConflict
+from slo_operator.controller.child_health import ChildConflict
 from slo_operator.controller.rules.files import rule_file, rule_file_name
 from slo_operator.controller.rules.output import RuleSet
 from slo_operator.core.alerts.objects import prometheus_rule
 from slo_operator.kube.children import DIGEST_ANNOTATION, ChildRef, content_of, digest
 from slo_operator.kube.client import Kube
-from slo_operator.kube.mirror import Mirror
+from slo_operator.kube.object_cache import ObjectCache
 from slo_operator.kube.objects import Key, Raw, owner_reference
 
 _ADVICE = {
@@ -24,39 +24,35 @@ _ADVICE = {
 @dataclass(eq=False)
 class ChildOutput:
     kube: Kube
-    mirror: Mirror[ChildRef]
-    advice: str = field(init=False)
-    _left_at: dict[Key, int] = field(default_factory=dict)
+    object_cache: ObjectCache[ChildRef]
 
-    def __post_init__(self) -> None:
-        self.advice = _ADVICE[self.mirror.kind]
+    @property
+    def advice(self) -> str:
+        return _ADVICE[self.object_cache.kind]
 
-    async def put(self, rules: RuleSet) -> bool:
+    async def put(self, rules: RuleSet) -> tuple[bool, int]:
         key, wanted = _child_key(rules.key), self._manifest(rules)
-        child = self.mirror.objects.get(key)
+        child = self.object_cache.objects.get(key)
         is_current = child is not None and child.matches(wanted)
         if child is None or not is_current:
             child = ChildRef.of(await self._write(key, wanted, rules.uid))
-            self.mirror.wrote(key, child)
-        self._left_at[rules.key] = child.version
-        return not is_current
+            self.object_cache.wrote(key, child)
+        return not is_current, child.version
 
-    def is_untouched(self, slo: Key) -> bool:
-        child = self.mirror.objects.get(_child_key(slo))
-        return child is not None and child.version == self._left_at.get(slo)
+    def version(self, slo: Key) -> int | None:
+        return child.version if (child := self.object_cache.objects.get(_child_key(slo))) else None
 
     async def remove(self, slo: Key, uid: str) -> None:
         key = _child_key(slo)
-        if (child := self.mirror.objects.get(key)) and uid in child.owners:
-            await self.kube.delete(self.mirror.kind, key, child.uid)
-            self.mirror.set(key, None, is_ours=True)
-        self.forget(slo)
+        if (child := self.object_cache.objects.get(key)) and uid in child.owners:
+            await self.kube.delete(self.object_cache.kind, key, child.uid)
+            self.object_cache.set(key, None, is_ours=True)
 
-    def forget(self, slo: Key) -> None:
-        self._left_at.pop(slo, None)
+    def reload_once(self) -> None:
+        """Whoever mounts the child reloads."""
 
     async def _write(self, key: Key, wanted: Raw, owner: str) -> Raw:
-        kind = self.mirror.kind
+        kind = self.object_cache.kind
         if held := await self.kube.get(kind, key):
             if owner not in ChildRef.of(held).owners:
                 raise ChildConflict(
@@ -71,7 +67,7 @@ class ChildOutput:
 
     def _manifest(self, rules: RuleSet) -> Raw:
         manifest = prometheus_rule(rules.metadata, rules.groups, rules.labels)
-        if self.mirror.kind is names.CONFIG_MAP:
+        if self.object_cache.kind is names.CONFIG_MAP:
             # Sidecars put the keys of all namespaces into one folder.
             data = {rule_file_name(*rules.key): rule_file(rules.groups)}
             manifest = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": manifest["metadata"], "data": data}

@@ -10,10 +10,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from slo_operator.controller.faults import ChildConflict
+from slo_operator.controller.child_health import ChildConflict
+from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.rules.files import rule_file, rule_file_name
 from slo_operator.controller.rules.output import RuleSet
-from slo_operator.controller.settings import Settings
 from slo_operator.core.problems import Problem
 from slo_operator.kube.errors import NotLeading
 from slo_operator.kube.objects import Key
@@ -48,7 +48,7 @@ class DirectoryOutput:
         self._changed = asyncio.Event()
         self._has_reloaded = False
 
-    async def put(self, rules: RuleSet) -> bool:
+    async def put(self, rules: RuleSet) -> tuple[bool, Fingerprint]:
         path = self._path(rules.key)
         text = (_HEADER.format(shard=self._settings.shard, slo=rules.key) + rule_file(rules.groups)).encode()
         held = path.read_bytes() if path.exists() else None
@@ -65,16 +65,15 @@ class DirectoryOutput:
             self._changed.set()
         self._left_as[rules.key] = _fingerprint(path)
         self._noticed.pop(rules.key, None)
-        return held != text
+        return held != text, self._left_as[rules.key]
 
-    def is_untouched(self, slo: Key) -> bool:
-        return slo in self._left_as and self._left_as[slo] == _fingerprint(self._path(slo))
+    def version(self, slo: Key) -> Fingerprint:
+        return _fingerprint(self._path(slo))
 
     async def remove(self, slo: Key, uid: str) -> None:
-        self.forget(slo)
+        self.remove_file(slo)
 
-    def forget(self, slo: Key) -> None:
-        """A file has no owner reference, so nothing else would remove it."""
+    def remove_file(self, slo: Key) -> None:
         path = self._path(slo)
         writer = _writer_of(path)
         if self._is_ours(*writer) if writer else slo in self._left_as:
@@ -93,7 +92,7 @@ class DirectoryOutput:
         try:
             for path in self._folder.glob("slo-operator*.yaml"):
                 if (writer := _writer_of(path)) and path == self._path(writer[1]) and not exists(writer[1]):
-                    self.forget(writer[1])
+                    self.remove_file(writer[1])
         except (OSError, NotLeading) as error:
             log.warning("The rules folder cannot be tidied: %s", error)
         await asyncio.gather(self._reload_after_changes(), self._notice_edits())

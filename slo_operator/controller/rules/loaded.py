@@ -12,7 +12,7 @@ from slo_operator.api import names
 from slo_operator.api.status import ConditionType
 from slo_operator.core.alerts import loaded_revision
 from slo_operator.core.problems import Problem
-from slo_operator.core.status.conditions import Finding, Truth
+from slo_operator.core.status.conditions import ObservedCondition, Truth
 from slo_operator.prometheus.datasource import Datasource
 
 SOONEST, LATEST = 1, 30
@@ -26,16 +26,16 @@ class LoadedGroup(NamedTuple):
     failing_rule: str | None
 
 
-def alerts_loaded(truth: Truth, reason: str, message: str) -> Finding:
-    return Finding(ConditionType.ALERTS_LOADED, truth, reason, message)
+def alerts_loaded(truth: Truth, reason: str, message: str) -> ObservedCondition:
+    return ObservedCondition(ConditionType.ALERTS_LOADED, truth, reason, message)
 
 
 _LOADED = alerts_loaded("True", "Loaded", "The backend runs this SLO's current rules.")
 
 
 class LoadedRules:
-    def __init__(self, ruler: Datasource, on_change: Callable[[], None]) -> None:
-        self._ruler, self._on_change = ruler, on_change
+    def __init__(self, ruler: Datasource) -> None:
+        self._ruler = ruler
         self._state: dict[str, LoadedGroup] | str | None = None
         """Our groups by name, or why they are not known, or None before the first poll."""
         self._written = asyncio.Event()
@@ -43,7 +43,7 @@ class LoadedRules:
     def expect_change(self) -> None:
         self._written.set()
 
-    def finding(self, revisions: Mapping[str, str], advice: str) -> Finding | None:
+    def finding(self, revisions: Mapping[str, str], advice: str) -> ObservedCondition | None:
         state = self._state
         if not isinstance(state, dict):
             return (
@@ -64,14 +64,14 @@ class LoadedRules:
                 return alerts_loaded("False", "RuleFailing", message)
         return _LOADED
 
-    async def run(self) -> None:
+    async def run(self, on_change: Callable[[], None]) -> None:
         """Poll soon after rules were written, and ever more slowly from then on."""
         wait: float = SOONEST
         while True:
             began = time.monotonic()
             before, self._state = self._state, await self._poll()
             if self._state != before:
-                self._on_change()
+                on_change()
             await asyncio.sleep(
                 min(max(SOONEST, (time.monotonic() - began) / DUTY), 10 * LATEST if self._is_known else SOONEST)
             )

@@ -24,16 +24,20 @@ class RuleSet:
 
 
 class Output(Protocol):
-    advice: str
-    """What to check when the backend does not run the rules."""
+    @property
+    def advice(self) -> str:
+        """What to check when the backend does not run the rules."""
 
-    async def put(self, rules: RuleSet) -> bool:
-        """Return whether anything had to be written. Raises ChildConflict, KubeError or OSError."""
+    async def put(self, rules: RuleSet) -> tuple[bool, object]:
+        """Return whether anything had to be written, and the version that was left.
 
-    def is_untouched(self, slo: Key) -> bool:
-        """Whether the rules are still as `put` left them. It makes no request."""
+        Raises ChildConflict, KubeError or OSError.
+        """
+
+    def version(self, slo: Key) -> object:
+        """Something that changes whenever the rules do. It makes no request."""
 
     async def remove(self, slo: Key, uid: str) -> None: ...
 
-    def forget(self, slo: Key) -> None:
-        """The SLO is gone, or another shard has it."""
+    def reload_once(self) -> None:
+        """Called when the backend does not run the rules."""

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
 
 from slo_operator.api import names
 from slo_operator.api.durations import HOUR, MINUTE
+from slo_operator.api.wire import Metadata
 from slo_operator.core.alerts import conditions
 from slo_operator.core.alerts.burn_windows import Urgency
 from slo_operator.core.alerts.event_measure import EventMeasure
 from slo_operator.core.alerts.measure import CompositeMeasure, Measure, QueryMeasure
 from slo_operator.core.alerts.notices import ABSENT, BURN_NOTICES, VIOLATED
 from slo_operator.core.alerts.plan import Plan
+from slo_operator.core.alerts.quiet import quiet_spans_of_a_file
 from slo_operator.core.alerts.rules import RuleGroup, RuleSettings
-from slo_operator.core.indicators.composite import Composite
-from slo_operator.core.indicators.metric_query import MetricQuery
+from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective
 from slo_operator.core.spans import Span
 
-_WITHOUT_EVENTS: dict[type, Callable[[Plan, Any], Measure]] = {MetricQuery: QueryMeasure, Composite: CompositeMeasure}
-
 
 def measure_of(plan: Plan) -> Measure:
-    indicator: Any = plan.objective.indicator
-    return _WITHOUT_EVENTS.get(type(indicator), EventMeasure)(plan, indicator)
+    kinds = (partial(kind, plan) for kind in (EventMeasure, QueryMeasure, CompositeMeasure))
+    return plan.objective.indicator.by_source(*kinds)
 
 
 def rule_groups(objective: Objective, settings: RuleSettings, quiet: Sequence[Span] = ()) -> list[RuleGroup]:
@@ -33,6 +32,17 @@ def rule_groups(objective: Objective, settings: RuleSettings, quiet: Sequence[Sp
     measure = measure_of(plan)
     has_ranges = bool(measure.over(plan.windows[0].short))
     return [_fast_group(plan, measure, has_ranges), *(_slow_groups(plan, measure) if has_ranges else ())]
+
+
+def rules_of(
+    objectives: Sequence[Objective], maintenance: Sequence[Maintenance], settings: RuleSettings, now: int
+) -> list[tuple[Metadata, list[RuleGroup]]]:
+    """For a file that nobody renews."""
+    rendered = []
+    for objective in objectives:
+        own = [one for one in maintenance if one.selects(objective.metadata.namespace, objective.metadata.labels)]
+        rendered.append((objective.metadata, rule_groups(objective, settings, quiet_spans_of_a_file(own, now))))
+    return rendered
 
 
 def _fast_group(plan: Plan, measure: Measure, has_ranges: bool) -> RuleGroup:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.core.counting.counters import Side
 from slo_operator.core.counting.duplicates import TELLING_VALUE, follows
-from slo_operator.core.counting.process import HANDFUL, LIKELY_NEW, Judgement, Process, size
+from slo_operator.core.counting.process import HANDFUL, LIKELY_NEW, Judgement, ScrapedProcess, size
 from slo_operator.core.counting.quality import Cause
 from slo_operator.core.counting.traces import GRID, Trace, gathered
 from slo_operator.core.spans import Span
@@ -34,7 +34,7 @@ class Service(NamedTuple):
 class Birth:
     """The series of one process that began with the same scrape, with no earlier value known."""
 
-    process: Process
+    process: ScrapedProcess
     time: float
     traces: list[Trace]
 
@@ -68,14 +68,14 @@ class Birth:
         return total - part if part_is_good else part
 
 
-def births(process: Process, span: Span) -> list[Birth]:
+def births(process: ScrapedProcess, span: Span) -> list[Birth]:
     born = sorted((t for t in process.traces if span.start < t.times[0] <= span.end), key=lambda t: t.times[0])
     # A process's series may be stamped a moment apart.
     together = groupby(born, key=lambda t: process.scrape_before(t.times[0]) if len(born) > 1 else None)
     return [Birth(process, traces[0].times[0], traces) for traces in (list(group) for _, group in together)]
 
 
-def with_renamed_linked(process: Process, span: Span) -> Process:
+def with_renamed_linked(process: ScrapedProcess, span: Span) -> ScrapedProcess:
     """Give series that took over from others of the process, in its very next scrape, those as their past."""
     last_seen = max(trace.times[-1] for trace in process.traces)
     if all(trace.times[-1] == last_seen for trace in process.traces):
@@ -90,10 +90,10 @@ def with_renamed_linked(process: Process, span: Span) -> Process:
             pairs = list(zip(old, new, strict=True))
             if all(_takes_over(process, *pair) for pair in pairs) and _is_renaming(pairs):
                 linked |= {b: Trace(b.id, a.times[-1:], a.values[-1:]).joined(b) for a, b in pairs}
-    return Process([linked.get(trace, trace) for trace in process.traces]) if linked else process
+    return ScrapedProcess([linked.get(trace, trace) for trace in process.traces]) if linked else process
 
 
-def _takes_over(process: Process, old: Trace, new: Trace) -> bool:
+def _takes_over(process: ScrapedProcess, old: Trace, new: Trace) -> bool:
     rise, seconds = new.values[0] - old.values[-1], new.times[0] - old.times[-1]
     pace = process.peak(new.times[0]) + HANDFUL
     return old.id.side is new.id.side and rise >= 0 and process.could_serve(rise, pace, seconds)
@@ -119,7 +119,7 @@ def past_of(born: Sequence[Birth], earlier: Sequence[Trace]) -> Iterator[Trace]:
             continue
         largest = max(own, key=lambda trace: max(trace.values))
         since = (trace.between(0, birth.time - 1) for trace in birth.process.traces if trace.id == largest.id)
-        falls = Process([gathered([largest, *since])[0]]).falls()
+        falls = ScrapedProcess([gathered([largest, *since])[0]]).falls()
         restarted = max((fall.since for fall in falls if fall.after < fall.before / 2), default=0)
         last_scrape, ids = max(trace.times[-1] for trace in own), {trace.id for trace in birth.traces}
         for trace in own:

@@ -21,6 +21,9 @@ class Side(Flag):
     PART = auto()
     BOTH = TOTAL | PART
 
+    # Series are looked up by their side all the time, and an enum's own hash is slow.
+    __hash__ = object.__hash__
+
 
 @dataclass(frozen=True, slots=True)
 class Counter:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from operator import ne
 from statistics import median
 
-from slo_operator.core.counting.process import HANDFUL, Judgement, Process, Step
+from slo_operator.core.counting.process import HANDFUL, Judgement, ScrapedProcess, Step
 from slo_operator.core.counting.quality import Cause
 from slo_operator.core.counting.targets import SeriesID
 from slo_operator.core.counting.traces import Trace
@@ -18,7 +18,7 @@ MOST_FALLS, MOST_ODD_FALLS = 0.35, 0.15
 FEWEST_FALLS = 4
 
 
-def keeps_falling(process: Process, judgements: Collection[Judgement]) -> bool:
+def keeps_falling(process: ScrapedProcess, judgements: Collection[Judgement]) -> bool:
     """`process` still has its glitches. The judgements are those of its steps, taken as a counter's."""
     falls: dict[Trace, list[Step]] = defaultdict(list)
     for fall in process.falls():
@@ -42,7 +42,7 @@ def _rises_as_it_falls(trace: Trace, falls: Sequence[Step]) -> bool:
     return sum(rise >= drop / 2 for rise in rises) >= len(falls) / 2 and drop >= median(rises) / 4
 
 
-def is_replaced_in_batches(process: Process, judgements: Collection[Judgement]) -> bool:
+def is_replaced_in_batches(process: ScrapedProcess, judgements: Collection[Judgement]) -> bool:
     """Whether it stepped down with nothing happening before or after, as a pushed batch's result does."""
     for time in {judgement.time for judgement in judgements if judgement.repair is Cause.STEP_DOWN}:
         steps = process.steps_at(time)
@@ -52,7 +52,7 @@ def is_replaced_in_batches(process: Process, judgements: Collection[Judgement]) 
     return False
 
 
-def judge_as_gauges(process: Process, span: Span, counted: dict[SeriesID, float] | None) -> Iterator[Judgement]:
+def judge_as_gauges(process: ScrapedProcess, span: Span, counted: dict[SeriesID, float] | None) -> Iterator[Judgement]:
     """Anything from no events to the sum of the samples is possible.
 
     The likely count stays as `counted`. Without that, each value is taken for that many events: every one where

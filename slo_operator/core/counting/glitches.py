@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from slo_operator.core.counting.process import HANDFUL, Judgement, Process, Step, size
+from slo_operator.core.counting.process import HANDFUL, Judgement, ScrapedProcess, Step, size
 from slo_operator.core.counting.quality import Cause
 from slo_operator.core.counting.traces import GRID, LOOKAHEAD
 
@@ -20,7 +20,7 @@ class Excursion(NamedTuple):
     """The process could not have served the jump at its usual pace."""
 
 
-def without_glitches(process: Process) -> tuple[Process, list[Judgement]]:
+def without_glitches(process: ScrapedProcess) -> tuple[ScrapedProcess, list[Judgement]]:
     """Every glitch has a fall: at its start if it is low, and at its end if it is high."""
     judgements: list[Judgement] = []
     for time in sorted({fall.time for fall in process.falls()}):
@@ -37,16 +37,16 @@ def without_glitches(process: Process) -> tuple[Process, list[Judgement]]:
         cleaned = {fall.trace: fall.trace.without(excursion.samples) for fall, excursion in found}
         for fall, excursion in found:
             judgements += _judged(fall, excursion, may_have_restarted=may_have_restarted)
-        process = Process([cleaned.get(trace, trace) for trace in process.traces])
+        process = ScrapedProcess([cleaned.get(trace, trace) for trace in process.traces])
     return process, judgements
 
 
-def _excursion(process: Process, fall: Step) -> Excursion | None:
+def _excursion(process: ScrapedProcess, fall: Step) -> Excursion | None:
     found = [e for e in (_low(process, fall), _high(process, fall)) if e]
     return min(found, key=lambda e: (not e.is_gross, len(e.samples), e.is_high != e.is_gross), default=None)
 
 
-def _low(process: Process, fall: Step) -> Excursion | None:
+def _low(process: ScrapedProcess, fall: Step) -> Excursion | None:
     trace = fall.trace
     ahead = range(fall.at + 1, trace.index_at(fall.time + LOOKAHEAD + 1))
     back = next((Step.of(trace, at) for at in ahead if trace.values[at] >= fall.before), None)
@@ -72,7 +72,7 @@ def _low(process: Process, fall: Step) -> Excursion | None:
     )
 
 
-def _high(process: Process, fall: Step) -> Excursion | None:
+def _high(process: ScrapedProcess, fall: Step) -> Excursion | None:
     trace = fall.trace
     behind = range(fall.at - 1, max(1, trace.index_at(fall.time - max(LOOKAHEAD, fall.time - fall.since))) - 1, -1)
     away = next((Step.of(trace, at) for at in behind if trace.values[at - 1] <= fall.after), None)

@@ -10,7 +10,7 @@ from operator import sub
 from statistics import median_low
 
 from slo_operator.api.durations import HOUR
-from slo_operator.core.counting.process import HANDFUL, SURGE, Judgement, Process, Step, size
+from slo_operator.core.counting.process import HANDFUL, SURGE, Judgement, ScrapedProcess, Step, size
 from slo_operator.core.counting.quality import Cause
 from slo_operator.core.counting.targets import SeriesID
 from slo_operator.core.counting.traces import Trace
@@ -21,7 +21,7 @@ LEAST_LEAP = 5 * HANDFUL
 REGAINED = 0.8
 
 
-def leaps(process: Process, span: Span) -> list[float]:
+def leaps(process: ScrapedProcess, span: Span) -> list[float]:
     """The scrapes at which a series rose by far more than before and after."""
     found = set()
     for trace in process.traces:
@@ -38,13 +38,13 @@ def leaps(process: Process, span: Span) -> list[float]:
     return sorted(found)
 
 
-def is_gross(process: Process, time: float) -> bool:
+def is_gross(process: ScrapedProcess, time: float) -> bool:
     """Whether the whole process leapt. An outage at the usual traffic is no such leap."""
     rise = size((step.trace, step.rise) for step in process.steps_at(time))
     return rise > SURGE * process.usual(time) + LEAST_LEAP
 
 
-def judge_leap(process: Process, time: float, peaks: Mapping[SeriesID, Trace]) -> Iterator[Judgement]:
+def judge_leap(process: ScrapedProcess, time: float, peaks: Mapping[SeriesID, Trace]) -> Iterator[Judgement]:
     """`peaks` has series' highest values in the stretches before their samples begin."""
     steps = process.steps_at(time)
     largest = max(steps, key=lambda step: step.rise)
@@ -75,7 +75,7 @@ def _falls_before(step: Step, peaks: Trace | None) -> dict[float, float]:
     return {fall.time: -fall.rise for fall in falls if fall.rise < 0}
 
 
-def _regains(process: Process, leap: Step, fell_at: float, lost: float) -> bool:
+def _regains(process: ScrapedProcess, leap: Step, fell_at: float, lost: float) -> bool:
     """What it went on counting while it was away comes on top."""
     surplus = leap.rise - lost
     is_believable = process.could_serve(surplus, process.usual(leap.time), leap.time - fell_at)

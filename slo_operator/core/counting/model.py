@@ -19,7 +19,7 @@ from slo_operator.core.counting.duplicates import without_duplicates
 from slo_operator.core.counting.gauges import is_replaced_in_batches, judge_as_gauges, keeps_falling
 from slo_operator.core.counting.glitches import without_glitches
 from slo_operator.core.counting.leaps import is_gross, judge_leap, leaps
-from slo_operator.core.counting.process import Judgement, Process
+from slo_operator.core.counting.process import Judgement, ScrapedProcess
 from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality, merged
 from slo_operator.core.counting.steps import judge_newest, judge_steps
 from slo_operator.core.counting.targets import Labels, SeriesID
@@ -89,15 +89,15 @@ def count_events(samples: SpanSamples) -> SpanEvents:
     return SpanEvents(events, quality, unexplained, leapt, has_old_counters, is_settled, plain_series)
 
 
-def _processes(traces: Iterable[Trace]) -> list[Process]:
+def _processes(traces: Iterable[Trace]) -> list[ScrapedProcess]:
     by_process: dict[tuple[Labels, str], list[Trace]] = defaultdict(list)
     for trace in traces:
         by_process[trace.id.process].append(trace)
-    return [Process(own) for own in by_process.values()]
+    return [ScrapedProcess(own) for own in by_process.values()]
 
 
 class _ProcessReading(NamedTuple):
-    process: Process
+    process: ScrapedProcess
     """Without its glitches."""
     judgements: list[Judgement]
     events: dict[SeriesID, float]
@@ -106,7 +106,7 @@ class _ProcessReading(NamedTuple):
     has_leapt: bool = False
 
 
-def _read_process(raw: Process, samples: SpanSamples) -> _ProcessReading:
+def _read_process(raw: ScrapedProcess, samples: SpanSamples) -> _ProcessReading:
     span, process, judgements = samples.span, raw, list[Judgement]()
     only_grew = not any(trace.has_fallen for trace in raw.traces) and not any(raw.returns())
     if not only_grew:
@@ -131,7 +131,7 @@ def _read_process(raw: Process, samples: SpanSamples) -> _ProcessReading:
     return _ProcessReading(process, judgements, events, only_grew, has_leapt)
 
 
-def _events(process: Process, span: Span, judgements: Iterable[Judgement]) -> dict[SeriesID, float]:
+def _events(process: ScrapedProcess, span: Span, judgements: Iterable[Judgement]) -> dict[SeriesID, float]:
     events = {}
     for trace in process.traces:
         first, last = (max(0, bisect_right(trace.times, edge) - 1) for edge in span)

@@ -84,7 +84,7 @@ def size(amounts: Iterable[tuple[Trace, float]]) -> float:
 
 
 @dataclass(frozen=True)
-class Process:
+class ScrapedProcess:
     traces: Sequence[Trace]
 
     @cached_property

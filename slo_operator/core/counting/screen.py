@@ -75,10 +75,13 @@ def summaries_of(
 ) -> list[Summaries]:
     """Sort an answer's points into the consecutive, equally long spans that were asked for."""
     found: list[Summaries] = [defaultdict(SeriesSummary) for _ in spans]
+    known: dict[object, SeriesID] = {}
     first_end, step = spans[0].end, spans[0].seconds
     for labels, points in answer:
-        term = labels[TERM_LABEL]
-        name, series = term[:-1], identify(counters, int(term[-1]), labels, group_by)
+        term, _ = labels.pop(TERM_LABEL), labels.pop("__name__", None)
+        if (series := known.get(key := (term[-1], *labels.items()))) is None:
+            series = known[key] = identify(counters, int(term[-1]), labels, group_by)
+        name = term[:-1]
         for time, value in points:
             setattr(found[round((time - first_end) / step) if len(spans) > 1 else 0][series], name, value)
     if counters.total.derive:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from slo_operator.api.durations import HOUR
 from slo_operator.core.counting.glitches import FEW_SCRAPES
-from slo_operator.core.counting.process import HANDFUL, LIKELY_NEW, SURGE, Judgement, Process, Step, size
+from slo_operator.core.counting.process import HANDFUL, LIKELY_NEW, SURGE, Judgement, ScrapedProcess, Step, size
 from slo_operator.core.counting.quality import Cause
 from slo_operator.core.counting.traces import GRID, LOOKAHEAD
 
@@ -14,7 +14,7 @@ from slo_operator.core.counting.traces import GRID, LOOKAHEAD
 DEEP = 0.1
 
 
-def judge_steps(process: Process) -> list[Judgement]:
+def judge_steps(process: ScrapedProcess) -> list[Judgement]:
     """The process must be free of glitches."""
     judged: dict[Step, Judgement] = {}
     for time in restarts(process):
@@ -35,7 +35,7 @@ def judge_steps(process: Process) -> list[Judgement]:
     return list(judged.values())
 
 
-def restarts(process: Process) -> list[float]:
+def restarts(process: ScrapedProcess) -> list[float]:
     """The scrapes at which the whole process had started over."""
     suspected = set()
     for fall in process.falls():
@@ -46,7 +46,7 @@ def restarts(process: Process) -> list[float]:
     return [time for time in sorted(suspected) if _has_restarted(process, time)]
 
 
-def _has_restarted(process: Process, time: float) -> bool:
+def _has_restarted(process: ScrapedProcess, time: float) -> bool:
     steps = process.steps_at(time)
     values, seconds = size((step.trace, step.after) for step in steps), time - (process.scrape_before(time) or time)
     if process.could_serve(values, process.peak(time), seconds) or values <= 1.5 * process.busiest * (
@@ -58,7 +58,7 @@ def _has_restarted(process: Process, time: float) -> bool:
     return values <= DEEP * proof and all(step.is_fall or _may_hide_a_restart(process, step) for step in steps)
 
 
-def judge_newest(process: Process, now: int) -> Iterator[Judgement]:
+def judge_newest(process: ScrapedProcess, now: int) -> Iterator[Judgement]:
     """A burst and a glitch differ only in what follows. So a last step of over five minutes' events is in doubt."""
     time = process.scrapes[-1]
     if now - time > min(2 * process.interval, LOOKAHEAD):
@@ -79,7 +79,7 @@ def _from_zero(step: Step, repair: Cause | None = None) -> Judgement:
     return Judgement(step.trace.id, step.time, step.before, repair)
 
 
-def _may_hide_a_restart(process: Process, step: Step) -> bool:
+def _may_hide_a_restart(process: ScrapedProcess, step: Step) -> bool:
     """A series that passes its old value right after a restart shows no fall."""
     if process.missed(step):
         return True
@@ -88,13 +88,13 @@ def _may_hide_a_restart(process: Process, step: Step) -> bool:
     return is_burst or step.after <= max(HANDFUL, 2 * pace * intervals)
 
 
-def _is_fresh(process: Process, step: Step) -> bool:
+def _is_fresh(process: ScrapedProcess, step: Step) -> bool:
     """Whether the series itself could have counted its new value since its previous sample."""
     pace = process.peak(step.time, [step.trace])
     return not step.is_slight and process.could_serve(step.after, pace, step.time - step.since)
 
 
-def _is_old(process: Process, step: Step, surge: float = 10) -> bool:
+def _is_old(process: ScrapedProcess, step: Step, surge: float = 10) -> bool:
     """Whether it came back with more than the process could have served since its previous scrape."""
     others = [trace for trace in process.traces if trace is not step.trace]
     following = step.neighbour(1)
@@ -103,7 +103,7 @@ def _is_old(process: Process, step: Step, surge: float = 10) -> bool:
     return step.after > surge * pace * process.intervals_in(step.time - since) + 5 * HANDFUL
 
 
-def _returned(process: Process, step: Step) -> Judgement | None:
+def _returned(process: ScrapedProcess, step: Step) -> Judgement | None:
     """A series that was missing while its process was scraped had expired, and starts from zero."""
     if step.rise >= 0 and process.missed(step) <= FEW_SCRAPES and not _may_have_expired(process, step):
         return None
@@ -115,7 +115,7 @@ def _returned(process: Process, step: Step) -> Judgement | None:
     return expired._replace(doubt=Cause.APPEARANCE, fewer=min(step.before, step.after))
 
 
-def _may_have_expired(process: Process, step: Step) -> bool:
+def _may_have_expired(process: ScrapedProcess, step: Step) -> bool:
     """A series can also miss a scrape or two, as when a backend drops a NaN. One that expires has lately gone idle."""
     trace, last = step.trace, step.neighbour(-1)
     others = (Step.of(trace, at) for at in range(1, len(trace.times)) if at != step.at)
@@ -129,7 +129,7 @@ def _may_have_expired(process: Process, step: Step) -> bool:
     )
 
 
-def _fell(process: Process, fall: Step) -> Judgement:
+def _fell(process: ScrapedProcess, fall: Step) -> Judgement:
     """A fall that no restart of the whole process explains. An exporter that relays many sources has these."""
 
     def may_be_fresh(step: Step) -> bool:

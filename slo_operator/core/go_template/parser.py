@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, field
 
-from slo_operator.core.go_template.tokens import END, TemplateError, Token, actions
+from slo_operator.core.go_template.tokens import END, TemplateError, TemplateToken, actions
 
 # Those that every supported Prometheus has: a newer one would stop an older Prometheus from loading any rule.
 _FUNCTIONS = frozenset(
@@ -34,9 +34,9 @@ class _Block:
 class _Parser:
     blocks: list[_Block] = field(default_factory=lambda: [_Block("", set(_VARIABLES))])
     defined: set[str] = field(default_factory=set)
-    tokens: deque[Token] = field(default_factory=deque)
+    tokens: deque[TemplateToken] = field(default_factory=deque)
 
-    def action(self, tokens: list[Token]) -> None:
+    def action(self, tokens: list[TemplateToken]) -> None:
         self.tokens = deque(tokens)
         block, keyword = self.blocks[-1], self._take(*_CONTROLS, "else", "end", "break", "continue")
         if keyword in _CONTROLS:
@@ -127,7 +127,7 @@ class _Parser:
         while kind not in _LITERALS and self.tokens[0].kind == "field":
             self.tokens.popleft()
 
-    def _peek(self) -> Token:
+    def _peek(self) -> TemplateToken:
         while self.tokens[0].kind == "space":
             self.tokens.popleft()
         return self.tokens[0]

@@ -35,12 +35,12 @@ class TemplateError(ValueError):
     pass
 
 
-class Token(NamedTuple):
+class TemplateToken(NamedTuple):
     kind: str
     text: str
 
 
-END = Token("end", "}}")
+END = TemplateToken("end", "}}")
 
 
 def literal(text: str) -> str:
@@ -48,7 +48,7 @@ def literal(text: str) -> str:
     return re.sub(r"\{\{+|\{\Z", r'{{ "\g<0>" }}', text.encode(errors="replace").decode())
 
 
-def actions(template: str) -> Iterator[list[Token]]:
+def actions(template: str) -> Iterator[list[TemplateToken]]:
     """The tokens of each action but the comments. The last is always END."""
     position = 0
     while opening := _OPEN.search(template, position):
@@ -61,7 +61,7 @@ def actions(template: str) -> Iterator[list[Token]]:
             if not (token := _TOKEN.match(template, position)):
                 rest = template[position:]
                 raise TemplateError(f"cannot read {rest[:20]!r}" if "}}" in rest else "a {{ is not closed with }}")
-            tokens.append(Token(token.lastgroup or "", token[0]))
+            tokens.append(TemplateToken(token.lastgroup or "", token[0]))
             position = token.end()
         position = closing.end()
         yield [*tokens, END]

@@ -1,14 +1,58 @@
-"""What the indicators that count events have in common."""
+"""What all indicators have in common, and what those that count events do."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING, TypeVar
 
 from slo_operator.core.counting.counters import Counters
 from slo_operator.core.counting.screen import screen_terms
 from slo_operator.core.counting.survey import LOOKBACK, Term, sum_by
+from slo_operator.core.promql import Selector
+
+if TYPE_CHECKING:
+    from slo_operator.core.indicators.composite import Composite
+    from slo_operator.core.indicators.metric_query import MetricQuery
+
+T = TypeVar("T")
+
+
+class Indicator(ABC):
+    """Its SLI comes from one of three sources: counted events, one query, or other SLOs."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def by_source(
+        self,
+        events: Callable[[EventIndicator], T],
+        query: Callable[[MetricQuery], T],
+        members: Callable[[Composite], T],
+    ) -> T:
+        """Call the function for its source. A new kind has one of these three, so no caller needs to know of it."""
+
+    @property
+    def events(self) -> EventIndicator | None:
+        """Itself, if it counts events and so has a ledger."""
+        return None
+
+    @property
+    def members(self) -> Mapping[str, Decimal]:
+        """The SLOs that it is made of, with their weights."""
+        return {}
+
+    @property
+    def has_past(self) -> bool:
+        """Whether it can tell of a range of time, and not only of an instant."""
+        return True
+
+    @property
+    def selectors_by_field(self) -> Mapping[str, Selector]:
+        """The counters or histograms that it reads directly, by the spec's field that names them."""
+        return {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,12 +66,24 @@ class RangeCounts:
 
 
 @dataclass(frozen=True, slots=True)
-class EventIndicator(ABC):
+class EventIndicator(Indicator):
     """Counts a total and a part of it: the errors, or the good events."""
 
     identity: tuple[str, ...]
     """The kind and its fields in canonical form. It keys the ledger."""
     part_is_good: bool
+
+    def by_source(self, events: Callable[[EventIndicator], T], query: object, members: object) -> T:
+        return events(self)
+
+    @property
+    def events(self) -> EventIndicator:
+        return self
+
+    @property
+    def raw(self) -> CounterIndicator | None:
+        """Itself, if it is counted from samples and not in PromQL."""
+        return None
 
     @property
     def probe_every(self) -> float:
@@ -57,6 +113,19 @@ class CounterIndicator(EventIndicator):
     """Reads raw counters, which lets it count to the event."""
 
     counters: Counters
+
+    @property
+    def raw(self) -> CounterIndicator:
+        return self
+
+    @property
+    def selectors_by_field(self) -> Mapping[str, Selector]:
+        side = "good" if self.part_is_good else "errors"
+        return {"total": self.counters.total.selector, side: self.counters.part.selector}
+
+    def missing_bucket(self, boundaries: Collection[float]) -> str:
+        """What to tell a user whose histogram has these boundaries, and lacks the part's."""
+        return f"{self.counters.part.selector} matches no bucket."
 
     def terms(self, seconds: int, group_by: Sequence[str]) -> dict[str, str]:
         return screen_terms(self.counters, seconds)

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
 from slo_operator.api.indicator import CompositeSpec
+from slo_operator.core.indicators.base import Indicator, T
 from slo_operator.core.indicators.fields import Fields
 
 
 @dataclass(frozen=True, slots=True)
-class Composite:
+class Composite(Indicator):
     weights: Mapping[str, Decimal]
+
+    def by_source(self, events: object, query: object, members: Callable[[Composite], T]) -> T:
+        return members(self)
+
+    @property
+    def members(self) -> Mapping[str, Decimal]:
+        return self.weights
 
     @property
     def total_weight(self) -> Decimal:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -16,6 +16,7 @@ from slo_operator.core.indicators.fields import Fields
 from slo_operator.core.promql import Matcher, Selector, escape_regex
 
 _UNITS_PER_SECOND = {"_seconds": 1, "_milliseconds": 10**3, "_microseconds": 10**6, "_nanoseconds": 10**9}
+_MAX_LISTED_BOUNDARIES = 60
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _FRACTIONAL_DURATION = re.compile(r"([0-9]+(?:\.[0-9]+)?)(us|ms|s|m|h)")
 _SECONDS_IN = {"us": Decimal("1e-6"), "ms": Decimal("1e-3"), "s": Decimal(1), "m": Decimal(60), "h": Decimal(3600)}
@@ -27,6 +28,18 @@ class Latency(CounterIndicator):
     threshold: Decimal
     """In the histogram's own unit."""
     native: bool
+
+    @property
+    def selectors_by_field(self) -> Mapping[str, Selector]:
+        return {"histogram": self.counters.total.selector}
+
+    def missing_bucket(self, boundaries: Collection[float]) -> str:
+        listed = ", ".join(f"{one:.12g}" for one in sorted({*boundaries} - {float("inf")})[:_MAX_LISTED_BOUNDARIES])
+        which = "every series of " if float(self.threshold) in boundaries else ""
+        return (
+            f"spec.indicator.latency.threshold: {self.threshold:f} is not a bucket boundary of "
+            f"{which}{self.histogram.name}. The boundaries are: {listed or 'none'}."
+        )
 
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         if self.native:

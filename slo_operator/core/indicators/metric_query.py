@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from slo_operator.core.counting.survey import any_present
+from slo_operator.core.indicators.base import Indicator, T
 from slo_operator.core.indicators.fields import Fields
 from slo_operator.core.promql import Template
 
 
 @dataclass(frozen=True, slots=True)
-class MetricQuery:
+class MetricQuery(Indicator):
     query: Template
+
+    def by_source(self, events: object, query: Callable[[MetricQuery], T], members: object) -> T:
+        return query(self)
+
+    @property
+    def has_past(self) -> bool:
+        return self.query.has_window
 
     def presence(self, seconds: float) -> str | None:
         """A query over a long window goes on answering long after its series have stopped, so ask for those.

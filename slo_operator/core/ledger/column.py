@@ -74,14 +74,15 @@ class Column:
 
     def _packed(self, values: Sequence[float]) -> array[float]:
         """The column is widened when a value does not fit its type."""
-        if self._values.typecode != "d" and float in set(map(type, values)) and all(v % 1 == 0 for v in values):
-            values = [int(value) for value in values]
         while True:
             try:
                 return array(self._values.typecode, values)
-            except (OverflowError, TypeError):
+            except (OverflowError, TypeError) as error:
                 if self._values.typecode == "d":
                     raise
+                if isinstance(error, TypeError) and all(value % 1 == 0 for value in values):
+                    values = [int(value) for value in values]
+                    continue
                 wider = _NARROWEST_FIRST[_NARROWEST_FIRST.index(self._values.typecode) + 1]
                 self._values = array(wider, self._values)
 

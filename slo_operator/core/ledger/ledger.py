@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import islice
 
 from slo_operator.api.durations import HOUR
 from slo_operator.core.budget import Tally
 from slo_operator.core.counting.quality import DataQuality, merged
-from slo_operator.core.ledger.bucket import Bucket, Group
+from slo_operator.core.ledger.bucket import MAX_GROUPS, Bucket, Group
 from slo_operator.core.ledger.column import Column
 from slo_operator.core.ledger.records import ClosedPeriod, PastViolation
 from slo_operator.core.spans import Span, merge, round_down
 
 # The flags of an hour. They are stored, so their values are fixed.
 READ, WHOLE, WITHOUT_GROUPS = 1, 2, 4
+# Twice the limit, so that no window within it loses its groups because the window before had others.
+MOST_GROUPS_KEPT = 2 * MAX_GROUPS
 
 
 class Ledger:
@@ -35,6 +38,7 @@ class Ledger:
         "total",
         "unsaved",
         "violations",
+        "window_seconds",
     )
 
     def __init__(self) -> None:
@@ -44,6 +48,8 @@ class Ledger:
         """Of the hours that are not clean, by their start."""
         self.group_by: tuple[str, ...] = ()
         self.groups: dict[Group, tuple[Column, Column]] = {}
+        self.window_seconds = 0
+        """Any stretch of this length holds at most MOST_GROUPS_KEPT groups."""
         self.parts: dict[Span, Bucket] = {}
         self.periods: dict[Span, ClosedPeriod] = {}
         self.violations: dict[int, PastViolation] = {}
@@ -100,8 +106,18 @@ class Ledger:
 
     def record(self, span: Span, reading: Bucket, *, is_recount: bool = False) -> None:
         """Take in what was just read from the backend."""
+        near = Span(span.end - self.window_seconds, span.start + self.window_seconds)
+        if reading.groups and not self.has_room(near, reading.groups):
+            reading = reading._replace(groups=None)
         held = self.get(span)
         self.put(span, held.updated(reading, is_recount=is_recount) if held else reading._replace(revision=1))
+
+    def has_room(self, during: Span, groups: Collection[Group]) -> bool:
+        """Whether the groups of this time and these others are within the limit."""
+        if len(self.groups) + len(groups) <= MOST_GROUPS_KEPT:
+            return True
+        held = (group for group, (_, total) in self.groups.items() if total.span.overlaps(during))
+        return len({*groups, *islice(held, MOST_GROUPS_KEPT + 1)}) <= MOST_GROUPS_KEPT
 
     def put(self, span: Span, bucket: Bucket) -> None:
         """Hold this count of an hour or a part of one, unless the one that is held outranks it."""

@@ -25,10 +25,10 @@ _TESTS = {
 }
 
 
-def series_behind_fallback(node: tree.Node) -> list[tree.Series]:
+def series_behind_fallback(node: tree.Node) -> list[tree.VectorSelector]:
     """The series that carry a query's value. None if it has no fallback, or if their presence now would not tell."""
     carrying = _carrying(node)
-    series = [part for part in carrying if isinstance(part, tree.Series)]
+    series = [part for part in carrying if isinstance(part, tree.VectorSelector)]
     # A subquery may count minutes, not events.
     is_plain = not any(isinstance(part, tree.Subquery) for part in carrying) and not any(one.timing for one in series)
     return series if is_plain and any(map(_is_fallback, carrying)) else []
@@ -71,14 +71,15 @@ def constant(node: tree.Node) -> float | None:
 def is_constant(node: tree.Node) -> bool:
     """Whether a query reads neither a series nor the clock."""
     return not any(
-        isinstance(part, tree.Series) or (isinstance(part, tree.Call) and not part.operands) for part in tree.walk(node)
+        isinstance(part, tree.VectorSelector) or (isinstance(part, tree.Call) and not part.operands)
+        for part in tree.walk(node)
     )
 
 
-def series_needed(node: tree.Node) -> list[tree.Series]:
+def series_needed(node: tree.Node) -> list[tree.VectorSelector]:
     """Those that it reads, but for the ones that it only wants to be absent."""
     if isinstance(node, tree.Leaf):
-        return [node] if isinstance(node, tree.Series) else []
+        return [node] if isinstance(node, tree.VectorSelector) else []
     if isinstance(node, tree.Call) and node.function.startswith("absent"):
         return []
     return [series for operand in node.operands for series in series_needed(operand)]
@@ -93,7 +94,7 @@ def value_with(node: tree.Node, series: float | None) -> float | None:
     if (number := constant(node)) is not None:
         return number
     if isinstance(node, tree.Leaf):
-        return series if isinstance(node, tree.Series) else math.nan
+        return series if isinstance(node, tree.VectorSelector) else math.nan
     values = [value_with(operand, series) for operand in node.operands]
     match node, values:
         case tree.Binary(), [left, right]:

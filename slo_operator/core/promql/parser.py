@@ -168,7 +168,7 @@ class _Converter:
         by = _variant(node.modifier.type) == "By"
         return tree.Aggregation(str(node.op), operands, "by" if by else "without", tuple(node.modifier.labels))
 
-    def _series(self, node: Any, span: str) -> tree.Series:
+    def _series(self, node: Any, span: str) -> tree.VectorSelector:
         if node.matchers.or_matchers:
             raise PromQLError('Prometheus has no `or` between matchers: use a regular expression, as in code=~"a|b"')
         name, matchers = node.name or "", []
@@ -179,4 +179,4 @@ class _Converter:
                 name = value
             else:
                 matchers.append(tree.Matcher(matcher.name, op, value))
-        return tree.Series(name, tuple(matchers), span, _timing(node))
+        return tree.VectorSelector(name, tuple(matchers), span, _timing(node))

@@ -26,7 +26,7 @@ class Selector:
     @lru_cache(maxsize=1024)
     def parse(text: str) -> Selector:
         node = tree.unwrapped(parse(tokenize(text)))
-        if not isinstance(node, tree.Series):
+        if not isinstance(node, tree.VectorSelector):
             raise PromQLError(_why_no_selector(node))
         selector = Selector(node.name, node.matchers)
         if not node.name or any(matcher.name == tree.NAME_LABEL for matcher in node.matchers):
@@ -47,14 +47,14 @@ class Selector:
         return json.dumps([self.name, *matchers], separators=(",", ":"))
 
     def __str__(self) -> str:
-        return str(tree.Series(self.name, self.matchers))
+        return str(tree.VectorSelector(self.name, self.matchers))
 
 
 def parse_matchers(text: str) -> tuple[Matcher, ...]:
     """Read matchers such as a="b",c=~"d", with or without braces."""
     braced = text if text.lstrip().startswith("{") else f"{{{text}\n}}"
     node = parse(tokenize(f"any{braced}"))
-    if not isinstance(node, tree.Series) or node.range or node.timing:
+    if not isinstance(node, tree.VectorSelector) or node.range or node.timing:
         raise PromQLError(f'{excerpt(text)} is no list of matchers: write them as in cluster="eu",env=~"prod.*"')
     return node.matchers
 
@@ -64,7 +64,7 @@ def _why_no_selector(node: tree.Node) -> str:
         if (node.function if isinstance(node, tree.Call) else node.operator) not in _DONE_BY_THE_OPERATOR:
             break
         node = tree.unwrapped(node.operands[0])
-    if isinstance(node, tree.Series):
+    if isinstance(node, tree.VectorSelector):
         bare = excerpt(str(Selector(node.name, node.matchers)))
         return f"write the bare selector, without rate() or sum(), which the operator applies itself: {bare}"
     return "this takes one selector, not an expression: for other PromQL use the `expression` indicator"

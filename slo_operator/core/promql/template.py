@@ -40,7 +40,7 @@ class Template:
         result = tree.unwrapped(root)
         if isinstance(result, tree.String):
             raise PromQLError("the query gives a string, not numbers: remove the quotes around it")
-        if isinstance(result, tree.Series | tree.Subquery) and result.range:
+        if isinstance(result, tree.VectorSelector | tree.Subquery) and result.range:
             raise PromQLError("the query gives a range: wrap it in a function, such as increase() or avg_over_time()")
         return Template(_split_at_windows(tokens), root)
 
@@ -65,7 +65,7 @@ class Template:
             raise PromQLError("matchers cannot be added to a query that is passed through unparsed: write them into it")
 
         def narrow(node: tree.Node) -> tree.Node:
-            if not isinstance(node, tree.Series):
+            if not isinstance(node, tree.VectorSelector):
                 return node
             return replace(node, matchers=tuple(dict.fromkeys((*node.matchers, *matchers))))
 
@@ -93,7 +93,7 @@ class Template:
         return WINDOW_PLACEHOLDER.join(self._between_windows)
 
 
-def _distinct(series: list[tree.Series]) -> tuple[Selector, ...]:
+def _distinct(series: list[tree.VectorSelector]) -> tuple[Selector, ...]:
     return tuple(dict.fromkeys(Selector(one.name, one.matchers) for one in series))
 
 

@@ -33,7 +33,7 @@ class Matcher:
 
 
 @dataclass(frozen=True)
-class Series:
+class VectorSelector:
     """A selector. Its range is a duration or {{window}}, and its timing is any offset and @."""
 
     name: str
@@ -127,7 +127,7 @@ class Subquery:
         return f"{self.operands[0]}[{self.range}:{self.step}]{self.timing}"
 
 
-Leaf = Series | Number | String
+Leaf = VectorSelector | Number | String
 Node = Leaf | Call | Aggregation | Binary | Negation | Parentheses | Subquery
 
 
@@ -147,8 +147,8 @@ def binaries(node: Node, *operators: str) -> list[Binary]:
     return [part for part in walk(node) if isinstance(part, Binary) and part.operator in operators]
 
 
-def series_in(node: Node) -> list[Series]:
-    return [part for part in walk(node) if isinstance(part, Series)]
+def series_in(node: Node) -> list[VectorSelector]:
+    return [part for part in walk(node) if isinstance(part, VectorSelector)]
 
 
 def reads_series(node: Node) -> bool:

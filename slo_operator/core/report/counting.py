@@ -9,16 +9,16 @@ from decimal import Decimal
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.core.budget import Budget
 from slo_operator.core.figures import Excluded, Figures, GroupFigures, Groups
-from slo_operator.core.ledger.account import Account, add_up, pieces
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.layout import Frontier, Layout, lay_out
 from slo_operator.core.ledger.ledger import Ledger
+from slo_operator.core.ledger.totals import WindowTotals, add_up, pieces
 from slo_operator.core.problems import SLIOutOfRange
 from slo_operator.core.reliability import assess
 from slo_operator.core.report.statement import Counts, Spending
 from slo_operator.core.report.terms import Terms
 from slo_operator.core.spans import Span, merge, round_up
-from slo_operator.core.tallying import elapsed_share
+from slo_operator.core.window_figures import elapsed_share
 
 
 def count(ledger: Ledger, terms: Terms, now: int) -> Counts | None:
@@ -30,24 +30,24 @@ def count(ledger: Ledger, terms: Terms, now: int) -> Counts | None:
         return None
     held = round_up(through, HOUR)
     layout = lay_out(Span(span.start, through), merge(e.span for e in terms.exclusions), Frontier(held, held))
-    account = add_up(layout, ledger, ledger.parts.get, grouped=bool(ledger.group_by))
-    if not account.covered and not any(account.tally):
+    totals = add_up(layout, ledger, ledger.parts.get, grouped=bool(ledger.group_by))
+    if not totals.covered and not any(totals.tally):
         return None
 
-    elapsed = elapsed_share(account, span.end - through) if terms.is_calendar else Decimal(1)
-    budget, reliability = assess(terms.target, account.tally, account.quality, elapsed)
+    elapsed = elapsed_share(totals, span.end - through) if terms.is_calendar else Decimal(1)
+    budget, reliability = assess(terms.target, totals.tally, totals.quality, elapsed)
     windows = tuple(sorted({e.name for e in terms.exclusions if e.span.overlaps(layout.window)}))
     figures = Figures(
         budget,
         span,
-        account.tally,
-        account.coverage,
-        groups=_groups(ledger, account, budget),
-        excluded=Excluded(account.excluded_seconds, account.excluded, windows) if windows else None,
+        totals.tally,
+        totals.coverage,
+        groups=_groups(ledger, totals, budget),
+        excluded=Excluded(totals.excluded_seconds, totals.excluded, windows) if windows else None,
         reliability=reliability,
     )
     hours = sorted(_counted_hours(layout, ledger), key=lambda pair: pair[0])
-    share_of_one = float(1 - budget.remaining) / account.tally.bad if account.tally.bad > 0 else 0
+    share_of_one = float(1 - budget.remaining) / totals.tally.bad if totals.tally.bad > 0 else 0
     return Counts(
         figures,
         through,
@@ -64,11 +64,11 @@ def _counted_hours(layout: Layout, ledger: Ledger) -> Iterator[tuple[Span, Bucke
             yield piece.within(layout.window), bucket
 
 
-def _groups(ledger: Ledger, account: Account, overall: Budget) -> Groups | None:
-    if not account.groups:
+def _groups(ledger: Ledger, totals: WindowTotals, overall: Budget) -> Groups | None:
+    if not totals.groups:
         return None
     groups = []
-    for group, tally in sorted(account.groups.items()):
+    for group, tally in sorted(totals.groups.items()):
         with suppress(SLIOutOfRange):
             if (error_ratio := tally.error_ratio()) is not None:
                 labels = dict(zip(ledger.group_by, group, strict=False))

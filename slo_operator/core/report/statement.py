@@ -8,7 +8,7 @@ from enum import StrEnum
 from slo_operator.core.budget import Tally
 from slo_operator.core.figures import Figures
 from slo_operator.core.ledger.records import PastViolation
-from slo_operator.core.report.subject import Subject
+from slo_operator.core.report.reported_slo import ReportedSLO
 from slo_operator.core.report.terms import Terms
 from slo_operator.core.spans import Span
 
@@ -54,7 +54,7 @@ class Counts:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    subject: Subject
+    subject: ReportedSLO
     terms: Terms | None
     counts: Counts | None = None
     violations: tuple[PastViolation, ...] = ()

@@ -11,7 +11,7 @@ from slo_operator.core.ledger.records import ClosedPeriod
 from slo_operator.core.maintenance import Exclusion, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.report.periods import Period
-from slo_operator.core.report.subject import Subject
+from slo_operator.core.report.reported_slo import ReportedSLO
 from slo_operator.core.spans import Span, merge
 from slo_operator.core.windows import CalendarWindow, find_zone
 
@@ -29,7 +29,7 @@ class Terms:
     is_of_one_indicator: bool = True
 
 
-def terms_of_period(subject: Subject, period: Period, now: int) -> Terms | None:
+def terms_of_period(subject: ReportedSLO, period: Period, now: int) -> Terms | None:
     records = [
         (key, record, period.span_in(find_zone(record.time_zone)))
         for key, ledger in subject.holdings.ledgers.items()
@@ -58,18 +58,18 @@ def terms_of_period(subject: Subject, period: Period, now: int) -> Terms | None:
     return Terms(span, objective.zone, objective.target, key_now, _exclusions(subject, key_now, span))
 
 
-def terms_of_window(subject: Subject, objective: Objective, now: int) -> Terms:
+def terms_of_window(subject: ReportedSLO, objective: Objective, now: int) -> Terms:
     span = objective.window.period(now)
     found, is_calendar = _planned(subject, objective.ledger_key, span), isinstance(objective.window, CalendarWindow)
     return Terms(span, objective.zone, objective.target, objective.ledger_key, found, is_calendar=is_calendar)
 
 
-def _planned(subject: Subject, ledger_key: str | None, span: Span) -> tuple[Exclusion, ...]:
+def _planned(subject: ReportedSLO, ledger_key: str | None, span: Span) -> tuple[Exclusion, ...]:
     """Without a ledger there are no events to take out."""
     return tuple(exclusions(subject.maintenance, span)) if ledger_key else ()
 
 
-def _exclusions(subject: Subject, ledger_key: str | None, span: Span) -> tuple[Exclusion, ...]:
+def _exclusions(subject: ReportedSLO, ledger_key: str | None, span: Span) -> tuple[Exclusion, ...]:
     """Those on record, and today's MaintenanceWindows for the time that no record covers."""
     ledger = subject.holdings.ledgers.get(ledger_key or "")
     records: list[ClosedPeriod] = [r for r in ledger.periods.values() if r.span.overlaps(span)] if ledger else []

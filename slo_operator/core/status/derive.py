@@ -10,19 +10,17 @@ from slo_operator.api.durations import MINUTE, parse_duration
 from slo_operator.api.objective import ObjectiveSpec
 from slo_operator.api.status import (
     MAX_LEDGER_KEYS,
-    MAX_VIOLATIONS,
     ConditionType,
     Phase,
     PolicyStatus,
     Reason,
     Status,
-    Violation,
 )
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.core.budget import Target
 from slo_operator.core.figures import Outcome
-from slo_operator.core.phases import walk
-from slo_operator.core.status.conditions import SITUATIONS, Finding, findings_of, stamped
+from slo_operator.core.phases import PhaseChange, advance
+from slo_operator.core.status.conditions import ObservedCondition, findings_of, stamped
 from slo_operator.core.status.figures import last_good_figures, shown_figures
 
 HEARTBEAT = 10 * MINUTE
@@ -39,23 +37,23 @@ class Facts:
     """None when it cannot be read."""
     generation: int | None = None
     child_fault: tuple[Reason, str] | None = None
-    findings: Sequence[Finding] = ()
+    findings: Sequence[ObservedCondition] = ()
     ledger_key: str | None = None
     """Of the ledger in use, if that has data."""
     handled_reconcile: str | None = None
     handled_recount: str | None = None
 
 
-def derive_status(previous: Status, facts: Facts) -> tuple[Status, tuple[Phase, ...]]:
-    """Return the status, and the phases passed on the way to it."""
+def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
+    """Return the status, and what the machine did on the way to it."""
     outcome, spec, now = facts.outcome, facts.spec, format_time(facts.now)
-    situation = SITUATIONS[outcome.reason]
-    path = walk(previous.phase or Phase.PENDING, *situation.triggers)
+    sli = outcome.figures.budget.sli_percent if outcome.figures else None
+    change = advance(PhaseChange(previous.phase, outcome.reason, previous.violations or [], sli, now))
     is_same_spec = previous.observed_generation == facts.generation
-    is_known = situation.compliant != "Unknown"
+    is_known = change.state in (Phase.COMPLIANT, Phase.VIOLATED)
 
     fields: dict[str, Any] = {}
-    findings = [*findings_of(outcome, facts.child_fault), *facts.findings]
+    findings = [*findings_of(outcome, facts.child_fault, change.state), *facts.findings]
     if outcome.at is not None and spec:
         fields = shown_figures(outcome.figures, is_known=is_known) if outcome.figures else {}
         fields["last_evaluation_time"] = format_time(outcome.at)
@@ -63,7 +61,7 @@ def derive_status(previous: Status, facts: Facts) -> tuple[Status, tuple[Phase, 
     elif is_same_spec:
         fields = last_good_figures(previous)
         if held := previous.condition(ConditionType.DATA_RELIABLE):
-            findings.append(Finding(ConditionType.DATA_RELIABLE, held.status, held.reason, held.message))
+            findings.append(ObservedCondition(ConditionType.DATA_RELIABLE, held.status, held.reason, held.message))
     policy = _policy(previous, facts, is_same_spec)
     if policy and policy.frozen and not outcome.figures:
         # A freeze that is only being held ends when the figures behind it go stale.
@@ -71,20 +69,19 @@ def derive_status(previous: Status, facts: Facts) -> tuple[Status, tuple[Phase, 
 
     keys = (facts.ledger_key, *(previous.ledger_keys or ()))
     fields.update(
-        phase=path[-1],
+        phase=change.state,
         observed_generation=-1 if facts.generation is None else facts.generation,
         target=Target.of(spec.target).percent if spec else None,
-        compliant=situation.compliant == "True" if is_known else None,
+        compliant=change.state is Phase.COMPLIANT if is_known else None,
         backfill_progress=None if outcome.progress is None else int(100 * outcome.progress),
-        violations=_violations(previous.violations or [], path[-1], fields.get("current_sli"), now) or None,
+        violations=change.violations or None,
         policy=policy,
         ledger_keys=list(dict.fromkeys(filter(None, keys)))[:MAX_LEDGER_KEYS] or None,
         last_handled_reconcile=facts.handled_reconcile,
         last_handled_recount=facts.handled_recount,
         conditions=stamped(findings, previous, facts.generation, now),
     )
-    # pydantic remembers each field that it was given, which adds up over thousands of SLOs.
-    return Status(**{name: value for name, value in fields.items() if value is not None}), path
+    return Status(**{name: value for name, value in fields.items() if value is not None}), change
 
 
 def validity(interval: float) -> float:
@@ -93,18 +90,6 @@ def validity(interval: float) -> float:
 
 def is_stale(status: Status, now: float) -> bool:
     return status.valid_until is None or parse_time(status.valid_until) < now
-
-
-def _violations(held: list[Violation], phase: Phase, sli: float | None, now: str) -> list[Violation]:
-    is_open = bool(held) and held[0].end is None
-    if phase is Phase.COMPLIANT and is_open:
-        return [held[0].model_copy(update={"end": now}), *held[1:]]
-    if phase is not Phase.VIOLATED:
-        return held
-    if not is_open:
-        return [Violation(start=now, lowest_sli=sli), *held[: MAX_VIOLATIONS - 1]]
-    lowest = min((value for value in (held[0].lowest_sli, sli) if value is not None), default=None)
-    return [held[0].model_copy(update={"lowest_sli": lowest}), *held[1:]]
 
 
 def _policy(previous: Status, facts: Facts, is_same_spec: bool) -> PolicyStatus | None:

@@ -9,18 +9,15 @@ from slo_operator.core.counting.counters import Side
 from slo_operator.core.counting.survey import LOOKBACK
 from slo_operator.core.counting.traces import Trace
 from slo_operator.core.indicators.base import CounterIndicator
-from slo_operator.core.indicators.latency import Latency
 from slo_operator.core.problems import QueryFailed
 from slo_operator.evaluation.backend import Backend
-
-_MAX_LISTED_BOUNDARIES = 60
 
 
 async def check_boundary(backend: Backend, latency: CounterIndicator, traces: Sequence[Trace], now: int) -> None:
     """Raises QueryFailed if a histogram that is scraped now lacks the threshold's bucket."""
     live = [trace.id for trace in traces if trace.times[-1] > now - LOOKBACK]
     counts, buckets = ({series.labels for series in live if series.side is side} for side in (Side.TOTAL, Side.PART))
-    if counts <= buckets or not isinstance(latency, Latency):
+    if counts <= buckets:
         return
     boundaries = set()
     for series in await backend.instant(
@@ -28,9 +25,4 @@ async def check_boundary(backend: Backend, latency: CounterIndicator, traces: Se
     ):
         with suppress(ValueError):
             boundaries.add(float(series.labels.get("le", "")))
-    listed = ", ".join(f"{boundary:.12g}" for boundary in sorted(boundaries - {float("inf")})[:_MAX_LISTED_BOUNDARIES])
-    which = "every series of " if float(latency.threshold) in boundaries else ""
-    raise QueryFailed(
-        f"spec.indicator.latency.threshold: {latency.threshold:f} is not a bucket boundary of "
-        f"{which}{latency.histogram.name}. The boundaries are: {listed or 'none'}."
-    )
+    raise QueryFailed(latency.missing_bucket(boundaries))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from slo_operator.api.durations import HOUR
+from slo_operator.core.budget import Tally
 from slo_operator.core.counting.births import past_of
 from slo_operator.core.counting.counters import Side
 from slo_operator.core.counting.coverage import coverage
@@ -30,14 +30,15 @@ from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backend import Backend, at_ends
 from slo_operator.evaluation.counting.boundaries import check_boundary
-from slo_operator.evaluation.counting.offloading import computed
 from slo_operator.evaluation.counting.samples import LOOKS_BACK, SAMPLES_PER_REQUEST, SampleFetcher
+from slo_operator.evaluation.offloading import computed
 
 # Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw
 # samples cost the server less: each selector of the screen has to find the series again.
 FEW_SERIES = 16
 # With a smaller share of plain series, most samples are fetched anyway, and the screen only adds to the cost.
 MOSTLY = 0.8
+_EMPTY = Bucket(Tally(), 0, False, {})
 
 
 @dataclass(slots=True)
@@ -51,7 +52,7 @@ class SeriesProfile:
     """When a read last saw something that later samples may explain otherwise."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class CounterReader:
     backend: Backend
     indicator: CounterIndicator
@@ -59,8 +60,10 @@ class CounterReader:
     now: int
     profile: SeriesProfile
     looks: int
+    summarised: dict[Span, Summaries]
+    """The spans up to now. The open one is also what follows the newest closed one."""
 
-    @cached_property
+    @property
     def _fetcher(self) -> SampleFetcher:
         return SampleFetcher(self.backend, self.indicator.counters, self.group_by)
 
@@ -100,10 +103,13 @@ class CounterReader:
 
     async def _summaries(self, spans: Sequence[Span]) -> list[tuple[Span, Summaries]]:
         counters, run = self.indicator.counters, Span(spans[0].start, spans[-1].end)
+        if len(spans) == 1 and run in self.summarised:
+            return [(run, self.summarised[run])]
         is_open = run.end == self.now or run.end % GRID > 0
         query = tagged(screen_terms(counters, spans[0].seconds, is_open=is_open))
+        is_small = run.seconds <= 2 * HOUR and self.profile.recent_series <= FEW_SERIES
         try:
-            answer = await at_ends(self.backend, query, spans, combinable=run.seconds < HOUR)
+            answer = await at_ends(self.backend, query, spans, combinable=is_small)
         except (QueryTooLarge, QueryTimedOut) as refusal:
             if len(spans) > 1:
                 return await self._summaries(spans[: len(spans) // 2]) + await self._summaries(spans[len(spans) // 2 :])
@@ -112,6 +118,8 @@ class CounterReader:
             # Nothing is plain then, and raw samples can be fetched in smaller pieces.
             answer = []
         found = await computed(len(answer) * len(spans), lambda: summaries_of(counters, answer, spans, self.group_by))
+        if run.end == self.now:
+            self.summarised[spans[-1]] = found[-1]
         return list(zip(spans, found, strict=True))
 
     def _batches(self, spans: Sequence[tuple[Span, ScreenedSpan]]) -> Iterator[list[tuple[Span, ScreenedSpan]]]:
@@ -145,7 +153,9 @@ class CounterReader:
         elif route == "all":
             traces = await self._fetcher.of_all(around, expected, self.looks)
         for span, screened in batch.items():
-            if route == "plain":
+            if route == "all" and not traces:
+                yield span, _EMPTY, 0, 0
+            elif route == "plain":
                 bucket = self._bucket(screened.events, span.seconds, True, None, screened.samples)
                 yield span, bucket, screened.series, screened.series
             elif found := await self._read_samples(span, screened if route == "suspects" else ScreenedSpan(), traces):

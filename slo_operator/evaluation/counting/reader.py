@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
-from slo_operator.core.indicators.base import CounterIndicator, EventIndicator
+from slo_operator.core.counting.screen import Summaries
+from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backend import Backend
@@ -20,13 +21,13 @@ class BucketReader:
     group_by: tuple[str, ...]
     now: int
     profile: SeriesProfile = field(default_factory=SeriesProfile)
+    _summarised: dict[Span, Summaries] = field(default_factory=dict)
 
     def read(self, run: Span, size: int, *, looks: int) -> AsyncIterator[tuple[Span, Bucket]]:
         """Yield the run's spans of this size, newest first. A gap gets up to `looks` looks at other replicas."""
-        if isinstance(self.indicator, CounterIndicator):
-            return CounterReader(self.backend, self.indicator, self.group_by, self.now, self.profile, looks).read(
-                run, size
-            )
+        if raw := self.indicator.raw:
+            reader = CounterReader(self.backend, raw, self.group_by, self.now, self.profile, looks, self._summarised)
+            return reader.read(run, size)
         return QueryReader(self.backend, self.indicator, self.group_by, self.now, looks).read(run, size)
 
     async def read_one(self, span: Span, *, looks: int) -> Bucket:

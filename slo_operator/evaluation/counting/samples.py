@@ -15,7 +15,7 @@ from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
 from slo_operator.core.promql import Matcher, escape_regex
 from slo_operator.core.spans import Span, round_down
 from slo_operator.evaluation.backend import Backend, in_pieces
-from slo_operator.evaluation.counting.offloading import computed
+from slo_operator.evaluation.offloading import computed
 
 # About 8 MB of JSON.
 SAMPLES_PER_REQUEST = 300_000

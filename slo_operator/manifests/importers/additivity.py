@@ -9,7 +9,7 @@ from slo_operator.manifests.importers.counts import COMPARISONS, calls, is_guard
 
 def is_additive(node: tree.Node) -> bool:
     match node:
-        case tree.Series() | tree.Number() | tree.String() | tree.Subquery():
+        case tree.VectorSelector() | tree.Number() | tree.String() | tree.Subquery():
             # A subquery has its own steps, whatever the range around it.
             return True
         case tree.Aggregation("min" | "max" | "avg"):
@@ -27,7 +27,7 @@ def may_be_negative(node: tree.Node) -> bool:
     return any(len(set(map(_metric, tree.series_in(part)))) > 1 for part in tree.binaries(node, "-"))
 
 
-def _metric(series: tree.Series) -> tuple[str, str]:
+def _metric(series: tree.VectorSelector) -> tuple[str, str]:
     return series.name.removesuffix("_bucket").removesuffix("_count"), series.timing
 
 

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from slo_operator.core.mistakes import show
 from slo_operator.core.promql import tree
 from slo_operator.core.promql.fallbacks import RATES, may_be_empty
+from slo_operator.core.validation.mistakes import show
 from slo_operator.manifests.importers.additivity import may_be_negative
 from slo_operator.manifests.importers.counts import calls
-from slo_operator.manifests.importers.draft import LONGEST_GAP, Measure
+from slo_operator.manifests.importers.draft import LONGEST_GAP, DraftIndicator
 from slo_operator.manifests.importers.evidence import is_silent_when_healthy
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.filters import is_filtered
 from slo_operator.manifests.importers.labels import ANY, result_labels
-from slo_operator.manifests.importers.queries import Events, Share, events_to_sample
+from slo_operator.manifests.importers.queries import EventQueries, Share, events_to_sample
 from slo_operator.manifests.importers.report import Report
 
 
-def with_caveats(measure: Measure, source: Events | Share, where: Field, report: Report) -> Measure:
+def with_caveats(measure: DraftIndicator, source: EventQueries | Share, where: Field, report: Report) -> DraftIndicator:
     if merged := result_labels(source.queries[-1]) - {"le", *measure.group_by}:
         each = "series" if ANY in merged else ", ".join(sorted(merged))
         report.caveat(
@@ -46,7 +46,11 @@ def with_caveats(measure: Measure, source: Events | Share, where: Field, report:
         )
     if isinstance(source, Share):
         source = events_to_sample(source) or source
-    if isinstance(source, Events) and measure.kind not in ("ratio", "latency") and (term := _fragile_term(source)):
+    if (
+        isinstance(source, EventQueries)
+        and measure.kind not in ("ratio", "latency")
+        and (term := _fragile_term(source))
+    ):
         report.caveat(
             where,
             f"while {show(str(term))} has no series, the sum or difference that it is in is empty, which counts as "
@@ -63,7 +67,7 @@ def with_caveats(measure: Measure, source: Events | Share, where: Field, report:
     return replace(measure, has_gaps=True)
 
 
-def _fragile_term(events: Events) -> tree.Node | None:
+def _fragile_term(events: EventQueries) -> tree.Node | None:
     """Return a term that takes the others with it. A counter often has no series before its first event."""
     for part in tree.binaries(events.part, "+", "-"):
         if not all(calls(term, *RATES, "increase") for term in part.operands):

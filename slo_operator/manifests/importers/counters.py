@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Literal
 
 from slo_operator.core.promql import Matcher, Selector, tree
-from slo_operator.manifests.importers.draft import Measure
+from slo_operator.manifests.importers.draft import DraftIndicator
 
 Side = Literal["errors", "good"]
 
@@ -21,20 +21,22 @@ def summed_counter(node: tree.Node) -> Selector | None:
     match tree.unwrapped(node):
         case tree.Aggregation("sum", (operand,)):
             return summed_counter(operand)
-        case tree.Call("increase", (tree.Series(name, matchers, _, ""),)) if name:
+        case tree.Call("increase", (tree.VectorSelector(name, matchers, _, ""),)) if name:
             return Selector(name, matchers)
     return None
 
 
-def counter_measure(side: Side, part: Selector, total: Selector, group_by: tuple[str, ...]) -> Measure:
+def counter_measure(side: Side, part: Selector, total: Selector, group_by: tuple[str, ...]) -> DraftIndicator:
     bound = _bound(part)
     if side == "good" and bound and part.name.endswith("_bucket"):
         histogram = _without_bound(part).renamed(part.name.removesuffix("_bucket"))
         count = histogram.renamed(f"{histogram.name}_count")
         last_bucket = _without_bound(part).where(Matcher("le", "=", "+Inf"))
         if total.canonical() in (count.canonical(), last_bucket.canonical()):
-            return Measure("latency", {"histogram": str(histogram), "threshold": bound}, group_by)
-    return Measure("ratio", {side: str(_in_both_spellings(part)), "total": str(_in_both_spellings(total))}, group_by)
+            return DraftIndicator("latency", {"histogram": str(histogram), "threshold": bound}, group_by)
+    return DraftIndicator(
+        "ratio", {side: str(_in_both_spellings(part)), "total": str(_in_both_spellings(total))}, group_by
+    )
 
 
 def _bound(selector: Selector) -> str | None:

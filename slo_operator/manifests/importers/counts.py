@@ -12,7 +12,7 @@ COMPARISONS = (">", ">=", "<", "<=", "==", "!=")
 
 
 @dataclass(frozen=True)
-class Counts:
+class EventCounters:
     """A rewritten query. Its value grows as window ** growth, and is the original's times window ** scaling."""
 
     node: tree.Node
@@ -20,13 +20,15 @@ class Counts:
     scaling: int = 0
 
 
-def as_counts(node: tree.Node) -> Counts | None:
+def as_counts(node: tree.Node) -> EventCounters | None:
     counts = _rewritten(node)
     return counts if counts and counts.growth == 1 else None
 
 
 def ranges_in(node: tree.Node) -> set[str]:
-    return {part.range for part in tree.walk(node) if isinstance(part, tree.Series | tree.Subquery) and part.range}
+    return {
+        part.range for part in tree.walk(node) if isinstance(part, tree.VectorSelector | tree.Subquery) and part.range
+    }
 
 
 def calls(node: tree.Node, *functions: str) -> bool:
@@ -35,7 +37,11 @@ def calls(node: tree.Node, *functions: str) -> bool:
 
 def with_range(node: tree.Node, old: str, new: str) -> tree.Node:
     def change(part: tree.Node) -> tree.Node:
-        return replace(part, range=new) if isinstance(part, tree.Series | tree.Subquery) and part.range == old else part
+        return (
+            replace(part, range=new)
+            if isinstance(part, tree.VectorSelector | tree.Subquery) and part.range == old
+            else part
+        )
 
     return tree.rewrite(node, change)
 
@@ -45,15 +51,15 @@ def is_guard(node: tree.Binary) -> bool:
     return node.operator in COMPARISONS and not node.modifiers and constant(node.operands[1]) == 0
 
 
-def _rewritten(node: tree.Node) -> Counts | None:
+def _rewritten(node: tree.Node) -> EventCounters | None:
     if WINDOW_PLACEHOLDER not in str(node):
         # Anything else would be read once, at the end of a bucket, and applied to all of it.
-        return Counts(node) if is_constant(node) else None
+        return EventCounters(node) if is_constant(node) else None
     match node:
         case tree.Call(name, (operand,)) if name in (*RATES, *COUNTS) and _spans_the_window(operand):
-            return Counts(replace(node, function="increase"), 1, 1) if name in RATES else Counts(node, 1)
+            return EventCounters(replace(node, function="increase"), 1, 1) if name in RATES else EventCounters(node, 1)
         case tree.Call("histogram_fraction", operands) if all(map(_rewritten, operands)):
-            return Counts(node)
+            return EventCounters(node)
         case tree.Call("clamp_min", (_, floor)) if constant(floor) == 0:
             return _through_first_operand(node)
         case tree.Call(name) | tree.Aggregation(name) if name in PROPORTIONAL:
@@ -66,16 +72,16 @@ def _rewritten(node: tree.Node) -> Counts | None:
 
 
 def _spans_the_window(node: tree.Node) -> bool:
-    is_range = isinstance(node, tree.Series | tree.Subquery) and node.range == WINDOW_PLACEHOLDER
+    is_range = isinstance(node, tree.VectorSelector | tree.Subquery) and node.range == WINDOW_PLACEHOLDER
     return is_range and str(node).count(WINDOW_PLACEHOLDER) == 1
 
 
-def _through_first_operand(node: tree.Call | tree.Aggregation | tree.Parentheses | tree.Binary) -> Counts | None:
+def _through_first_operand(node: tree.Call | tree.Aggregation | tree.Parentheses | tree.Binary) -> EventCounters | None:
     first = _rewritten(node.operands[0])
     return first and replace(first, node=replace(node, operands=(first.node, *node.operands[1:])))
 
 
-def _binary(node: tree.Binary) -> Counts | None:
+def _binary(node: tree.Binary) -> EventCounters | None:
     # `== 0` asks for idle time, and an hour is seldom idle where a minute is.
     if is_guard(node) and node.operator in (">", ">=", "!="):
         return _through_first_operand(node)
@@ -85,6 +91,6 @@ def _binary(node: tree.Binary) -> Counts | None:
     joined = replace(node, operands=(left.node, right.node))
     if node.operator in ("*", "/"):
         sign = 1 if node.operator == "*" else -1
-        return Counts(joined, left.growth + sign * right.growth, left.scaling + sign * right.scaling)
+        return EventCounters(joined, left.growth + sign * right.growth, left.scaling + sign * right.scaling)
     units = {(side.growth, side.scaling) for side in (left, right) if constant(side.node) != 0}
-    return Counts(joined, *units.pop()) if node.operator in ("+", "-", "or") and len(units) == 1 else None
+    return EventCounters(joined, *units.pop()) if node.operator in ("+", "-", "or") and len(units) == 1 else None

@@ -13,7 +13,7 @@ from typing import Any
 from slo_operator.api import names
 from slo_operator.api.fields import LABEL_NAME_PATTERN
 from slo_operator.core.alerts.objects import is_tracking_label
-from slo_operator.core.mistakes import show
+from slo_operator.core.validation.mistakes import show
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.report import Gravity, Report
 from slo_operator.manifests.metadata import IGNORED_FIELDS, as_name, is_label_key, is_label_value
@@ -39,7 +39,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Measure:
+class DraftIndicator:
     """An indicator: its kind, and its fields by their wire names."""
 
     kind: str
@@ -52,7 +52,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Alert:
+class DraftAlert:
     enabled: bool = True
     labels: Mapping[str, str] = field(default_factory=dict)
     annotations: Mapping[str, str] = field(default_factory=dict)
@@ -63,9 +63,9 @@ class Alerts:
     name: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)
     annotations: Mapping[str, str] = field(default_factory=dict)
-    page: Alert = Alert()
-    ticket: Alert = Alert()
-    absent: Alert = Alert()
+    page: DraftAlert = DraftAlert()
+    ticket: DraftAlert = DraftAlert()
+    absent: DraftAlert = DraftAlert()
 
     def to_wire(self, shadow: bool) -> dict[str, object]:
         # Whoever turned both burn alerts off does not want ours for a violation either.
@@ -94,7 +94,7 @@ class Draft:
     identity: Identity
     percent: Decimal
     window: str
-    measure: Measure
+    measure: DraftIndicator
     alerts: Alerts
     description: str = ""
     service: str = ""
@@ -127,7 +127,7 @@ class Run:
     report: Report = field(default_factory=Report)
     _taken: dict[tuple[str, str], Field] = field(default_factory=dict)
 
-    def claim_name(self, wanted: str, namespace: str, origin: Field, meaning: tuple[Measure, Decimal]) -> str:
+    def claim_name(self, wanted: str, namespace: str, origin: Field, meaning: tuple[DraftIndicator, Decimal]) -> str:
         """Return a valid object name that nothing else in the output has."""
         name = first = as_name(wanted)
         count = 0
@@ -154,7 +154,7 @@ class Run:
         return self.options.window
 
 
-def _digest(measure: Measure, percent: Decimal) -> str:
+def _digest(measure: DraftIndicator, percent: Decimal) -> str:
     """A suffix that comes from the SLO alone, so that it is the same whatever else is imported."""
     meaning = json.dumps([measure.kind, dict(measure.fields), measure.group_by, float(percent)], sort_keys=True)
     return hashlib.sha256(meaning.encode()).hexdigest()[:6]

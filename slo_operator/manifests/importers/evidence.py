@@ -16,7 +16,7 @@ from slo_operator.core.promql.fallbacks import is_constant, may_be_empty, series
 from slo_operator.manifests.importers.counters import Side
 
 # For a query that has no series of its own to go by while all is well.
-_ANY_TARGET = tree.Series("up")
+_ANY_TARGET = tree.VectorSelector("up")
 
 
 def only_while_seen(query: tree.Node, side: Side, sources: tuple[tree.Node, ...], span: str) -> tree.Node:

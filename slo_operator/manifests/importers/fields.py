@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from slo_operator.core.mistakes import nearest, show
 from slo_operator.core.problems import FieldPath, Mistake
-from slo_operator.core.spellings import respell_number
+from slo_operator.core.validation.mistakes import nearest, show
+from slo_operator.core.validation.spellings import respell_number
 from slo_operator.manifests.documents import Document
 from slo_operator.manifests.findings import Finding
 from slo_operator.manifests.nodes import Node

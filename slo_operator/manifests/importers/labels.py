@@ -14,7 +14,7 @@ ANY = "*"
 def result_labels(node: tree.Node) -> set[str]:
     """Return the labels that a query's results may differ in."""
     match node:
-        case tree.Series() | tree.Aggregation(grouping="without"):
+        case tree.VectorSelector() | tree.Aggregation(grouping="without"):
             return {ANY}
         case tree.Number() | tree.String():
             return set()

@@ -9,10 +9,10 @@ from dataclasses import replace
 from slo_operator.api.durations import parse_duration
 from slo_operator.core.promql import Matcher, PromQLError, Selector
 from slo_operator.core.promql.regexes import matches
-from slo_operator.core.spellings import respell_duration
+from slo_operator.core.validation.spellings import respell_duration
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.counters import counter_measure
-from slo_operator.manifests.importers.draft import Alert, Alerts, Draft, Measure, Run
+from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.report import Report
 
@@ -50,19 +50,19 @@ def convert(root: Field, run: Run) -> Iterator[Draft]:
     yield Draft(spec, replace(identity, name=name), percent, window, measure, alerts, spec["description"].text())
 
 
-def _measure(kind: str, indicator: Field, total: Selector, report: Report) -> Measure:
+def _measure(kind: str, indicator: Field, total: Selector, report: Report) -> DraftIndicator:
     group_by = tuple(dict.fromkeys(label.text() for label in indicator["grouping"].items()))
     if kind == "ratio":
         return counter_measure("errors", _errors_among(total, indicator["errors"], report), total, group_by)
     if kind == "latency":
         return counter_measure("good", _selector(indicator["success"]), total, group_by)
     if kind == "bool_gauge":
-        return Measure("boolGauge", {"metric": str(total)}, group_by)
+        return DraftIndicator("boolGauge", {"metric": str(total)}, group_by)
     threshold = _duration(indicator["latency"])
     if not total.name.endswith("_seconds"):
         # Pyrra takes every histogram to be in seconds.
         threshold = str(parse_duration(threshold))
-    return Measure("latency", {"histogram": str(total), "threshold": threshold, "native": True}, group_by)
+    return DraftIndicator("latency", {"histogram": str(total), "threshold": threshold, "native": True}, group_by)
 
 
 def _errors_among(total: Selector, query: Field, report: Report) -> Selector:
@@ -132,9 +132,9 @@ def _alerts(alerting: Field, metadata: Field, report: Report) -> Alerts:
         alerting["name"].text(),
         draft.alert_labels(_propagated(metadata["labels"]), report),
         draft.alert_annotations(_propagated(metadata["annotations"]), report),
-        page=Alert(burns, _severity(severities["fastBurn"], severities["mediumBurn"], "critical", report)),
-        ticket=Alert(burns, _severity(severities["slowBurn"], severities["longTermBurn"], "warning", report)),
-        absent=Alert(
+        page=DraftAlert(burns, _severity(severities["fastBurn"], severities["mediumBurn"], "critical", report)),
+        ticket=DraftAlert(burns, _severity(severities["slowBurn"], severities["longTermBurn"], "warning", report)),
+        absent=DraftAlert(
             alerting["absent"].flag(default=True),
             _severity(severities["absent"], severities["absent"], "critical", report),
         ),

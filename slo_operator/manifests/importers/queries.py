@@ -15,7 +15,7 @@ from slo_operator.core.promql.tokens import split
 from slo_operator.manifests.importers.additivity import is_additive, may_be_negative
 from slo_operator.manifests.importers.counters import Side, counter_measure, summed_counter
 from slo_operator.manifests.importers.counts import as_counts, calls, ranges_in, with_range
-from slo_operator.manifests.importers.draft import Measure
+from slo_operator.manifests.importers.draft import DraftIndicator
 from slo_operator.manifests.importers.evidence import is_outage_when_idle, only_while_seen
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.filters import FILTERS, is_filtered, is_joined
@@ -28,7 +28,7 @@ _OPPOSITE: dict[Side, Side] = {"errors": "good", "good": "errors"}
 
 
 @dataclass(frozen=True)
-class Events:
+class EventQueries:
     """Queries of all events, and of the bad or the good ones."""
 
     side: Side
@@ -39,8 +39,8 @@ class Events:
     def queries(self) -> tuple[tree.Node, ...]:
         return self.part, self.total
 
-    def changed(self, change: Callable[[tree.Node], tree.Node]) -> Events:
-        return Events(self.side, change(self.part), change(self.total))
+    def changed(self, change: Callable[[tree.Node], tree.Node]) -> EventQueries:
+        return EventQueries(self.side, change(self.part), change(self.total))
 
 
 @dataclass(frozen=True)
@@ -74,15 +74,15 @@ def parse_query(query: Field, report: Report) -> tree.Node:
     return tree.Call("vector", (root,)) if tree.is_scalar(root) else tree.unwrapped(root)
 
 
-def quotient(errors: tree.Node, total: tree.Node) -> Events | Share:
+def quotient(errors: tree.Node, total: tree.Node) -> EventQueries | Share:
     """Read errors / total as PromQL does: a number divides each series by itself, and not their sum."""
     if (number := constant(total)) and result_labels(errors):
         return Share("errors", binary("/", errors, tree.Number(f"{number:.15g}")))
-    return Events("errors", errors, total)
+    return EventQueries("errors", errors, total)
 
 
-def measure(source: Events | Share) -> Measure:
-    if isinstance(source, Events):
+def measure(source: EventQueries | Share) -> DraftIndicator:
+    if isinstance(source, EventQueries):
         chosen = counted(source) or _sampled_events(source)
         return replace(chosen, forgives_idle_time=_blames_idle_time(source))
     if (events := as_events(source)) and (exact := counted(events)):
@@ -94,12 +94,12 @@ def measure(source: Events | Share) -> Measure:
     return replace(chosen, forgives_idle_time=is_outage_when_idle(source.side, source.ratio))
 
 
-def _blames_idle_time(events: Events) -> bool:
+def _blames_idle_time(events: EventQueries) -> bool:
     """A total of gauges weighs the same at any time, and one of counters weighs nothing while they stand still."""
     return calls(events.total, *RATES, *COUNTS) and is_outage_when_idle(events.side, binary("/", *events.queries))
 
 
-def events_to_sample(share: Share) -> Events | None:
+def events_to_sample(share: Share) -> EventQueries | None:
     """Take any quotient of rates apart: as one query, it has no value in a minute without errors."""
     events = as_events(share)
     if not events or any(tree.is_scalar(query) or not ranges_in(query) for query in events.queries):
@@ -109,22 +109,22 @@ def events_to_sample(share: Share) -> Events | None:
     return events if any(is_filtered(query) or is_joined(query) for query in events.queries) else None
 
 
-def mean_of(share: Share, span: str) -> Measure:
+def mean_of(share: Share, span: str) -> DraftIndicator:
     """Count each minute as one event, of which the share is bad or good."""
     minutes = samples(only_while_seen(known(share.ratio), share.side, share.queries, SAMPLED_RANGE), span)
     fields = {share.side: f"sum_over_time({minutes})", "total": f"count_over_time({minutes})"}
-    return Measure("expression", fields, grouping(share.ratio))
+    return DraftIndicator("expression", fields, grouping(share.ratio))
 
 
-def slices_of(share: Share, target: Decimal, length: str) -> Measure:
+def slices_of(share: Share, target: Decimal, length: str) -> DraftIndicator:
     """Count each slice as one event, which is good if its share of good events reaches the target."""
     test = (">=", target) if share.side == "good" else ("<=", 1 - target)
     span = max(length, SAMPLED_RANGE, key=parse_duration)
     query = only_while_seen(verdict(share.ratio, *test), share.side, share.queries, span)
-    return Measure("timeSlices", {"query": str(query), "slice": length}, grouping(share.ratio))
+    return DraftIndicator("timeSlices", {"query": str(query), "slice": length}, grouping(share.ratio))
 
 
-def as_share(source: Events | Share) -> Share:
+def as_share(source: EventQueries | Share) -> Share:
     if isinstance(source, Share):
         return source
     labels = _shared_grouping(source)
@@ -143,7 +143,7 @@ def grouping(node: tree.Node) -> tuple[str, ...]:
     return next(filter(None, map(grouping, node.operands[:1] if is_filter else node.operands)), ())
 
 
-def counted(events: Events) -> Measure | None:
+def counted(events: EventQueries) -> DraftIndicator | None:
     """Return an indicator of counts, if both queries add up from bucket to bucket."""
     part, total = _unguarded(events.part, 0), _unguarded(events.total, 1)
     if len(ranges := ranges_in(part) | ranges_in(total)) == 1:
@@ -162,23 +162,23 @@ def counted(events: Events) -> Measure | None:
                 side, part = _OPPOSITE[side], rest
         if part_counter := summed_counter(part):
             return counter_measure(side, part_counter, counter, group_by)
-    return Measure("expression", {side: str(part), "total": str(total)}, group_by)
+    return DraftIndicator("expression", {side: str(part), "total": str(total)}, group_by)
 
 
-def _sampled_events(events: Events) -> Measure:
+def _sampled_events(events: EventQueries) -> DraftIndicator:
     def summed(node: tree.Node) -> str:
         minute = only_while_seen(known(node), events.side, events.queries, SAMPLED_RANGE)
         return f"sum_over_time({samples(minute, SAMPLED_RANGE)})"
 
     part, total = summed(events.part), summed(_unguarded(events.total, 1))
-    return Measure("expression", {events.side: part, "total": total}, _shared_grouping(events))
+    return DraftIndicator("expression", {events.side: part, "total": total}, _shared_grouping(events))
 
 
-def as_events(share: Share) -> Events | None:
+def as_events(share: Share) -> EventQueries | None:
     """Take a / b or 1 - a / b apart. Counts weigh a busy hour more than a quiet one, as a mean of ratios does not."""
     match _unguarded(share.ratio, 1):
         case tree.Binary("/", (part, total), modifiers) if "group_" not in modifiers:
-            return Events(share.side, part, total)
+            return EventQueries(share.side, part, total)
         case tree.Binary("-", (one, rest)) if constant(one) == 1:
             return as_events(Share(_OPPOSITE[share.side], rest))
     return None
@@ -199,7 +199,7 @@ def _is_same_counter(one: tree.Node, other: tree.Node) -> bool:
     return bool(first and second and first.canonical() == second.canonical())
 
 
-def _shared_grouping(events: Events) -> tuple[str, ...]:
+def _shared_grouping(events: EventQueries) -> tuple[str, ...]:
     return tuple(label for label in grouping(events.total) if label in grouping(events.part))
 
 

@@ -10,9 +10,9 @@ from pydantic.alias_generators import to_camel
 
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.caveats import with_caveats
-from slo_operator.manifests.importers.draft import Alert, Alerts, Draft, Identity, Measure, Run
+from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, Identity, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
-from slo_operator.manifests.importers.queries import Events, Share, measure, parse_query, quotient
+from slo_operator.manifests.importers.queries import EventQueries, Share, measure, parse_query, quotient
 from slo_operator.manifests.importers.report import Report
 
 
@@ -64,7 +64,7 @@ def _draft(slo: Field, service: _Service, run: Run) -> Draft:
     return Draft(slo, identity, percent, service.window, indicator, alerts, slo["description"].text(), service.name)
 
 
-def _measure(sli: Field, spelled: Callable[[str], str], report: Report) -> Measure:
+def _measure(sli: Field, spelled: Callable[[str], str], report: Report) -> DraftIndicator:
     kind = sli.one_of("events", "raw", "plugin")
     if kind == "plugin":
         raise Refusal(
@@ -72,7 +72,7 @@ def _measure(sli: Field, spelled: Callable[[str], str], report: Report) -> Measu
             f"the SLI plugin {sli['plugin']['id'].text()} is Go code: "
             "put the query that `sloth generate` shows for it under sli.raw, and import again",
         )
-    source: Events | Share
+    source: EventQueries | Share
     if kind == "raw":
         source = Share("errors", parse_query(sli["raw"][spelled("error_ratio_query")], report))
     else:
@@ -101,9 +101,9 @@ def _alerts(alerting: Field, inherited: dict[str, str], name: str, service: _Ser
         alerting["name"].text(),
         inherited | shared,
         annotations[0],
-        page=Alert(pages, page, annotations[1]),
-        ticket=Alert(tickets, ticket, annotations[2]),
-        absent=Alert(pages or tickets),
+        page=DraftAlert(pages, page, annotations[1]),
+        ticket=DraftAlert(tickets, ticket, annotations[2]),
+        absent=DraftAlert(pages or tickets),
     )
 
 

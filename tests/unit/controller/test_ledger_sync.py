@@ -30,7 +30,7 @@ async def test_history_continues_only_where_the_old_indicator_has_data_and_the_n
     async def read_all(key):
         return ledger({"old": previous, "new": own}[key])
 
-    sync = LedgerSync("uid", "new")
+    sync = LedgerSync("new")
     await sync.continue_from_earlier(Mock(read_all=read_all, earlier_keys=lambda _: ["old"]), ())
     assert sync.ledger.seams == [hour * HOUR for hour in seams]
     assert sync.ledger.span.end == max(sync.ledger.seams, default=0)

@@ -5,8 +5,8 @@ from aiohttp.test_utils import make_mocked_request
 
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
-from slo_operator.controller.status_page import routes
-from slo_operator.controller.store import Store
+from slo_operator.controller.cache.cluster import ClusterCache
+from slo_operator.controller.http.status_page import routes
 from slo_operator.core.spans import round_down
 from slo_operator.kube.errors import Unreachable
 from tests.support.stored import ReadOnlyCluster, current_status, hourly_ledger, stored_pages, stored_slo
@@ -23,7 +23,7 @@ CLUSTER = ReadOnlyCluster(
 
 
 async def get(cluster, path):
-    store = Store("")
+    store = ClusterCache("")
     for raw in cluster.objects:
         (store.slos if raw["kind"] == names.SLO.name else store.pages).on_event("ADDED", raw)
     listing, one = routes(store, cluster)

@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from slo_operator.api.maintenance import MaintenanceSpec
 from slo_operator.api.objective import ObjectiveSpec
-from slo_operator.core.mistakes import mistakes_in
+from slo_operator.core.validation.mistakes import mistakes_in
 
 
 def mistakes(model, spec):

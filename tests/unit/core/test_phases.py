@@ -1,27 +1,52 @@
 import pytest
-from transitions import MachineError
 
-from slo_operator.api.status import Phase, Reason
-from slo_operator.core.phases import Trigger, walk
-from slo_operator.core.status.conditions import SITUATIONS
+from slo_operator.api.status import Phase, Reason, Violation
+from slo_operator.core.phases import PhaseChange, advance
 
-
-def test_a_routine_evaluation_passes_through_evaluating():
-    assert walk(Phase.COMPLIANT, Trigger.EVALUATE, Trigger.MISS) == (Phase.COMPLIANT, Phase.EVALUATING, Phase.VIOLATED)
-
-
-@pytest.mark.parametrize("phase", [Phase.PENDING, Phase.VIOLATED, Phase.ERROR])
-def test_nothing_becomes_compliant_without_an_evaluation(phase):
-    with pytest.raises(MachineError):
-        walk(phase, Trigger.MEET)
-
-
-@pytest.mark.parametrize("trigger", sorted(set(Trigger) - {Trigger.DELETE}))
-def test_there_is_no_way_out_of_deleting(trigger):
-    with pytest.raises(MachineError):
-        walk(Phase.DELETING, trigger)
+PENDING, EVALUATING, COMPLIANT, VIOLATED, ERROR, DELETING = Phase
+LEADS_TO = {
+    PENDING: "Validating Suspended NoData MetricAbsent MemberUnknown UnreliableData",
+    EVALUATING: "FirstEvaluation Backfilling",
+    COMPLIANT: "TargetMet NoTraffic",
+    VIOLATED: "TargetMissed",
+    ERROR: "BackendUnavailable BackendUnauthorized QueryFailed SLIOutOfRange AmbiguousResult "
+    "UnknownDatasource InvalidSpec",
+    DELETING: "Deleting",
+}
+OPEN = Violation(start="then", lowest_sli=98)
 
 
+@pytest.mark.parametrize("before", [None, *Phase])
 @pytest.mark.parametrize("reason", sorted(set(Reason) - {Reason.CHILD_CONFLICT, Reason.CHILD_FAILED}))
-def test_a_reason_leads_to_one_phase_from_every_living_phase(reason):
-    assert len({walk(phase, *SITUATIONS[reason].triggers)[-1] for phase in set(Phase) - {Phase.DELETING}}) == 1
+def test_a_reason_leads_to_its_phase_from_every_phase_and_only_a_change_is_announced(before, reason):
+    (phase,) = (phase for phase, reasons in LEADS_TO.items() if reason in reasons.split())
+    change = advance(PhaseChange(before, reason))
+    assert change.state is phase
+    assert change.announcement == (None if phase is before else (before, phase, reason, phase in (VIOLATED, ERROR)))
+
+
+@pytest.mark.parametrize(
+    ("before", "reason", "path"),
+    [
+        (COMPLIANT, Reason.TARGET_MISSED, [COMPLIANT, EVALUATING, VIOLATED]),
+        (VIOLATED, Reason.INVALID_SPEC, [VIOLATED, PENDING, ERROR]),
+        (DELETING, Reason.TARGET_MET, [DELETING, PENDING, EVALUATING, COMPLIANT]),
+    ],
+)
+def test_a_verdict_is_reached_only_through_evaluating_also_after_a_restore(before, reason, path):
+    assert advance(PhaseChange(before, reason)).path == path
+
+
+@pytest.mark.parametrize(
+    ("held", "reason", "sli", "expected"),
+    [
+        ([], Reason.TARGET_MISSED, 97, [Violation(start="now", lowest_sli=97)]),
+        ([OPEN], Reason.TARGET_MISSED, 97, [Violation(start="then", lowest_sli=97)]),
+        ([OPEN], Reason.TARGET_MISSED, 99, [OPEN]),
+        ([OPEN], Reason.NO_DATA, None, [OPEN]),
+        ([OPEN], Reason.QUERY_FAILED, None, [OPEN]),
+        ([OPEN], Reason.TARGET_MET, 100, [Violation(start="then", end="now", lowest_sli=98)]),
+    ],
+)
+def test_missing_opens_a_violation_and_only_meeting_closes_it(held, reason, sli, expected):
+    assert advance(PhaseChange(ERROR, reason, held, sli, "now")).violations == expected

@@ -12,7 +12,7 @@ from slo_operator.core.figures import Figures, Outcome, judge
 from slo_operator.core.problems import SLIOutOfRange
 from slo_operator.core.reliability import assess
 from slo_operator.core.spans import Span
-from slo_operator.core.status.derive import Facts, derive_status
+from slo_operator.core.status.derive import Facts, next_status
 from tests.support.slos import condition, objective, spec
 
 # The budget is 1,000 bad events.
@@ -28,7 +28,7 @@ def outcome(bad, fewer=0, more=0):
 
 
 def status(found, previous=None):
-    return derive_status(previous or Status(), Facts(found, 7200, SLO.spec, 1))[0]
+    return next_status(previous or Status(), Facts(found, 7200, SLO.spec, 1))[0]
 
 
 @pytest.mark.parametrize(

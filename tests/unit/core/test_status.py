@@ -8,7 +8,7 @@ from slo_operator.api.status import Reason, Status
 from slo_operator.core.budget import Budget
 from slo_operator.core.figures import Figures, Outcome, judge
 from slo_operator.core.spans import Span
-from slo_operator.core.status.derive import Facts, derive_status
+from slo_operator.core.status.derive import Facts, next_status
 from slo_operator.core.status.writing import is_worth_writing
 from tests.support.slos import objective, spec
 
@@ -24,7 +24,7 @@ def after(previous, found, now=1000, generation=1):
     if not isinstance(found, Outcome):
         error_ratio = (100 - Decimal(str(found))) / 100 * SLO.target.allowed
         found = judge(Figures(Budget(SLO.target, error_ratio), Span(0, now)), now)
-    return derive_status(previous, Facts(found, now, SLO.spec, generation))[0]
+    return next_status(previous, Facts(found, now, SLO.spec, generation))[0]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 import pytest
 import yaml
 
+from slo_operator.cli import main
 from slo_operator.cli.run import command as run
 from slo_operator.prometheus.config import load_config
 from slo_operator.sandbox import find_program
@@ -21,7 +22,7 @@ def options_of(manifests):
     """As the operator's own command line reads them."""
     subcommand, *arguments = arguments_of(manifests)
     assert subcommand == "run"
-    return run.make_context("run", arguments).params
+    return run.make_context("run", arguments, **main.context_settings).params
 
 
 def granted(role):

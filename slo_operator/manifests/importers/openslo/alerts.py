@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from slo_operator.api.durations import HOUR
-from slo_operator.manifests.importers.draft import Alert, Alerts
+from slo_operator.manifests.importers.draft import Alerts, DraftAlert
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.openslo.catalog import Catalog
 from slo_operator.manifests.importers.openslo.windows import seconds_in
@@ -18,7 +18,7 @@ def alerts_of(policies: Field, catalog: Catalog, report: Report) -> Alerts:
     if not policies.items():
         report.note(policies, "there is none, so the default alerts apply: alerting.enabled turns them off")
         return Alerts()
-    alerts = {"page": Alert(enabled=False), "ticket": Alert(enabled=False)}
+    alerts = {"page": DraftAlert(enabled=False), "ticket": DraftAlert(enabled=False)}
     on_no_data = False
     for entry in policies.items():
         is_name = isinstance(entry.value, str)
@@ -37,13 +37,13 @@ def alerts_of(policies: Field, catalog: Catalog, report: Report) -> Alerts:
                 alerts[urgency] = replace(alert, enabled=policy["alertWhenBreaching"].flag(default=True))
             elif alert.labels != alerts[urgency].labels:
                 report.loss(condition["severity"], f"an SLO has one {urgency} alert, and an earlier condition has it")
-    return Alerts(page=alerts["page"], ticket=alerts["ticket"], absent=Alert(on_no_data))
+    return Alerts(page=alerts["page"], ticket=alerts["ticket"], absent=DraftAlert(on_no_data))
 
 
-def _alert(condition: Field, fallback_description: str, report: Report) -> tuple[str, Alert]:
+def _alert(condition: Field, fallback_description: str, report: Report) -> tuple[str, DraftAlert]:
     test = condition["condition"].required()
     urgency = "page" if seconds_in(test["lookbackWindow"]) <= _LONGEST_PAGE_RANGE else "ticket"
     report.loss(test, f"burn rates and ranges are the operator's own: its {urgency} alert takes this one's place")
     description = condition["description"].text() or fallback_description
     annotations = {"description": description} if description else {}
-    return urgency, Alert(True, {"severity": condition["severity"].required().text()}, annotations)
+    return urgency, DraftAlert(True, {"severity": condition["severity"].required().text()}, annotations)

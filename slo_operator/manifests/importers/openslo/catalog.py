@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from slo_operator.core.mistakes import nearest
+from slo_operator.core.validation.mistakes import nearest
 from slo_operator.manifests.importers.fields import Field, Refusal
 
 SUPPORTING_KINDS = ("SLI", "DataSource", "Service", "AlertPolicy", "AlertCondition", "AlertNotificationTarget")

@@ -9,13 +9,13 @@ from slo_operator.api.durations import parse_duration
 from slo_operator.core.promql import tree
 from slo_operator.manifests.importers import queries, sampling
 from slo_operator.manifests.importers.caveats import with_caveats
-from slo_operator.manifests.importers.draft import Measure
+from slo_operator.manifests.importers.draft import DraftIndicator
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.openslo.catalog import Catalog
 from slo_operator.manifests.importers.openslo.running_totals import as_growth
 from slo_operator.manifests.importers.openslo.slices import over_whole_slice
 from slo_operator.manifests.importers.openslo.windows import slice_of
-from slo_operator.manifests.importers.queries import Events, Share
+from slo_operator.manifests.importers.queries import EventQueries, Share
 from slo_operator.manifests.importers.report import Report
 
 METHODS = ("Occurrences", "Timeslices", "RatioTimeslices")
@@ -33,7 +33,7 @@ class IndicatorReader:
     catalog: Catalog
     report: Report
 
-    def measure(self, objective: Field) -> Measure:
+    def measure(self, objective: Field) -> DraftIndicator:
         metric, is_threshold = self._metric(objective)
         source = self._verdicts(metric, objective) if is_threshold else self._ratio(metric)
         if not is_threshold:
@@ -41,14 +41,14 @@ class IndicatorReader:
             objective.settle("op", "value")
         return with_caveats(self._budgeted(source, objective, is_threshold), source, metric, self.report)
 
-    def _budgeted(self, source: Events | Share, objective: Field, is_threshold: bool) -> Measure:
+    def _budgeted(self, source: EventQueries | Share, objective: Field, is_threshold: bool) -> DraftIndicator:
         method = self.spec["budgetingMethod"].choice(*METHODS) if self.spec["budgetingMethod"] else METHODS[0]
         if method == "Occurrences":
             return queries.measure(source)
         length = slice_of(objective["timeSliceWindow"])
         if method == "RatioTimeslices":
             # A share is sampled each minute anyway. Events have to be added up over a slice before they are divided.
-            whole = over_whole_slice(source, length) if isinstance(source, Events) else source
+            whole = over_whole_slice(source, length) if isinstance(source, EventQueries) else source
             return queries.mean_of(queries.as_share(whole), length)
         if is_threshold:
             return _threshold_slices(queries.as_share(source).ratio, objective["timeSliceTarget"], length)
@@ -72,7 +72,7 @@ class IndicatorReader:
         operator = _OPERATORS[objective["op"].choice(*_OPERATORS)]
         return Share("good", sampling.verdict(query, operator, objective["value"].number()))
 
-    def _ratio(self, metric: Field) -> Events | Share:
+    def _ratio(self, metric: Field) -> EventQueries | Share:
         kind = metric.one_of("good", "bad", "raw")
         if kind == "raw":
             metric.settle("counter")
@@ -80,7 +80,7 @@ class IndicatorReader:
             return Share("good" if metric["rawType"].choice("success", "failure") == "success" else "errors", ratio)
         part, total = self._query(metric[kind]), self._query(metric["total"].required())
         flag = metric["incremental"] if self.is_alpha and not metric["counter"] else metric["counter"]
-        return as_growth(Events("good" if kind == "good" else "errors", part, total), flag, self.report)
+        return as_growth(EventQueries("good" if kind == "good" else "errors", part, total), flag, self.report)
 
     def _query(self, metric: Field) -> tree.Node:
         if self.is_alpha:
@@ -117,9 +117,9 @@ def _slice_target(field: Field) -> Decimal:
     return field.number()
 
 
-def _threshold_slices(verdicts: tree.Node, target: Field, length: str) -> Measure:
+def _threshold_slices(verdicts: tree.Node, target: Field, length: str) -> DraftIndicator:
     needed = _slice_target(target) if target else Decimal(1)
     if parse_duration(length) <= parse_duration(sampling.SAMPLING_STEP):
-        return Measure("timeSlices", {"query": str(verdicts), "slice": length}, queries.grouping(verdicts))
+        return DraftIndicator("timeSlices", {"query": str(verdicts), "slice": length}, queries.grouping(verdicts))
     mean = tree.Call("avg_over_time", (sampling.samples(verdicts, sampling.SAMPLED_RANGE),))
     return queries.slices_of(Share("good", mean), needed, length)

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from slo_operator.api.names import WINDOW_PLACEHOLDER
-from slo_operator.core.mistakes import show
 from slo_operator.core.promql import tree
 from slo_operator.core.promql.fallbacks import PROPORTIONAL, RATES, constant, is_constant
+from slo_operator.core.validation.mistakes import show
 from slo_operator.manifests.importers import counts
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.filters import FILTERS
-from slo_operator.manifests.importers.queries import Events
+from slo_operator.manifests.importers.queries import EventQueries
 from slo_operator.manifests.importers.report import Report
 
 _COUNTER_SUFFIXES = ("_total", "_count", "_bucket", "_sum")
@@ -23,12 +23,12 @@ _RECORDED_RATE = re.compile(r":(\w*_)?(i?rate|increase|ratio)([0-9_]\w*)?$")
 _Change = Callable[[tree.Node], tree.Node]
 
 
-def as_growth(events: Events, flag: Field, report: Report) -> Events:
+def as_growth(events: EventQueries, flag: Field, report: Report) -> EventQueries:
     """Put increase() around the counters that carry the value. Filters and the labels' side of a join stay."""
     if not _holds_counters(events.total, flag, report):
         return events
     values = [value for query in events.queries for value in _values(query)]
-    counters = [value for value in values if isinstance(value, tree.Series) and not _is_recorded_rate(value)]
+    counters = [value for value in values if isinstance(value, tree.VectorSelector) and not _is_recorded_rate(value)]
     for value in values:
         if value in counters:
             if not _is_named_like_a_counter(value):
@@ -43,7 +43,7 @@ def as_growth(events: Events, flag: Field, report: Report) -> Events:
             report.note(flag, f"by its name {value} is a recorded rate and no counter, so it is read as it stands")
 
     def grown(value: tree.Node) -> tree.Node:
-        if isinstance(value, tree.Series) and value in counters:
+        if isinstance(value, tree.VectorSelector) and value in counters:
             return tree.Call("increase", (replace(value, range=WINDOW_PLACEHOLDER),))
         return value
 
@@ -126,11 +126,13 @@ def _counts_events(node: tree.Node) -> bool:
 
 
 def _is_named_like_a_counter(node: tree.Node) -> bool:
-    return isinstance(node, tree.Series) and node.name.endswith(_COUNTER_SUFFIXES) and not _is_recorded_rate(node)
+    return (
+        isinstance(node, tree.VectorSelector) and node.name.endswith(_COUNTER_SUFFIXES) and not _is_recorded_rate(node)
+    )
 
 
 def _is_recorded_rate(node: tree.Node) -> bool:
-    return isinstance(node, tree.Series) and bool(_RECORDED_RATE.search(node.name))
+    return isinstance(node, tree.VectorSelector) and bool(_RECORDED_RATE.search(node.name))
 
 
 def _is_increase(node: tree.Node) -> bool:

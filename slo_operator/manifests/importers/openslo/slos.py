@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from slo_operator.core.alerts.objects import is_tracking_label
 from slo_operator.manifests.importers import draft
-from slo_operator.manifests.importers.draft import Alerts, Draft, Identity, Measure, Run
+from slo_operator.manifests.importers.draft import Alerts, Draft, DraftIndicator, Identity, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.openslo.alerts import alerts_of
 from slo_operator.manifests.importers.openslo.catalog import SUPPORTING_KINDS, Catalog
@@ -26,7 +26,7 @@ def convert(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
     metadata, spec = root["metadata"], root["spec"].required()
     objectives = spec["objectives"].required().items()
     reader = IndicatorReader(spec, is_alpha, catalog, run.report)
-    measured: list[tuple[Field, Measure, Decimal]] = []
+    measured: list[tuple[Field, DraftIndicator, Decimal]] = []
     for objective in objectives:
         with run.report.attempt(objective):
             measured.append((objective, reader.measure(objective), _percent(objective, run.report)))
@@ -38,7 +38,9 @@ def convert(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
     alerts = replace(alerts_of(spec["alertPolicies"], catalog, run.report), labels=labels)
     description = _joined(metadata["displayName"].text(), spec["description"].text())
 
-    def drafted(origin: Field, name: str, percent: Decimal, measure: Measure, alerts: Alerts, title: str) -> Draft:
+    def drafted(
+        origin: Field, name: str, percent: Decimal, measure: DraftIndicator, alerts: Alerts, title: str
+    ) -> Draft:
         named = replace(identity, name=run.claim_name(name, identity.namespace, origin, (measure, percent)))
         described, service = _joined(description, title), spec["service"].text()
         return Draft(origin, named, percent, window.length, measure, alerts, described, service, window.time_zone)
@@ -64,12 +66,12 @@ def _percent(objective: Field, report: Report) -> Decimal:
     return ratio * 100
 
 
-def _composite(members: list[Draft]) -> tuple[Decimal, Measure]:
+def _composite(members: list[Draft]) -> tuple[Decimal, DraftIndicator]:
     weights = [_weight(member.origin["compositeWeight"]) for member in members]
     weighted = list(zip(members, weights, strict=True))
     percent = sum((member.percent * weight for member, weight in weighted), Decimal()) / sum(weights)
     objectives = [{"name": member.identity.name, "weight": float(weight)} for member, weight in weighted]
-    return round(percent, 6), Measure("composite", {"objectives": objectives})
+    return round(percent, 6), DraftIndicator("composite", {"objectives": objectives})
 
 
 def _weight(field: Field) -> Decimal:

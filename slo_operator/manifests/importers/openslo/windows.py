@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime, time
 
 from slo_operator.api.durations import DAY, HOUR, MINUTE, format_duration
-from slo_operator.core.mistakes import show
-from slo_operator.core.spellings import respell_duration
+from slo_operator.core.validation.mistakes import show
+from slo_operator.core.validation.spellings import respell_duration
 from slo_operator.manifests.importers.draft import Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.report import Report

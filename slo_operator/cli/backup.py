@@ -1,0 +1,44 @@
+"""`slo-operator backup`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from slo_operator.cli.cluster import in_cluster, scope_options
+
+if TYPE_CHECKING:
+    from slo_operator.kube.client import Kube
+    from slo_operator.kube.objects import Raw
+
+_KEPT = ("name", "namespace", "labels", "annotations")
+
+
+@click.command("backup")
+@scope_options
+def command(namespace: str | None, all_namespaces: bool) -> None:
+    """Print the SLOs, MaintenanceWindows and ledgers as JSON, which `kubectl create -f` restores.
+
+    It leaves out what ties them to this cluster: a ledger whose owner has another uid would be deleted.
+    """
+    import json
+
+    from slo_operator.api import names
+
+    async def read(kube: Kube, scope: str | None) -> list[Raw]:
+        # SLOs come last, so that each finds its ledger and its maintenance when it is restored.
+        return [
+            raw for kind in (names.LEDGER, names.MAINTENANCE_WINDOW, names.SLO) for raw in await kube.list(kind, scope)
+        ]
+
+    items = []
+    for raw in in_cluster(read, namespace, all_namespaces):
+        if "deletionTimestamp" not in raw["metadata"]:
+            metadata = {field: value for field, value in raw["metadata"].items() if field in _KEPT}
+            # The status says that it has been handled, and is not restored.
+            metadata.get("annotations", {}).pop(names.RECOUNT_ANNOTATION, None)
+            items.append(
+                {"apiVersion": raw["apiVersion"], "kind": raw["kind"], "metadata": metadata, "spec": raw["spec"]}
+            )
+    click.echo(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}, indent=2))

@@ -1,0 +1,136 @@
+"""kopf watches, and only feeds the caches.
+
+It runs in a thread with its own event loop: it takes the signals of the main thread, and cancels every task of its
+loop when it ends.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import kopf
+
+from slo_operator.api import names
+from slo_operator.kube.credentials import load_credentials
+from slo_operator.kube.object_cache import ObjectCache
+
+log = logging.getLogger(__name__)
+
+RESTART_AFTER = 2
+STALLED_AFTER = 180
+# Logging in again now and then picks up a rotated token before the old one is refused.
+LOGIN_LASTS = timedelta(minutes=10)
+# The server ends each watch after this long, with a bookmark. One that says nothing for longer is dead.
+WATCH_SECONDS = 20
+
+
+class Watch:
+    def __init__(self, caches: Sequence[ObjectCache[Any]], namespaces: Sequence[str]) -> None:
+        self._caches, self._namespaces = caches, namespaces
+        self._loop = asyncio.get_running_loop()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
+        self._failing = (0.0, 0.0)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    @property
+    def is_stalled(self) -> bool:
+        first, last = self._failing
+        return not self._thread.is_alive() or (last - first > STALLED_AFTER and time.monotonic() - last < STALLED_AFTER)
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                asyncio.run(self._watch())
+            except Exception as error:
+                log.warning("Watching failed and starts again: %s", type(error).__name__)
+            first, last = self._failing
+            now = time.monotonic()
+            self._failing = (first if last and now - last < STALLED_AFTER else now, now)
+            self._stopping.wait(RESTART_AFTER)
+
+    async def _watch(self) -> None:
+        registry, settings = kopf.OperatorRegistry(), _settings()
+        kopf.on.login(registry=registry)(_login)
+        for object_cache in self._caches:
+            group, _, version = object_cache.kind.api_version.rpartition("/")
+            kopf.on.event(group, version, object_cache.kind.plural, registry=registry, id=object_cache.kind.plural)(
+                self._feed(object_cache)
+            )
+            if object_cache.selector:
+                settings.watching.label_selectors[group, version, object_cache.kind.plural] = object_cache.selector
+        await kopf.operator(
+            registry=registry,
+            settings=settings,
+            standalone=True,
+            clusterwide=not self._namespaces,
+            namespaces=self._namespaces,
+            stop_flag=self._stopping,
+        )
+
+    def _feed(self, object_cache: ObjectCache[Any]) -> Any:
+        async def on_event(event: kopf.RawEvent, **_: Any) -> None:
+            if not self._stopping.is_set():
+                self._loop.call_soon_threadsafe(object_cache.on_event, event["type"], dict(event["object"]))
+
+        return on_event
+
+
+class _NoDiffBase(kopf.DiffBaseStorage):
+    """kopf copies each event's object to compare it with the last, for kinds of handler that are not used here."""
+
+    def build(self, **_: Any) -> kopf.BodyEssence:
+        return {}
+
+    def fetch(self, **_: Any) -> None:
+        return None
+
+    def store(self, **_: Any) -> None:
+        return None
+
+
+def _settings() -> kopf.OperatorSettings:
+    settings = kopf.OperatorSettings()
+    # With only event handlers kopf removes the finalizer of this name, so it must be one that nobody uses.
+    settings.persistence.finalizer = f"{names.GROUP}/unused"
+    settings.persistence.diffbase_storage = _NoDiffBase()
+    settings.scanning.disabled = True
+    settings.posting.enabled = False
+    settings.process.ultimate_exiting_timeout = None
+    settings.watching.server_timeout = WATCH_SECONDS
+    settings.watching.inactivity_timeout = WATCH_SECONDS + 5
+    settings.watching.connect_timeout = 5
+    settings.watching.reconnect_backoff = 0.5
+    settings.watching.chunk_size = 100
+    settings.networking.request_timeout = 60
+    settings.networking.error_backoffs = (1, 1, 2, 2, 3)
+    # An idle worker holds its last object in memory.
+    settings.queueing.idle_timeout = 0.05
+    return settings
+
+
+async def _login(**_: Any) -> kopf.ConnectionInfo:
+    found = await load_credentials()
+    scheme, _space, token = (found.authorization or "").partition(" ")
+    return kopf.ConnectionInfo(
+        server=found.server,
+        ca_path=found.ca_path,
+        insecure=found.insecure,
+        scheme=scheme or None,
+        token=token or None,
+        certificate_path=found.certificate_path,
+        private_key_path=found.private_key_path,
+        proxy_url=found.proxy,
+        expiration=datetime.now(UTC) + LOGIN_LASTS,
+    )

@@ -1,0 +1,1 @@
+"""What the operator serves: metrics, probes and the status page."""

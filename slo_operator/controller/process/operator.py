@@ -1,0 +1,170 @@
+"""The operator process: it starts watching, then leads whenever it holds the Lease."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import secrets
+import signal
+import socket
+import time
+from contextlib import suppress
+
+from aiohttp import web
+from prometheus_client import generate_latest
+
+from slo_operator import __version__
+from slo_operator.api import names
+from slo_operator.controller.cache.cluster import ClusterCache
+from slo_operator.controller.cache.prometheus_rules import PrometheusRuleWatch
+from slo_operator.controller.cache.resync import Resync
+from slo_operator.controller.cache.watches import Watch
+from slo_operator.controller.http.listener import listening
+from slo_operator.controller.http.metrics import OperatorMetrics
+from slo_operator.controller.http.slo_series import exposition
+from slo_operator.controller.process.leadership import Leadership
+from slo_operator.controller.process.memory import tune_memory
+from slo_operator.controller.process.settings import Settings
+from slo_operator.kube.client import Kube, connect
+from slo_operator.kube.errors import KubeError, Unreachable
+from slo_operator.kube.lease import Lease
+from slo_operator.kube.objects import Key
+from slo_operator.prometheus.datasource import Datasources
+
+log = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 2
+STUCK_AFTER = 300
+WAIT_FOR_API_SERVER = 20
+WAIT_FOR_CRDS = 4
+_OUR_KINDS = (names.SLO, names.LEDGER, names.MAINTENANCE_WINDOW)
+
+
+async def run_operator(settings: Settings) -> None:
+    """Return after SIGTERM or SIGINT. Raises KubeError or OSError if it cannot start."""
+    tune_memory()
+    async with connect() as kube:
+        operator = Operator(settings, kube)
+        async with listening(settings.listen, operator, operator.pages()):
+            running = asyncio.create_task(operator.run())
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, lambda: running.cancelling() or running.cancel())
+            with suppress(asyncio.CancelledError):
+                await running
+
+
+class Operator:
+    def __init__(self, settings: Settings, kube: Kube) -> None:
+        self._settings, self._kube = settings, kube
+        self._metrics = OperatorMetrics()
+        self._datasources = Datasources(settings.datasources, self._metrics.queried)
+        self._cache = ClusterCache(settings.selector, with_config_maps=settings.rules in ("auto", "configmap"))
+        self._watch = Watch(self._cache.caches, settings.namespaces)
+        self._resync = Resync(kube, self._cache, settings.namespaces)
+        self._rule_watch = PrometheusRuleWatch(kube, self._cache, self._resync, settings)
+        self._leadership: Leadership | None = None
+        self._is_synced = False
+        kube.on_write = self._metrics.wrote
+
+    async def run(self) -> None:
+        settings = self._settings
+        log.info("slo-operator %s serves %s", __version__, ", ".join(settings.namespaces) or "all namespaces")
+        timing = asyncio.create_task(self._metrics.time_the_event_loop())
+        try:
+            await self._check_crds()
+            self._watch.start()
+            for object_cache in self._cache.caches:
+                await self._resync.catch_up(object_cache)
+            if wants_prometheus_rules := settings.rules in ("auto", "prometheusrule"):
+                await self._rule_watch.look()
+            async with asyncio.TaskGroup() as tasks:
+                if wants_prometheus_rules:
+                    tasks.create_task(self._rule_watch.run())
+                self._is_synced = True
+                tasks.create_task(self._resync.run())
+                await (self._lead_by_lease() if settings.leader_elect else self._lead(None))
+        finally:
+            timing.cancel()
+            self._watch.stop()
+            self._datasources.close()
+
+    async def _check_crds(self) -> None:
+        """The API server may still be starting, and CRDs that were just applied take a moment to be served."""
+        began = time.monotonic()
+        while True:
+            try:
+                missing = [kind.name for kind in _OUR_KINDS if not await self._kube.is_served(kind)]
+            except Unreachable as error:
+                if time.monotonic() - began > WAIT_FOR_API_SERVER:
+                    raise
+                log.warning("%s Trying again.", error)
+            else:
+                if not missing:
+                    return
+                if time.monotonic() - began > WAIT_FOR_CRDS:
+                    install = "slo-operator crds | kubectl apply --server-side -f -"
+                    raise KubeError(f"The CRD of {missing[0]} is not installed. Run: {install}")
+            await asyncio.sleep(1)
+
+    async def _lead_by_lease(self) -> None:
+        key = Key(self._settings.lease_namespace or self._kube.namespace, self._settings.shard)
+        lease = Lease(self._kube, key, f"{socket.gethostname()}_{secrets.token_hex(4)}")
+        self._kube.may_write = lease.is_held
+        try:
+            while True:
+                log.info("Standing by for Lease %s", key)
+                await lease.acquire()
+                log.info("Leading, as %s", lease.identity)
+                await self._lead(lease)
+                log.warning("Lease %s is lost", key)
+        finally:
+            await lease.release()
+
+    async def _lead(self, lease: Lease | None) -> None:
+        leadership = self._leadership = Leadership(
+            self._settings, self._kube, self._cache, self._datasources, self._metrics
+        )
+        leadership.begin()
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                publishing = tasks.create_task(leadership.rules.run(leadership.states))
+                await (lease.keep() if lease else asyncio.Event().wait())
+                publishing.cancel()
+        finally:
+            self._leadership = None
+            await leadership.end(DRAIN_SECONDS if self._kube.may_write() else 0)
+
+    def pages(self) -> list[web.RouteDef]:
+        if not self._settings.ui:
+            return []
+        # Jinja2 costs memory that an operator without the page need not spend.
+        from slo_operator.controller.http.status_page import routes
+
+        return routes(self._cache, self._kube)
+
+    def why_unready(self) -> str | None:
+        return None if self._is_synced else "the first lists are being read"
+
+    def why_unhealthy(self) -> str | None:
+        if self._is_synced and any(part.is_stalled for part in (self._watch, self._rule_watch, self._resync)):
+            return "watching has stalled"
+        return "working has stalled" if self._leadership and self._leadership.workers.is_stalled else None
+
+    async def exposition(self) -> bytes:
+        leadership = self._leadership if self._kube.may_write() else None
+        metrics, now = self._metrics, time.time()
+        stored = list(self._cache.slos.objects.values()) if leadership else []
+        metrics.leader.labels(self._settings.shard).set(leadership is not None)
+        metrics.slos.set(len(stored))
+        metrics.queue_depth.set(leadership.workers.queue.depth if leadership else 0)
+        metrics.generation_lag.set(
+            sum(s.generation != s.status.observed_generation and not s.deleted_at for s in stored)
+        )
+        oldest = min(leadership.behind_since.values(), default=None) if leadership else None
+        metrics.generation_lag_seconds.set(time.monotonic() - oldest if oldest else 0)
+        metrics.stuck_deleting.set(sum(now - (slo.deleted_at or now) > STUCK_AFTER for slo in stored))
+        for datasource in self._datasources:
+            metrics.backend_up.labels(datasource.name).set(not datasource.breaker.is_open)
+        return generate_latest(metrics.registry) + await exposition(
+            stored, leadership.states.by_key if leadership else {}
+        )

@@ -1,0 +1,162 @@
+"""All that the operator remembers of an SLO between reconciles. It can be rebuilt from the cluster."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from slo_operator.api.objective import ObjectiveSpec
+from slo_operator.api.status import Reason, Status
+from slo_operator.controller.child_health import ChildHealth
+from slo_operator.controller.ledger.sync import LedgerSync
+from slo_operator.controller.rules.targets import RuleState
+from slo_operator.core.composite import member_names
+from slo_operator.core.figures import Outcome
+from slo_operator.core.objective import Objective, compile_objective
+from slo_operator.core.problems import Problem
+from slo_operator.kube.object_cache import ObjectCache
+from slo_operator.kube.objects import Key
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.prometheus.combining_backend import CombiningBackend
+from slo_operator.prometheus.datasource import Datasource, Datasources
+
+log = logging.getLogger(__name__)
+
+_CRASHED = Outcome(Reason.INVALID_SPEC, "The operator failed to compile this spec. Its log has the cause.")
+SUSPENDED = Outcome(Reason.SUSPENDED, "spec.suspend is true, so nothing is queried or written.")
+
+
+class Superseded(Exception):
+    """The SLO changed while it was being worked on. The change has queued it again."""
+
+
+@dataclass(frozen=True, slots=True)
+class AcceptedSpec:
+    objective: Objective
+    datasource: Datasource
+    backend: CombiningBackend
+
+
+@dataclass(frozen=True, slots=True)
+class CompiledSpec:
+    """One generation of an SLO, with its labels."""
+
+    generation: int = -1
+    labels: dict[str, str] = field(default_factory=dict)
+    spec: ObjectiveSpec | None = None
+    result: AcceptedSpec | Outcome = SUSPENDED
+    """An outcome says why there is nothing to evaluate."""
+
+    @classmethod
+    def of(cls, stored: StoredSLO, datasources: Datasources) -> CompiledSpec:
+        spec = None
+        try:
+            slo = stored.parsed()
+            if (spec := slo.spec).suspend:
+                return cls(stored.generation, stored.labels, spec)
+            datasource = datasources.find(spec.datasource, stored.key.namespace)
+            accepted = AcceptedSpec(
+                compile_objective(slo, datasource.dialect), datasource, CombiningBackend(datasource)
+            )
+            return cls(stored.generation, stored.labels, spec, accepted)
+        except Problem as problem:
+            return cls(stored.generation, stored.labels, spec, Outcome.of_problem(problem))
+        except Exception:
+            # Otherwise the SLO would have no status, and could not be deleted.
+            log.exception("Compiling %s crashed", stored.key)
+            return cls(stored.generation, stored.labels, spec, _CRASHED)
+
+    def is_of(self, stored: StoredSLO) -> bool:
+        return self.generation == stored.generation and self.labels == stored.labels
+
+    @property
+    def objective(self) -> Objective | None:
+        return self.result.objective if isinstance(self.result, AcceptedSpec) else None
+
+
+@dataclass(slots=True)
+class SLOState:
+    """Only the SLO's own reconcile assigns to it."""
+
+    key: Key
+    uid: str
+    status: Status
+    """That of the latest reconcile, written or not."""
+    written: Status
+    offset: int
+    """A number of its own, which spreads SLOs over their interval and over the status heartbeat."""
+    compiled: CompiledSpec = field(default_factory=CompiledSpec)
+    outcome: Outcome | None = None
+    """The latest for the compiled spec."""
+    rules: RuleState = field(default_factory=RuleState)
+    ledger: LedgerSync | None = None
+    earlier_ledgers: tuple[LedgerSync, ...] = ()
+    """Those of earlier indicators, until their last hours are saved."""
+    _wait: asyncio.Timeout | None = None
+
+    @property
+    def ledgers(self) -> tuple[LedgerSync, ...]:
+        return (*self.earlier_ledgers, self.ledger) if self.ledger else self.earlier_ledgers
+
+    @property
+    def child_health(self) -> list[ChildHealth]:
+        return [self.rules.health, *(ledger.health for ledger in self.ledgers)]
+
+    @asynccontextmanager
+    async def interruptible(self) -> AsyncIterator[None]:
+        """A wait that `interrupt` cuts short, so that an edit or a deletion never waits on a slow query."""
+        try:
+            async with asyncio.timeout(None) as self._wait:
+                yield
+        except TimeoutError:
+            raise Superseded from None
+        finally:
+            self._wait = None
+
+    def interrupt(self) -> None:
+        if self._wait and not self._wait.expired():
+            self._wait.reschedule(0)
+
+
+class SLOStates:
+    def __init__(self, slos: ObjectCache[StoredSLO]) -> None:
+        self._stored = slos.objects
+        self.by_key: dict[Key, SLOState] = {}
+        self.composites_of: dict[Key, set[Key]] = {}
+        """By member, those that have ever listed it: waking one too many does no harm."""
+
+    def of(self, stored: StoredSLO) -> SLOState:
+        slo = self.by_key.get(stored.key)
+        if slo is None or slo.uid != stored.uid:
+            offset = zlib.crc32(stored.uid.encode())
+            slo = self.by_key[stored.key] = SLOState(stored.key, stored.uid, stored.status, stored.status, offset)
+        return slo
+
+    def latest(self, slo: SLOState) -> StoredSLO:
+        """The object as it is stored now. Raises Superseded unless that is still what was compiled."""
+        stored = self._stored.get(slo.key)
+        if stored is None or (stored.uid, stored.generation) != (slo.uid, slo.compiled.generation):
+            raise Superseded
+        return stored
+
+    def member(self, composite: SLOState, name: str) -> SLOState | None:
+        """None if there is no such SLO. One whose spec has not had its turn is given as it was before any."""
+        stored = self._stored.get(Key(composite.key.namespace, name))
+        if stored is None or stored.deleted_at is not None:
+            return None
+        slo = self.by_key.get(stored.key)
+        is_current = slo and slo.uid == stored.uid and slo.compiled.is_of(stored)
+        return slo if is_current else SLOState(stored.key, stored.uid, stored.status, stored.status, 0)
+
+    def note_members(self, slo: SLOState) -> None:
+        for name in member_names(slo.compiled.objective):
+            self.composites_of.setdefault(Key(slo.key.namespace, name), set()).add(slo.key)
+
+    def forget(self, key: Key) -> None:
+        if slo := self.by_key.pop(key, None):
+            for name in member_names(slo.compiled.objective):
+                self.composites_of.get(Key(key.namespace, name), set()).discard(key)

@@ -1,0 +1,1 @@
+"""What SLOs would have shown and raised, had they been applied long ago."""

@@ -1,0 +1,1 @@
+"""The mistakes in an SLO that only its data shows."""
