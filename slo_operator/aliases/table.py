@@ -29,7 +29,7 @@ ALIASES = {
     "core.phases:TABLE": "aliases.retired:TABLE",
     "core.phases:walk": "aliases.retired:walk",
     "core.promql.tree:Series": "core.promql.tree:VectorSelector",
-    "core.report.composing": "core.report.composite",
+    "core.report.composing": "core.report.statements",
     "core.report.stating": "core.report.statements",
     "core.report.subject": "core.report.reported_slo",
     "core.report.subject:Holdings": "core.report.reported_slo:LedgerContents",
@@ -63,6 +63,7 @@ ALIASES = {
     "manifests.importers.draft:Measure": "manifests.importers.draft:DraftIndicator",
     "manifests.importers.idle": "manifests.importers.evidence",
     "manifests.importers.idle:may_be_empty": "core.promql.fallbacks:may_be_empty",
+    "manifests.importers.openslo.slices": "manifests.importers.openslo.indicators",
     "manifests.importers.queries:Events": "manifests.importers.queries:EventQueries",
     "prometheus.session:CheckedResponse": "aliases.retired:CheckedResponse",
 }

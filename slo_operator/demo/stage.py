@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
-from slo_operator.demo.operator import SCRAPE_INTERVAL, OperatorProcess
 from slo_operator.demo.pager import Notification, alertmanager_paging
 from slo_operator.demo.past import USUAL_ERROR_SHARE, Incident, invent_past
 from slo_operator.demo.service import SampleService
 from slo_operator.sandbox import ControlPlane, MissingProgramError, Prometheus, Series, find_program, is_available
+from slo_operator.sandbox.loopback import answers
+from slo_operator.sandbox.server import Server
 
+SCRAPE_INTERVAL = "1s"
 INCIDENTS = {
     "catalog": [
         Incident(days_ago=17, minutes=60, route="/search", error_share=0.5),
@@ -21,6 +26,34 @@ INCIDENTS = {
     ],
     "accounts": [Incident(days_ago=11, minutes=40, error_share=0.9)],
 }
+
+
+class OperatorProcess(Server):
+    """The operator, run as a user would run it."""
+
+    def __init__(self, kubeconfig: Path, prometheus: Prometheus) -> None:
+        super().__init__()
+        self._kubeconfig = kubeconfig
+        self._prometheus = prometheus
+
+    @property
+    def log_file(self) -> Path:
+        return self.folder / "operator.log"
+
+    def start(self) -> None:
+        command = [
+            *(sys.executable, "-m", "slo_operator", "run"),
+            *("--prometheus-url", self._prometheus.url),
+            *("--listen", self.address),
+            *("--rules", "directory", "--rules-dir", str(self._prometheus.rules_dir)),
+            "--ui",
+            *("--scrape-interval", SCRAPE_INTERVAL),
+        ]
+        # Settings meant for a real cluster must not reach this one, nor lead it there.
+        ignored = ("SLO_OPERATOR_", "KUBERNETES_")
+        env = {name: value for name, value in os.environ.items() if not name.startswith(ignored)}
+        env |= {"KUBECONFIG": str(self._kubeconfig), "NO_PROXY": "*", "no_proxy": "*"}
+        self._spawn("operator", command, env).wait_until(lambda: answers(f"{self.url}/readyz"))
 
 
 @dataclass(frozen=True)

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from slo_operator.api.durations import HOUR
+from slo_operator.core.composite import combine
+from slo_operator.core.figures import judge
 from slo_operator.core.indicators.composite import Composite
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.records import PastViolation
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import SLIOutOfRange
-from slo_operator.core.report.composite import compose
 from slo_operator.core.report.counting import count
 from slo_operator.core.report.reported_slo import ReportedSLO
-from slo_operator.core.report.statement import Counts, Statement
+from slo_operator.core.report.statement import Counts, Spending, Statement
 from slo_operator.core.report.terms import Terms
-from slo_operator.core.spans import round_out
+from slo_operator.core.spans import Span, merge, round_out
 from slo_operator.core.status.data_reliable import describe_reliability
 
 
@@ -82,6 +84,25 @@ class Statements:
             raise _NoFigures(f"These members have no figures for the same time: {', '.join(unknown)}.")
         note = f"The weighted mean of {', '.join(members)}, less their maintenance, with today's weights and target."
         return compose(objective, composite, terms.span, members), (note,)
+
+
+def compose(objective: Objective, composite: Composite, span: Span, members: Mapping[str, Counts]) -> Counts:
+    """A composite's counts, from those of its members."""
+    figures = combine(objective, composite, lambda name: judge(members[name].figures, span.end), span.end).figures
+    assert figures
+    shares: dict[Span, float] = defaultdict(float)
+    for name, member in members.items():
+        weight = composite.weights[name] / composite.total_weight
+        scale = float(weight * member.figures.budget.target.allowed / objective.target.allowed)
+        for spending in member.spending:
+            shares[spending.span] += spending.share * scale
+    return Counts(
+        replace(figures, window=span),
+        min(member.through for member in members.values()),
+        tuple(Spending(hour, share, None) for hour, share in sorted(shares.items())),
+        tuple(merge(gap for member in members.values() for gap in member.gaps)),
+        tuple(sorted({seam for member in members.values() for seam in member.seams})),
+    )
 
 
 def _violations(subject: ReportedSLO, terms: Terms) -> tuple[PastViolation, ...]:
