@@ -7,8 +7,8 @@ import itertools
 import random
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
@@ -18,6 +18,32 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from slo_operator.sandbox.loopback import HOST
 
 LATENCY_BUCKETS = (0.05, 0.1, 0.3, 1.0, 3.0)
+
+
+@contextmanager
+def serving(answer: Callable[[str, bytes], tuple[HTTPStatus, bytes]]) -> Iterator[str]:
+    """Answer each request from its path and body, on a free port of the loopback. Yields the host:port."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            status, body = answer(self.path, self.rfile.read(int(self.headers.get("Content-Length", 0))))
+            self.send_response(status)
+            self.send_header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_POST = do_GET
+
+        def log_message(self, format: str, *args: Any) -> None:
+            """Twenty lines a second would drown the demo."""
+
+    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"{HOST}:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 class SampleService:
@@ -46,19 +72,17 @@ class SampleService:
         self._closed = threading.Event()
 
     def __enter__(self) -> Self:
-        self._server = ThreadingHTTPServer((HOST, 0), self._handler())
-        self.address = f"{HOST}:{self._server.server_port}"
+        self._running = ExitStack()
+        self.address = self._running.enter_context(serving(self._answer))
         self.url = f"http://{self.address}"
         self._customers = threading.Thread(target=self._send_steady_traffic, daemon=True)
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
         self._customers.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._closed.set()
         self._customers.join()
-        self._server.shutdown()
-        self._server.server_close()
+        self._running.close()
 
     def break_(self, error_share: float = 0.5) -> None:
         """Fail exactly this share of each route's requests."""
@@ -91,7 +115,7 @@ class SampleService:
                 if not self._paused:
                     self.send(route=route)
 
-    def _answer(self, path: str) -> tuple[HTTPStatus, bytes]:
+    def _answer(self, path: str, _: bytes) -> tuple[HTTPStatus, bytes]:
         with self._counting:
             if path == "/metrics":
                 return HTTPStatus.OK, generate_latest(self._registry)
@@ -105,20 +129,3 @@ class SampleService:
             # Reported, not slept, so that the traffic stays steady.
             self._durations.observe(random.triangular(0.01, 0.2, 0.04))
             return status, f"{status.phrase}\n".encode()
-
-    def _handler(self) -> type[BaseHTTPRequestHandler]:
-        answer = self._answer
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self) -> None:
-                status, body = answer(self.path)
-                self.send_response(status)
-                self.send_header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
-
-            def log_message(self, format: str, *args: Any) -> None:
-                """Twenty lines a second would drown the demo."""
-
-        return Handler

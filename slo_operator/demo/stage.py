@@ -36,10 +36,6 @@ class OperatorProcess(Server):
         self._kubeconfig = kubeconfig
         self._prometheus = prometheus
 
-    @property
-    def log_file(self) -> Path:
-        return self.folder / "operator.log"
-
     def start(self) -> None:
         command = [
             *(sys.executable, "-m", "slo_operator", "run"),
@@ -118,7 +114,7 @@ def set_stage(say: Callable[[str], None], notify: Callable[[Notification], None]
             "": f"{find_program('kubectl')} get slo",
             "Status page": f"{operator.url}/",
             "Metrics": f"{operator.url}/metrics",
-            "Operator log": str(operator.log_file),
+            "Operator log": str(operator.folder / "operator.log"),
             "Prometheus": prometheus.url,
             **({"Alertmanager": alertmanager.url} if alertmanager else {}),
         }
