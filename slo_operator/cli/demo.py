@@ -11,12 +11,9 @@ from rich.console import Console
 
 from slo_operator.api.durations import parse_duration
 from slo_operator.cli.exit_status import ExitStatus
+from slo_operator.cli.options import fail
 
 EXTRA_MODULES = ("cryptography", "rattler")
-
-
-class CannotRun(click.ClickException):
-    exit_code = ExitStatus.UNKNOWN
 
 
 @click.command("demo")
@@ -34,7 +31,8 @@ def command(duration: float | None) -> None:
     $XDG_CACHE_HOME/slo-operator (~/.cache by default). It needs neither Docker nor root, and touches no other cluster.
     """
     if not all(map(importlib.util.find_spec, EXTRA_MODULES)):
-        raise CannotRun("this command needs the demo extra. In a clone of the repository, run: pip install '.[demo]'")
+        fix = "In a clone of the repository, run: pip install '.[demo]'"
+        fail(f"this command needs the demo extra. {fix}", ExitStatus.UNKNOWN)
     from slo_operator.demo.screen import Screen
     from slo_operator.demo.story import run_demo
     from slo_operator.sandbox import SandboxError
@@ -44,7 +42,7 @@ def command(duration: float | None) -> None:
     try:
         run_demo(Screen(Console()), duration)
     except SandboxError as error:
-        raise CannotRun(str(error)) from error
+        fail(str(error), ExitStatus.UNKNOWN)
 
 
 def _leave(number: int, frame: object) -> None:
