@@ -115,17 +115,13 @@ def _add(document: Document, kind: str, mistakes: list[Mistake], manifests: Mani
         metadata = Metadata(name="unnamed")
     else:
         metadata = Metadata(**{name: value for name in USERS_FIELDS if (value := written.get(name))})
-    mistakes = mistakes + flaws
-    if kind == names.SLO.name:
-        objective = check_spec(document.value.get("spec"), ObjectiveSpec)
-        mistakes += objective.mistakes
-        if objective.spec:
-            slo = Located(ServiceLevelObjective(metadata=metadata, spec=objective.spec), document)
-            (manifests.mended if mistakes or document.is_ambiguous else manifests.objectives).append(slo)
-    else:
-        maintenance = check_spec(document.value.get("spec"), MaintenanceSpec)
-        mistakes += maintenance.mistakes
-        if maintenance.spec:
-            window = Located(MaintenanceWindow(metadata=metadata, spec=maintenance.spec), document)
-            (manifests.mended if mistakes or document.is_ambiguous else manifests.maintenance).append(window)
+    checked = check_spec(document.value.get("spec"), ObjectiveSpec if kind == names.SLO.name else MaintenanceSpec)
+    mistakes = [*mistakes, *flaws, *checked.mistakes]
+    is_mended = mistakes or document.is_ambiguous
+    if isinstance(checked.spec, ObjectiveSpec):
+        slo = Located(ServiceLevelObjective(metadata=metadata, spec=checked.spec), document)
+        (manifests.mended if is_mended else manifests.objectives).append(slo)
+    elif isinstance(checked.spec, MaintenanceSpec):
+        window = Located(MaintenanceWindow(metadata=metadata, spec=checked.spec), document)
+        (manifests.mended if is_mended else manifests.maintenance).append(window)
     manifests.findings.extend(map(document.finding, mistakes))

@@ -40,7 +40,7 @@ class Template:
         result = tree.unwrapped(root)
         if isinstance(result, tree.String):
             raise PromQLError("the query gives a string, not numbers: remove the quotes around it")
-        if isinstance(result, tree.VectorSelector | tree.Subquery) and result.range:
+        if isinstance(result, tree.Ranged) and result.range:
             raise PromQLError("the query gives a range: wrap it in a function, such as increase() or avg_over_time()")
         return Template(_split_at_windows(tokens), root)
 

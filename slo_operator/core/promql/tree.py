@@ -127,6 +127,7 @@ class Subquery:
         return f"{self.operands[0]}[{self.range}:{self.step}]{self.timing}"
 
 
+Ranged = VectorSelector | Subquery
 Leaf = VectorSelector | Number | String
 Node = Leaf | Call | Aggregation | Binary | Negation | Parentheses | Subquery
 

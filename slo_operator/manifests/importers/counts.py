@@ -26,9 +26,7 @@ def as_counts(node: tree.Node) -> EventCounters | None:
 
 
 def ranges_in(node: tree.Node) -> set[str]:
-    return {
-        part.range for part in tree.walk(node) if isinstance(part, tree.VectorSelector | tree.Subquery) and part.range
-    }
+    return {part.range for part in tree.walk(node) if isinstance(part, tree.Ranged) and part.range}
 
 
 def calls(node: tree.Node, *functions: str) -> bool:
@@ -37,11 +35,7 @@ def calls(node: tree.Node, *functions: str) -> bool:
 
 def with_range(node: tree.Node, old: str, new: str) -> tree.Node:
     def change(part: tree.Node) -> tree.Node:
-        return (
-            replace(part, range=new)
-            if isinstance(part, tree.VectorSelector | tree.Subquery) and part.range == old
-            else part
-        )
+        return replace(part, range=new) if isinstance(part, tree.Ranged) and part.range == old else part
 
     return tree.rewrite(node, change)
 
@@ -72,7 +66,7 @@ def _rewritten(node: tree.Node) -> EventCounters | None:
 
 
 def _spans_the_window(node: tree.Node) -> bool:
-    is_range = isinstance(node, tree.VectorSelector | tree.Subquery) and node.range == WINDOW_PLACEHOLDER
+    is_range = isinstance(node, tree.Ranged) and node.range == WINDOW_PLACEHOLDER
     return is_range and str(node).count(WINDOW_PLACEHOLDER) == 1
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -39,6 +39,7 @@ class Field:
     path: FieldPath
     _node: Node | None
     _reading: _Reading
+    _siblings: Iterable[str | int] = ()
 
     @staticmethod
     def root(document: Document) -> Field:
@@ -58,9 +59,7 @@ class Field:
 
     def required(self) -> Field:
         if self.value in (None, "", []):
-            written = (
-                str(name) for name in self._siblings() if name not in self._reading.asked.get(self.path[:-1], ())
-            )
+            written = (str(name) for name in self._siblings if name not in self._reading.asked.get(self.path[:-1], ()))
             misspelled = nearest(str(self.path[-1]), written)
             raise Refusal(self, f"is required: {f'did you misspell it as {misspelled}?' if misspelled else 'add it'}")
         return self
@@ -131,14 +130,8 @@ class Field:
             raise Refusal(self, f"must be {description}, not {show(self.value)}")
 
     def _child(self, key: str | int) -> Field:
-        children = self._node.children if self._node else None
-        return Field(self.document, (*self.path, key), (children or {}).get(key), self._reading)
+        children = (self._node.children if self._node else None) or {}
+        return Field(self.document, (*self.path, key), children.get(key), self._reading, children.keys())
 
     def _children(self) -> list[Field]:
         return [self._child(key) for key in (self._node.children if self._node else None) or ()]
-
-    def _siblings(self) -> list[str | int]:
-        node: Node | None = self.document.root
-        for part in self.path[:-1]:
-            node = (node.children or {}).get(part) if node else None
-        return list(node.children or ()) if node else []

@@ -158,8 +158,9 @@ def counted(events: EventQueries) -> DraftIndicator | None:
     group_by = _shared_grouping(events)
     if counter := summed_counter(total):
         match part:
-            case tree.Binary("-", (minuend, rest)) if _is_same_counter(minuend, total) and summed_counter(rest):
-                side, part = _OPPOSITE[side], rest
+            case tree.Binary("-", (minuend, rest)) if (whole := summed_counter(minuend)) and summed_counter(rest):
+                if whole.canonical() == counter.canonical():
+                    side, part = _OPPOSITE[side], rest
         if part_counter := summed_counter(part):
             return counter_measure(side, part_counter, counter, group_by)
     return DraftIndicator("expression", {side: str(part), "total": str(total)}, group_by)
@@ -192,11 +193,6 @@ def _unguarded(node: tree.Node, filler: int) -> tree.Node:
         case tree.Binary(">", (guarded, zero), "") if constant(zero) == 0 and not may_be_negative(guarded):
             return _unguarded(guarded, filler)
     return node
-
-
-def _is_same_counter(one: tree.Node, other: tree.Node) -> bool:
-    first, second = summed_counter(one), summed_counter(other)
-    return bool(first and second and first.canonical() == second.canonical())
 
 
 def _shared_grouping(events: EventQueries) -> tuple[str, ...]:

@@ -145,7 +145,7 @@ def over_whole_slice(source: EventQueries | Share, length: str) -> EventQueries 
 
 
 def _looks_back(node: tree.Node, seconds: float) -> bool:
-    if isinstance(node, tree.VectorSelector | tree.Subquery):
+    if isinstance(node, tree.Ranged):
         return node.range == WINDOW_PLACEHOLDER or (bool(node.range) and parse_duration(node.range) >= seconds)
     if isinstance(node, tree.Number | tree.String):
         return True
