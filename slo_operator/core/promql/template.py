@@ -98,13 +98,12 @@ def _distinct(series: list[tree.VectorSelector]) -> tuple[Selector, ...]:
 
 
 def _split_at_windows(tokens: tuple[Token, ...]) -> tuple[str, ...]:
-    pieces: list[list[str]] = [[]]
+    texts = [""]
     for kind, text in tokens:
         if kind == "window":
-            pieces.append([])
+            texts.append("")
         else:
-            pieces[-1].append(text)
-    texts = ["".join(piece) for piece in pieces]
+            texts[-1] += text
     texts[0] = texts[0].lstrip()
     texts[-1] = texts[-1].rstrip()
     return tuple(texts)

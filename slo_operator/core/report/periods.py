@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -22,20 +23,15 @@ class Period:
     @classmethod
     def named(cls, text: str) -> Period:
         """Raises ValueError."""
-        mistake = ValueError(
-            f"{text!r} is no period: write a month, quarter or ISO week, as 2026-11, 2026-Q4, 2026-W48"
-        )
-        if not (found := _NAME.fullmatch(text)):
-            raise mistake
-        year, month, quarter, week = found.groups()
-        try:
-            if week:
-                return cls("week", date.fromisocalendar(int(year), int(week), 1))
-            if quarter:
-                return cls("quarter", date(int(year), 3 * int(quarter) - 2, 1))
-            return cls("month", date(int(year), int(month), 1))
-        except ValueError:
-            raise mistake from None
+        if found := _NAME.fullmatch(text):
+            year, month, quarter, week = found.groups()
+            with suppress(ValueError):
+                if week:
+                    return cls("week", date.fromisocalendar(int(year), int(week), 1))
+                if quarter:
+                    return cls("quarter", date(int(year), 3 * int(quarter) - 2, 1))
+                return cls("month", date(int(year), int(month), 1))
+        raise ValueError(f"{text!r} is no period: write a month, quarter or ISO week, as 2026-11, 2026-Q4, 2026-W48")
 
     @classmethod
     def last_month(cls, now: float) -> Period:

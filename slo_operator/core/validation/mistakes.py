@@ -26,6 +26,7 @@ _MESSAGES = {
     "less_than_equal": "must be at most {le}",
     "literal_error": "must be {expected}, not {shown}",
     "string_pattern_mismatch": "{shown} is not allowed here: it must match {pattern}",
+    "string_type": "must be text, not {shown}: put it in quotes",
     "list_type": "must be a list, not {shown}: write it as [a, b]",
     "dict_type": "must be a mapping, not {shown}: write it as {{name: value}}",
     "model_type": "must be a mapping, not {shown}: write its fields indented below it",
@@ -79,8 +80,6 @@ def _message(detail: ErrorDetails) -> str:
     if kind == "float_type":
         spelling = respell_number(value) if isinstance(value, str) else None
         return f"must be a number, not {show(value)}: write {spelling or 'one such as 99.9'}, without quotes or %"
-    if kind == "string_type":
-        return f"must be text, not {show(value)}: put it in quotes"
     if kind in _MESSAGES:
         return _MESSAGES[kind].format(shown=show(value), **detail.get("ctx", {}))
     return detail["msg"]

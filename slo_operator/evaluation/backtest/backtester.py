@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from slo_operator.api.durations import MINUTE
 from slo_operator.api.status import Reason
@@ -55,10 +55,6 @@ class Backtester:
     backend_of: Callable[[Objective], tuple[Backend, int]]
     settings: RuleSettings
     start: int | None = None
-    _by_name: dict[tuple[str, str], Objective] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self._by_name = {(o.metadata.namespace, o.metadata.name): o for o in self.objectives}
 
     async def run(self, end: int, on_progress: Callable[[Objective, float], None]) -> list[Backtest]:
         spans = [self._span(objective, end) for objective in self.objectives]
@@ -103,9 +99,8 @@ class Backtester:
         plan, replay = Plan(objective, self.settings, tuple(quiet)), Replay(self.backend_of(objective)[0], times)
 
         async def of_members(composite: Composite) -> dict[Group, Track]:
-            tracks = {
-                name: (await self._tracks(self._by_name[namespace, name], times))[2] for name in composite.members
-            }
+            neighbours = {o.metadata.name: o for o in self.objectives if o.metadata.namespace == namespace}
+            tracks = {name: (await self._tracks(neighbours[name], times))[2] for name in composite.members}
             return composite_tracks(CompositeMeasure(plan, composite), tracks)
 
         tracks = await objective.indicator.by_source(

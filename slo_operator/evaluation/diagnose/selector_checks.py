@@ -31,6 +31,9 @@ class Use:
     may_be_empty: bool = False
     """An error series is often created by the first error."""
 
+    def diagnosis(self, message: str, is_warning: bool = False) -> Diagnosis:
+        return Diagnosis(Mistake(self.path, message), is_warning)
+
 
 def field_of(objective: Objective) -> FieldPath:
     indicator = objective.spec.indicator
@@ -66,7 +69,7 @@ class SelectorChecks:
         nothing = f"{selector} matches nothing in the last {format_duration(self.seconds)}"
         narrowed = Selector(selector.name, ())
         if not await self._values(narrowed):
-            return Diagnosis(Mistake(use.path, f"{nothing}: there is no metric {selector.name}"), use.may_be_empty)
+            return use.diagnosis(f"{nothing}: there is no metric {selector.name}", use.may_be_empty)
         for matcher in selector.matchers:
             if not await self._values(narrowed.where(matcher)):
                 return await self._blame(use, narrowed, matcher, nothing)
@@ -82,23 +85,17 @@ class SelectorChecks:
             sign = "is declared as a gauge"
         else:
             return None
-        return Diagnosis(
-            Mistake(use.path, f"{use.selector.name} {sign}, not a counter: use boolGauge, timeSlices or expression")
-        )
+        return use.diagnosis(f"{use.selector.name} {sign}, not a counter: use boolGauge, timeSlices or expression")
 
     async def _blame(self, use: Use, others: Selector, matcher: Matcher, nothing: str) -> Diagnosis:
         values = sorted(filter(None, await self._values(others, matcher.name)))
         if not values:
             # Some conventions give a label to errors only, and select them by its presence.
             is_warning = use.may_be_empty and matcher.value in ("", ".+")
-            return Diagnosis(
-                Mistake(use.path, f"{nothing}: {matcher} is at fault, as no series has that label"), is_warning
-            )
+            return use.diagnosis(f"{nothing}: {matcher} is at fault, as no series has that label", is_warning)
         listed = ", ".join(map(repr, values[:_MAX_LISTED_VALUES])) + ", ..." * (len(values) > _MAX_LISTED_VALUES)
         excuse = " That is fine if there have been no errors." if use.may_be_empty else ""
-        return Diagnosis(
-            Mistake(use.path, f"{nothing}: {matcher} is at fault. The values are {listed}.{excuse}"), use.may_be_empty
-        )
+        return use.diagnosis(f"{nothing}: {matcher} is at fault. The values are {listed}.{excuse}", use.may_be_empty)
 
     async def _values(self, selector: Selector, label: str = "__name__", seconds: float = 0) -> list[str]:
         series = f"last_over_time({selector}[{format_duration(max(seconds, self.seconds))}])"
