@@ -17,6 +17,9 @@ from slo_operator.manifests.findings import Unreadable
 MAX_VALUES = 2_000_000
 MAX_DOCUMENTS = 200_000
 
+# libyaml slows down with the depth of brackets.
+_HEAD_DEPTH = 20
+_NO_BRACKETS = bytes(code for code in range(128) if code not in b"[]{}")
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DOCUMENT_START = re.compile(r"^(?:%.*\n){0,9}---(?=\s|\Z)", re.MULTILINE)
 _MAY_OPEN_COLLECTION = re.compile(r"[\[{]|: *+(?:[#&!].*)?$|- *+(?:[#&!].*)?$|- ++(?=- |\S+:)", re.MULTILINE)
@@ -48,12 +51,13 @@ _JSON_BRACKETS = {"{": EventKind.MAPPING, "[": EventKind.SEQUENCE, "}": EventKin
 
 def event_streams(text: str) -> Iterator[Iterator[Event]]:
     """Yield a stream for each document, so that one that does not parse hides nothing in the next."""
+    starts = [match.start() for match in islice(_DOCUMENT_START.finditer(text), MAX_DOCUMENTS + 1)]
+    _check_documents(len(starts))
+    _check_values(_fewest_values(_closed_head(text), len(starts) + 1) > MAX_VALUES)
     if _is_json(text):
         _check_values(_is_past_limit(_JSON_VALUE.finditer(text)))
         yield _json_events(text)
         return
-    starts = [match.start() for match in islice(_DOCUMENT_START.finditer(text), MAX_DOCUMENTS + 1)]
-    _check_documents(len(starts))
     documents = [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
     _check_values(len(text) > MAX_VALUES and _has_too_many_values(text, documents))
     line = 1
@@ -75,6 +79,28 @@ def _check_values(are_too_many: bool) -> None:
 
 def _is_past_limit(values: Iterator[object]) -> bool:
     return any(islice(values, MAX_VALUES, None))
+
+
+def _closed_head(text: str) -> str:
+    """A few more lines or items than the limit, to spare parsing the rest. Empty if there are not that many."""
+    found = re.match(rf"(?:[^,\n]*+[,\n]\s*+){{{MAX_VALUES * 11 // 10}}}+", text)
+    head = found[0] if found else ""
+    # A guess, as a bracket may be in quotes. After a wrong one the head does not parse, and so proves nothing.
+    left_open = head.encode("ascii", "ignore").translate(None, _NO_BRACKETS).decode()
+    for _ in range(_HEAD_DEPTH):
+        left_open = left_open.replace("[]", "").replace("{}", "")
+    return head + left_open[::-1].translate(str.maketrans("[{", "]}")) if len(left_open) <= _HEAD_DEPTH else ""
+
+
+def _fewest_values(text: str, documents: int) -> int:
+    """Each event is a value, but for the edges of documents and the ends of collections, which are at most half."""
+    with suppress(yaml.YAMLError, UnicodeError, AttributeError):
+        events: int = yaml.CSafeLoader(text).raw_parse() - 5 * documents
+        if events // 2 > MAX_VALUES:
+            return events // 2
+        # A : or ? may open both a mapping and a list where the pattern does not see it.
+        return events - len(_MAY_OPEN_COLLECTION.findall(text)) - 2 * sum(map(text.count, ":?"))
+    return 0
 
 
 def _has_too_many_values(text: str, documents: list[str]) -> bool:
