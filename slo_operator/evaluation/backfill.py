@@ -30,7 +30,7 @@ class TimeBudget:
     on_progress: Callable[[float], None] = lambda _: None
     has_spare_time: bool = True
     """Whether hours that already have counts may be read again."""
-    _began: float = field(default_factory=time.monotonic)
+    _began: float = field(default_factory=lambda: time.monotonic())
 
     @property
     def is_over(self) -> bool:
