@@ -48,7 +48,7 @@ def _address(_: click.Context, __: click.Parameter, text: str) -> tuple[str, int
 @option("--log-format", type=click.Choice(["text", "json"]), default="text")
 def command(prometheus_url: str | None, config: Path | None, log_level: str, log_format: str, **options: Any) -> None:
     """Run the operator. It finds its cluster through KUBECONFIG, or from inside a pod."""
-    import asyncio
+    import uvloop
 
     from slo_operator.controller.process.logs import set_up_logs
     from slo_operator.controller.process.operator import run_operator
@@ -65,7 +65,7 @@ def command(prometheus_url: str | None, config: Path | None, log_level: str, log
     set_up_logs(log_level, log_format)
     status = ExitStatus.UNKNOWN
     try:
-        asyncio.run(run_operator(settings))
+        uvloop.run(run_operator(settings))
         status = ExitStatus.YES
     except KubeError as error:
         log.error("%s", error)

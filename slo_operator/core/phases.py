@@ -84,17 +84,21 @@ class PhaseChange:
     def has_failed(self) -> bool:
         return self.reason not in HELD_BACK and self.reason not in UNDER_WAY and not self.is_unknown()
 
+    @property
+    def has_open_violation(self) -> bool:
+        return bool(self.violations) and self.violations[0].end is None
+
     def open_violation(self) -> None:
         """One that is open goes on, also if Pending or Error came in between."""
         held = self.violations
-        if not held or held[0].end is not None:
+        if not self.has_open_violation:
             self.violations = [Violation(start=self.now, lowest_sli=self.sli), *held[: MAX_VIOLATIONS - 1]]
         elif self.sli is not None and (held[0].lowest_sli is None or self.sli < held[0].lowest_sli):
             self.violations = [held[0].model_copy(update={"lowest_sli": self.sli}), *held[1:]]
 
     def close_violation(self) -> None:
-        if (held := self.violations) and held[0].end is None:
-            self.violations = [held[0].model_copy(update={"end": self.now}), *held[1:]]
+        if self.has_open_violation:
+            self.violations = [self.violations[0].model_copy(update={"end": self.now}), *self.violations[1:]]
 
     def note_move(self) -> None:
         self.path.append(self.state)
@@ -128,9 +132,19 @@ for _trigger, _sources, _destination, _guard, _effect in TRANSITIONS:
     _machine.add_transition(_trigger.value, list(_sources), _destination, conditions=_guard, after=_effect)
 
 
+# Nearly every reconcile ends where it began, with no effect. The machine is asked once for each such case.
+_round_trips: dict[tuple[Phase | None, Reason], list[Phase]] = {}
+
+
 def advance(change: PhaseChange) -> PhaseChange:
     """Make every move whose guard holds."""
+    case, was_open = (change.before, change.reason), change.has_open_violation
+    if not was_open and case in _round_trips:
+        change.path = _round_trips[case]
+        return change
     for trigger, sources, *_ in TRANSITIONS:
         if change.state in sources:
             _machine.events[trigger].trigger(change)
+    if change.state is change.before and not (was_open or change.has_open_violation):
+        _round_trips[case] = change.path
     return change

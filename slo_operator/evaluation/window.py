@@ -91,7 +91,7 @@ class WindowEvaluator:
 
     def recount(self, now: int) -> None:
         self.backfill.recount(now)
-        self._recent = RecentPieces()
+        self._recent, self._profile = RecentPieces(), SeriesProfile()
 
     async def evaluate(
         self,

@@ -71,7 +71,9 @@ class Combiner:
         return answers[place] if answers else None
 
     async def _gather_and_send(self, request: _Request) -> list[Answer] | None:
-        await asyncio.sleep(GATHER_SECONDS)
+        count = 0
+        while count < (count := len(request.queries)) and self._gathering.get(request.times) is request:
+            await asyncio.sleep(GATHER_SECONDS)
         if self._gathering.get(request.times) is request:
             del self._gathering[request.times]
         if len(request.queries) == 1:

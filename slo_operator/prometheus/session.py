@@ -9,8 +9,8 @@ from __future__ import annotations
 import time
 from base64 import b64encode
 from collections.abc import Mapping
+from functools import lru_cache
 from http import HTTPStatus
-from http.cookiejar import DefaultCookiePolicy
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -52,15 +52,12 @@ class DatasourceSession(requests.Session):
         cert = (tls.cert_file, tls.key_file) if tls.cert_file and tls.key_file else None
         verify = False if tls.insecure_skip_verify else tls.ca_file or True
         self._transport = self.merge_environment_settings(self.base_url, {}, True, verify, cert)
-        # The environment has been read, and a cookie would tie a look at another replica to the same one.
-        self.trust_env = False
-        self.cookies.set_policy(DefaultCookiePolicy(allowed_domains=()))
+        self._prepared = lru_cache(8)(
+            lambda method, url, query: requests.Request(method, url, self.headers, params=query).prepare()
+        )
 
     def has_parameter(self, name: str) -> bool:
         return name in dict(parse_qsl(self._query_string, keep_blank_values=True))
-
-    def get_redirect_target(self, resp: requests.Response) -> None:
-        """Redirects are not followed: credentials go to the configured address only."""
 
     def request(self, method: Any, url: Any, params: Any = None, *_: Any, **options: Any) -> requests.Response:
         """Raises a Problem for a refusal or a partial answer. The library would quote the one and miss the other."""
@@ -85,20 +82,21 @@ class DatasourceSession(requests.Session):
         in_url, in_body = (urlencode(form), "") if method == "GET" else ("", _form_body(form))
         query_string, deadline = "&".join(filter(None, (self._query_string, in_url))), time.monotonic() + timeout
         try:
-            request = self.prepare_request(
-                requests.Request(method, url, self._credentials(), None, in_body, query_string)
-            )
-            options = {"timeout": (min(CONNECT_SECONDS, timeout), timeout), **self._transport}
+            request, adapter = self._prepared(method, url, query_string).copy(), self.get_adapter(url)
+            request.headers.update(self._credentials() | {"Content-Length": str(len(in_body))})
+            request.body, timeouts = in_body or None, (min(CONNECT_SECONDS, timeout), timeout)
             if not self._keep_alive:
-                self.get_adapter(url).close()
+                adapter.close()
+            # The adapter follows no redirect, which would take credentials elsewhere. Nor does it keep cookies, which
+            # would tie a look at another replica to the same one.
             try:
-                response = self.send(request, **options)
+                response = adapter.send(request, timeout=timeouts, **self._transport)
             except requests.ConnectionError as error:
                 # The other side may have closed this idle connection, and then the others too.
                 if not isinstance(error.args[0], urllib3.exceptions.ProtocolError):
                     raise
-                self.get_adapter(url).close()
-                response = self.send(request, **options)
+                adapter.close()
+                response = adapter.send(request, timeout=timeouts, **self._transport)
             with response:
                 response._content = self._read(response, deadline, limit or self._config.max_response_bytes)
                 response._content_consumed = True

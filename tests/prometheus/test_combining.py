@@ -16,7 +16,7 @@ from tests.support.faulty_backend import FaultyBackend
 from tests.support.slos import HOUR, NOW, condition, datasource, objective, service, spec, status_of
 
 START, AT = NOW - 12 * HOUR, NOW - 2 * HOUR + 910
-JOBS = [f"job-{number:02}" for number in range(20)]
+JOBS = [f"job-{number:02}" for number in range(48)]
 SPECS = {job: spec(job, window="9h", **({"groupBy": ["instance"]} if job < "job-05" else {})) for job in JOBS}
 RESTARTING = JOBS[3]
 
@@ -81,6 +81,7 @@ async def check_against_single_requests(server):
         statuses = await fleet.statuses(AT + 60)
         assert 1 < len(fleet.combined()) < len(JOBS) / 4
         assert all(len(fleet.proxy.queries(job)) == 1 for job in JOBS if job != RESTARTING)
+        assert not [q for q in fleet.proxy.queries("growing0") if RESTARTING not in q]
         assert statuses == {job: await status_of(server.url, SPECS[job], AT + 60) for job in JOBS}
 
         statuses = await fleet.statuses(AT + 360)

@@ -138,7 +138,7 @@ class ClusterCache:
 
 
 def _labelled(slo: Key) -> Key:
-    return Key(slo.namespace, names.child_labels(slo.name)[names.SLO_LABEL])
+    return Key(slo.namespace, names.shorten(slo.name, names.MAX_LABEL_VALUE_LENGTH))
 
 
 def _inputs(slo: StoredSLO | None) -> tuple[object, ...] | None:

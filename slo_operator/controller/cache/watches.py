@@ -15,6 +15,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import kopf
+import uvloop
 
 from slo_operator.api import names
 from slo_operator.kube.credentials import load_credentials
@@ -52,7 +53,7 @@ class Watch:
     def _run(self) -> None:
         while not self._stopping.is_set():
             try:
-                asyncio.run(self._watch())
+                uvloop.run(self._watch())
             except Exception as error:
                 log.warning("Watching failed and starts again: %s", type(error).__name__)
             first, last = self._failing

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
@@ -34,8 +35,8 @@ class LedgerPageStore:
     keys_by_last_use: Sequence[str] = ()
 
     def pages(self, ledger_key: str | None = None) -> list[PageRef]:
-        found = (page for page in self.cache.pages_of(self.slo) if not page.is_foreign)
-        return sorted((page for page in found if ledger_key in (None, page.ledger_key)), key=lambda page: page.version)
+        found = [p for p in self.cache.pages_of(self.slo) if not p.is_foreign and ledger_key in (None, p.ledger_key)]
+        return sorted(found, key=attrgetter("version"))
 
     def earlier_keys(self, current: str | None) -> list[str]:
         """The most recently used first. After a restore only the order of writing is left to go by."""

@@ -1,8 +1,8 @@
 """The screen: a few numbers for each span and series, which prove most processes plain without their samples.
 
-A process is plain if all its series were there throughout and only grew, at a believable pace.
- Its events are then last values less those
-before the span, as the model would find. The numbers come from functions that mean the same on every backend.
+A process is plain if all its series were there throughout and only grew, at a believable pace. Its events are then last
+values less those before the span, as the model would find. The numbers come from functions that mean the same on every
+backend.
 """
 
 from __future__ import annotations
@@ -41,6 +41,32 @@ class SeriesSummary:
 Summaries = dict[SeriesID, SeriesSummary]
 
 
+@dataclass(frozen=True, slots=True)
+class BegunSpan:
+    """What the summaries of a plain, open span keep until the next five minutes begin."""
+
+    start: int
+    stretch: int
+    terms: dict[int, tuple[float, float, float, float]]
+    """By the hash of each series, since its labels would take five times the memory."""
+
+    @classmethod
+    def of(cls, span: Span, summaries: Summaries) -> BegunSpan:
+        terms = {hash(series): (s.before, s.head, s.growing, s.earlier) for series, s in summaries.items()}
+        return cls(span.start, span.end // GRID, terms)
+
+    def holds_for(self, span: Span) -> bool:
+        return (span.start, span.end // GRID) == (self.start, self.stretch)
+
+    def complete(self, summaries: Summaries) -> bool:
+        """Fill in what was not asked for again. False if these are other series."""
+        for series, summary in summaries.items():
+            if (terms := self.terms.get(hash(series))) is None:
+                return False
+            summary.before, summary.head, summary.growing, summary.earlier = terms
+        return len(summaries) == len(self.terms)
+
+
 @dataclass(slots=True)
 class ScreenedSpan:
     events: dict[SeriesID, float] = field(default_factory=dict)
@@ -52,20 +78,23 @@ class ScreenedSpan:
     series: int = 0
 
 
-def screen_terms(counters: Counters, seconds: int, *, is_open: bool = False) -> dict[str, str]:
+def screen_terms(counters: Counters, seconds: int, *, is_open: bool = False, is_begun: bool = False) -> dict[str, str]:
+    """`is_begun` leaves out the terms that stay the same while a span is open."""
     terms: dict[str, str] = {}
-    stretches = f"[{format_duration(without_left_edge(seconds + LOOKAHEAD))}:{format_duration(GRID)}]"
     for index, counter in enumerate(counters.sources):
-        own = {"before": counter.last(GRID, seconds), "last": counter.last(GRID)}
+        own = {"last": counter.last(GRID)} | ({} if is_begun else {"before": counter.last(GRID, seconds)})
         # Both sides of a native histogram come from the same samples.
         if not (counter.derive and index):
             grew = f"(min_over_time({counter.over(GRID)}) >= max_over_time({counter.over(GRID, GRID)}))"
             own["count"] = f"count_over_time({counter.over(without_left_edge(seconds))})"
-            own["head"] = f"count_over_time({counter.over(without_left_edge(GRID), seconds)})"
-            own["growing"] = f"count_over_time({grew}{stretches})"
             if is_open:
                 # The subquery's last step may be minutes old.
-                own |= {"last": f"({own['last']} and {grew})", "earlier": counter.last(GRID, seconds + GRID)}
+                own["last"] = f"({own['last']} and {grew})"
+            if not is_begun:
+                stretches = f"[{format_duration(without_left_edge(seconds + LOOKAHEAD))}:{format_duration(GRID)}]"
+                own["head"] = f"count_over_time({counter.over(without_left_edge(GRID), seconds)})"
+                own["growing"] = f"count_over_time({grew}{stretches})"
+                own |= {"earlier": counter.last(GRID, seconds + GRID)} if is_open else {}
         terms |= {f"{name}{index}": query for name, query in own.items()}
     return terms
 

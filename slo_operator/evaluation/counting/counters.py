@@ -14,6 +14,7 @@ from slo_operator.core.counting.coverage import coverage
 from slo_operator.core.counting.model import SpanEvents, SpanSamples, count_events
 from slo_operator.core.counting.quality import DataQuality
 from slo_operator.core.counting.screen import (
+    BegunSpan,
     ScreenedSpan,
     Summaries,
     is_sampled,
@@ -50,6 +51,7 @@ class SeriesProfile:
     is_mostly_plain: bool = True
     unsettled_at: int = 0
     """When a read last saw something that later samples may explain otherwise."""
+    begun: BegunSpan | None = None
 
 
 @dataclass(slots=True)
@@ -99,14 +101,20 @@ class CounterReader:
         if (after := Span(spans[-1].end, surroundings(spans[-1], self.now).end)).seconds > 0:
             summaries += await self._summaries([after])
         size = sum(len(own) for _, own in summaries)
-        return await computed(size, lambda: screen_all(spans, summaries, self.indicator.counters))
+        screened = await computed(size, lambda: screen_all(spans, summaries, self.indicator.counters))
+        if (last := spans[-1]).end == self.now:
+            is_plain = _route(screened[last]) == "plain"
+            self.profile.begun = BegunSpan.of(*summaries[-1]) if is_plain else None
+        return screened
 
     async def _summaries(self, spans: Sequence[Span]) -> list[tuple[Span, Summaries]]:
         counters, run = self.indicator.counters, Span(spans[0].start, spans[-1].end)
         if len(spans) == 1 and run in self.summarised:
             return [(run, self.summarised[run])]
         is_open = run.end == self.now or run.end % GRID > 0
-        query = tagged(screen_terms(counters, spans[0].seconds, is_open=is_open))
+        begun = self.profile.begun if run.end == self.now else None
+        begun = begun if begun and begun.holds_for(run) else None
+        query = tagged(screen_terms(counters, spans[0].seconds, is_open=is_open, is_begun=bool(begun)))
         is_small = run.seconds <= 2 * HOUR and self.profile.recent_series <= FEW_SERIES
         try:
             answer = await at_ends(self.backend, query, spans, combinable=is_small)
@@ -118,6 +126,9 @@ class CounterReader:
             # Nothing is plain then, and raw samples can be fetched in smaller pieces.
             answer = []
         found = await computed(len(answer) * len(spans), lambda: summaries_of(counters, answer, spans, self.group_by))
+        if begun and not begun.complete(found[-1]):
+            self.profile.begun = None
+            return await self._summaries(spans)
         if run.end == self.now:
             self.summarised[spans[-1]] = found[-1]
         return list(zip(spans, found, strict=True))
