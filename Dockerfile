@@ -6,7 +6,7 @@ COPY pyproject.toml README.md LICENSE ./
 COPY crds crds
 COPY slo_operator slo_operator
 RUN python -m venv --without-pip /opt/slo-operator
-RUN python -m pip --python /opt/slo-operator/bin/python install --no-cache-dir .
+RUN python -m pip --python /opt/slo-operator/bin/python install --no-cache-dir ".[aws,azure,google]"
 
 FROM ${PYTHON_IMAGE}
 COPY --from=build /opt/slo-operator /opt/slo-operator

@@ -296,7 +296,7 @@ spec:
                 description: Label names. Each group gets its own budget and alerts. The phase follows the total.
                 items:
                   maxLength: 128
-                  pattern: ^[a-zA-Z_][a-zA-Z0-9_]*$
+                  minLength: 1
                   type: string
                 maxItems: 8
                 type: array
@@ -313,6 +313,19 @@ spec:
                     + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
                     * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
                     * 1.0].all(ms, ms >= 1000.0 && ms <= 34560000000.0)
+              scrapeInterval:
+                description: How often this SLO's series are scraped. No alert range is shorter than four of these.
+                  The default is the operator's --scrape-interval.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration from 1s to 1d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' + self.find('[0-9]+w').find('[0-9]+'))
+                    * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0'
+                    + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                    * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                    * 1.0].all(ms, ms >= 1000.0 && ms <= 86400000.0)
               datasource:
                 description: The name of a backend in the operator's configuration.
                 default: default
@@ -384,6 +397,72 @@ spec:
                         additionalProperties:
                           maxLength: 4096
                           type: string
+                      windows:
+                        description: In place of the default ones. They are used as written, whatever the SLO's
+                          window and target.
+                        items:
+                          description: The alert fires while the burn rate is over burnRate for both ranges.
+                          required:
+                          - long
+                          - short
+                          - burnRate
+                          type: object
+                          properties:
+                            long:
+                              description: The range that decides whether the burn matters.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                            short:
+                              description: The range that ends the alert soon after the burn. No longer than long.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                            burnRate:
+                              description: The threshold. 1 spends the budget in exactly one window.
+                              exclusiveMinimum: true
+                              maximum: 1000000
+                              type: number
+                              minimum: 0
+                        maxItems: 4
+                        minItems: 1
+                        type: array
+                      for:
+                        description: How long the condition must hold before the alert fires.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 0s to 7d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                          rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 0.0
+                            && ms <= 604800000.0)
+                      minBadEvents:
+                        description: The alert needs at least this many bad events in its long range.
+                        maximum: 1000000000000
+                        minimum: 0
+                        type: integer
                   ticket:
                     description: The alert for a slow burn.
                     type: object
@@ -411,6 +490,72 @@ spec:
                         additionalProperties:
                           maxLength: 4096
                           type: string
+                      windows:
+                        description: In place of the default ones. They are used as written, whatever the SLO's
+                          window and target.
+                        items:
+                          description: The alert fires while the burn rate is over burnRate for both ranges.
+                          required:
+                          - long
+                          - short
+                          - burnRate
+                          type: object
+                          properties:
+                            long:
+                              description: The range that decides whether the burn matters.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                            short:
+                              description: The range that ends the alert soon after the burn. No longer than long.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                            burnRate:
+                              description: The threshold. 1 spends the budget in exactly one window.
+                              exclusiveMinimum: true
+                              maximum: 1000000
+                              type: number
+                              minimum: 0
+                        maxItems: 4
+                        minItems: 1
+                        type: array
+                      for:
+                        description: How long the condition must hold before the alert fires.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 0s to 7d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                          rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 0.0
+                            && ms <= 604800000.0)
+                      minBadEvents:
+                        description: The alert needs at least this many bad events in its long range.
+                        maximum: 1000000000000
+                        minimum: 0
+                        type: integer
                   absent:
                     description: The alert for series that have stopped.
                     type: object

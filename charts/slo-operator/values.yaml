@@ -21,10 +21,12 @@ namespaces: []
 selector: ""
 
 rules:
-  # auto, prometheusrule, configmap, directory or none. The operator gets the rights of this mode only.
+  # auto, prometheusrule, vmrule, gmp, configmap, directory, ruler or none. The operator gets the rights of this mode only.
   mode: auto
   # Labels on each SLO's rules, for the Prometheus's ruleSelector.
   labels: {}
+  # For the configmap mode: the label by which a sidecar picks the ConfigMaps up.
+  sidecarLabel: {name: slo-operator.dev/rules, value: "true"}
   # For the directory mode: a folder in extraVolumeMounts.
   directory: ""
 # No alert range is shorter than four of these.
@@ -43,12 +45,13 @@ freeze:
   warnOnly: false
 
 crds:
-  # Install and upgrade the CRDs. Uninstalling never removes them.
+  # Install and upgrade the CRDs, unless something else has installed them. Uninstalling never removes them.
   install: true
 rbac:
   # Add SLOs to the view, edit and admin ClusterRoles.
   aggregate: true
 serviceAccount:
+  # For workload identity, such as eks.amazonaws.com/role-arn. Azure also needs a label in podLabels.
   annotations: {}
 
 serviceMonitor:

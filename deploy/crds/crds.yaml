@@ -417,6 +417,19 @@ spec:
                       enabled:
                         description: Whether this alert is raised. Follows alerting.enabled when not set.
                         type: boolean
+                      for:
+                        description: How long the condition must hold before the alert fires.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 0s to 7d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                          rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 0.0
+                            && ms <= 604800000.0)
                       labels:
                         additionalProperties:
                           maxLength: 1024
@@ -427,6 +440,59 @@ spec:
                         x-kubernetes-validations:
                         - message: a key may have at most 317 characters
                           rule: self.all(key, size(key) <= 317)
+                      minBadEvents:
+                        description: The alert needs at least this many bad events in its long range.
+                        maximum: 1000000000000
+                        minimum: 0
+                        type: integer
+                      windows:
+                        description: In place of the default ones. They are used as written, whatever the SLO's
+                          window and target.
+                        items:
+                          description: The alert fires while the burn rate is over burnRate for both ranges.
+                          properties:
+                            burnRate:
+                              description: The threshold. 1 spends the budget in exactly one window.
+                              exclusiveMinimum: true
+                              maximum: 1000000
+                              minimum: 0
+                              type: number
+                            long:
+                              description: The range that decides whether the burn matters.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                            short:
+                              description: The range that ends the alert soon after the burn. No longer than long.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                          required:
+                          - long
+                          - short
+                          - burnRate
+                          type: object
+                        maxItems: 4
+                        minItems: 1
+                        type: array
                     type: object
                   ticket:
                     description: The alert for a slow burn.
@@ -444,6 +510,19 @@ spec:
                       enabled:
                         description: Whether this alert is raised. Follows alerting.enabled when not set.
                         type: boolean
+                      for:
+                        description: How long the condition must hold before the alert fires.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 0s to 7d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                          rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 0.0
+                            && ms <= 604800000.0)
                       labels:
                         additionalProperties:
                           maxLength: 1024
@@ -454,6 +533,59 @@ spec:
                         x-kubernetes-validations:
                         - message: a key may have at most 317 characters
                           rule: self.all(key, size(key) <= 317)
+                      minBadEvents:
+                        description: The alert needs at least this many bad events in its long range.
+                        maximum: 1000000000000
+                        minimum: 0
+                        type: integer
+                      windows:
+                        description: In place of the default ones. They are used as written, whatever the SLO's
+                          window and target.
+                        items:
+                          description: The alert fires while the burn rate is over burnRate for both ranges.
+                          properties:
+                            burnRate:
+                              description: The threshold. 1 spends the budget in exactly one window.
+                              exclusiveMinimum: true
+                              maximum: 1000000
+                              minimum: 0
+                              type: number
+                            long:
+                              description: The range that decides whether the burn matters.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                            short:
+                              description: The range that ends the alert soon after the burn. No longer than long.
+                              maxLength: 32
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or ms (such
+                                  as 1h30m)
+                                rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                  && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                  + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                  * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 +
+                                  double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                  + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                  * 1.0].all(ms, ms >= 1000.0 && ms <= 2592000000.0)
+                          required:
+                          - long
+                          - short
+                          - burnRate
+                          type: object
+                        maxItems: 4
+                        minItems: 1
+                        type: array
                     type: object
                   violated:
                     description: The alert for an open violation.
@@ -518,7 +650,7 @@ spec:
                 description: Label names. Each group gets its own budget and alerts. The phase follows the total.
                 items:
                   maxLength: 128
-                  pattern: ^[a-zA-Z_][a-zA-Z0-9_]*$
+                  minLength: 1
                   type: string
                 maxItems: 8
                 type: array
@@ -705,6 +837,19 @@ spec:
                     - selector
                     type: object
                 type: object
+              scrapeInterval:
+                description: How often this SLO's series are scraped. No alert range is shorter than four of these.
+                  The default is the operator's --scrape-interval.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration from 1s to 1d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' + self.find('[0-9]+w').find('[0-9]+'))
+                    * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0'
+                    + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                    * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                    * 1.0].all(ms, ms >= 1000.0 && ms <= 86400000.0)
               service:
                 description: The service's name, as a label on metrics and alerts.
                 maxLength: 253

@@ -22,6 +22,10 @@ SLO = Kind("ServiceLevelObjective", "servicelevelobjectives")
 LEDGER = Kind("ErrorBudgetLedger", "errorbudgetledgers")
 MAINTENANCE_WINDOW = Kind("MaintenanceWindow", "maintenancewindows")
 PROMETHEUS_RULE = Kind("PrometheusRule", "prometheusrules", "monitoring.coreos.com/v1")
+VM_RULE = Kind("VMRule", "vmrules", "operator.victoriametrics.com/v1beta1")
+GOOGLE_RULES = Kind("Rules", "rules", "monitoring.googleapis.com/v1")
+RULE_KINDS = {"prometheusrule": PROMETHEUS_RULE, "vmrule": VM_RULE, "gmp": GOOGLE_RULES}
+"""By the value of --rules."""
 CONFIG_MAP = Kind("ConfigMap", "configmaps", "v1")
 EVENT = Kind("Event", "events", "v1")
 LEASE = Kind("Lease", "leases", "coordination.k8s.io/v1")

@@ -201,5 +201,9 @@ class Status(Model):
         ready = self.condition(ConditionType.READY)
         return ready is None or ready.reason == Reason.VALIDATING
 
+    @property
+    def has_open_violation(self) -> bool:
+        return bool(self.violations and self.violations[0].end is None)
+
     def condition(self, kind: ConditionType) -> Condition | None:
         return next((condition for condition in self.conditions if condition.type == kind), None)

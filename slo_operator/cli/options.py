@@ -71,11 +71,17 @@ def backend_options(command: F) -> F:
     return option("--prometheus-url", metavar="URL", help="The address of the default datasource.")(command)
 
 
-def datasource_configs(config: Path | None, prometheus_url: str | None) -> Mapping[str, DatasourceConfig]:
+def datasource_configs(
+    config: Path | None, prometheus_url: str | None, *, is_queried: bool = True
+) -> Mapping[str, DatasourceConfig]:
     from slo_operator.prometheus.config import ConfigError, load_config
+    from slo_operator.prometheus.sign_in import check_extras
 
     try:
-        return load_config(config, prometheus_url)
+        configs = load_config(config, prometheus_url)
+        if is_queried:
+            check_extras(configs)
+        return configs
     except ConfigError as error:
         if config is None:
             raise click.UsageError(str(error)) from None

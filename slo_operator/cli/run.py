@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from slo_operator.api import names
 from slo_operator.cli.exit_status import ExitStatus
 from slo_operator.cli.options import Duration, backend_options, datasource_configs, labels, listed, option
 
@@ -29,7 +30,7 @@ def _address(_: click.Context, __: click.Parameter, text: str) -> tuple[str, int
 @option("--listen", metavar="HOST:PORT", default="127.0.0.1:8080", callback=_address, help="For metrics and probes.")
 @option(
     "--rules",
-    type=click.Choice(["auto", "prometheusrule", "configmap", "directory", "none"]),
+    type=click.Choice(["auto", *names.RULE_KINDS, "configmap", "directory", "ruler", "none"]),
     default="auto",
     help="Where rules go. auto: a PrometheusRule while that CRD is served, else --rules-dir, else a ConfigMap.",
 )
@@ -58,6 +59,8 @@ def command(prometheus_url: str | None, config: Path | None, log_level: str, log
     settings = Settings(datasource_configs(config, prometheus_url), **options)
     if settings.rules == "directory" and settings.rules_dir is None:
         raise click.UsageError("--rules directory needs --rules-dir")
+    if settings.rules == "ruler" and not any(c.rules and c.rules.ruler for c in settings.datasources.values()):
+        raise click.UsageError("--rules ruler needs rules.ruler.url on a datasource in --config")
     folders = [settings.rules_dir, *(c.rules.directory for c in settings.datasources.values() if c.rules)]
     resolved = [Path(folder).resolve() for folder in folders if folder]
     if len(set(resolved)) < len(resolved):

@@ -68,6 +68,8 @@ class Reconciler:
             slo.rules = await self.rules.publish(slo, stored, accepted, outcome)
         await self.ledgers.save_if_due(slo, accepted.objective, outcome)
         await self._report(slo, stored, outcome)
+        if slo.rules.is_violated is (not slo.status.has_open_violation):
+            slo.rules = await self.rules.publish(slo, stored, accepted, outcome)
         is_done = await self.evaluation.close_periods(slo, stored, accepted)
         await self.ledgers.save_records(slo, accepted.objective, outcome)
         return next_reconcile(slo, outcome.reason, slo.child_health) if is_done else SOON

@@ -16,7 +16,7 @@ from slo_operator.core.indicators import Indicator, compile_indicator
 from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.indicators.fields import PROMQL, Dialect, Fields
 from slo_operator.core.problems import InvalidSpec, Mistake
-from slo_operator.core.validation.alerting import alerting_mistakes
+from slo_operator.core.validation.alerting import alerting_mistakes, burn_mistakes
 from slo_operator.core.windows import CalendarWindow, RollingWindow, Window, find_zone
 
 __all__ = ["Dialect", "Objective", "compile_objective"]
@@ -37,6 +37,14 @@ class Objective:
     ledger_key: str | None
     """Names what is counted. None for the indicators that count no events."""
 
+    @property
+    def alert_group_by(self) -> tuple[str, ...]:
+        """Without the labels that say whether an event is bad: a group of only bad events would page for ever."""
+        raw = events.raw if (events := self.indicator.events) else None
+        if raw and raw.counters.splits_outcomes(self.group_by):
+            return tuple(label for label in self.group_by if label not in raw.counters.outcome_labels)
+        return self.group_by
+
 
 def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> Objective:
     """Raises InvalidSpec with every mistake."""
@@ -44,6 +52,7 @@ def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> 
     indicator = compile_indicator(spec, Fields(("spec",), dialect, mistakes))
     mistakes += _group_by_mistakes(spec.group_by or [])
     mistakes += alerting_mistakes(spec.alerting)
+    mistakes += burn_mistakes(spec, counts_events=indicator.events is not None)
     zone = ZoneInfo("UTC")
     try:
         zone = find_zone(spec.time_zone)

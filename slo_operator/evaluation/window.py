@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.status import Reason
+from slo_operator.core.counting.survey import sum_by
 from slo_operator.core.figures import Excluded, Figures, Outcome, judge
 from slo_operator.core.forecast import exhaustion_in_period, exhaustion_while_rolling
 from slo_operator.core.indicators.base import EventIndicator
@@ -17,6 +18,8 @@ from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.totals import WindowTotals, add_up
 from slo_operator.core.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.core.objective import Objective
+from slo_operator.core.problems import QueryFailed, QueryUnparsable
+from slo_operator.core.promql import spell_label
 from slo_operator.core.reliability import assess
 from slo_operator.core.spans import Span, merge, round_down, round_nearest, round_up
 from slo_operator.core.window_figures import elapsed_share, group_figures, recent_error_ratio
@@ -76,7 +79,7 @@ def _shared_plan(window: Window, now: int) -> _Plan:
 
 
 class WindowEvaluator:
-    __slots__ = ("_profile", "_recent", "backfill", "closed_through", "ledger", "review")
+    __slots__ = ("_has_known_names", "_profile", "_recent", "backfill", "closed_through", "ledger", "review")
 
     def __init__(self, ledger: Ledger | None = None) -> None:
         self.ledger = ledger or Ledger()
@@ -84,6 +87,7 @@ class WindowEvaluator:
         self.review = Review(self.ledger)
         self.closed_through = 0
         """The start of the period before which all are closed."""
+        self._has_known_names = False
         self._recent, self._profile = RecentPieces(), SeriesProfile()
 
     def reader(self, backend: Backend, indicator: EventIndicator, now: int) -> BucketReader:
@@ -104,6 +108,9 @@ class WindowEvaluator:
     ) -> Outcome:
         plan = _Plan.of(objective.window, maintenance, now) if maintenance else _shared_plan(objective.window, now)
         self.ledger.group_by, self.ledger.window_seconds = objective.group_by, objective.window.seconds
+        if not self._has_known_names:
+            await _check_label_names(backend, objective.group_by, now)
+            self._has_known_names = True
         reader = self.reader(backend, indicator, now)
         stored_parts, moving_parts = plan.parts()
         wanted = {*plan.window.recent, *plan.last_hour.recent, *moving_parts}
@@ -180,6 +187,16 @@ class WindowEvaluator:
             Excluded(totals.excluded_seconds, totals.excluded, names) if names else None,
             reliability,
         )
+
+
+async def _check_label_names(backend: Backend, labels: tuple[str, ...], now: int) -> None:
+    """Counting groups series itself, and would not notice that the backend cannot parse the SLO's rules."""
+    if quoted := [label for label in labels if spell_label(label) != label]:
+        try:
+            await backend.instant(sum_by(quoted, "vector(0)"), now)
+        except QueryFailed:
+            message = f"spec.groupBy: {quoted[0]} needs a backend that takes quoted names, as Prometheus 3 does."
+            raise QueryUnparsable(message) from None
 
 
 def _is_blank(plan: _Plan, totals: WindowTotals) -> bool:

@@ -23,6 +23,12 @@ def content_of(raw: Raw) -> Raw:
     return {field: raw[field] for field in ("spec", "data") if field in raw}
 
 
+def content_digest(raw: Raw) -> str:
+    """A VMRule's schema gives each rule an empty `alert` or `record`."""
+    content = orjson.dumps(content_of(raw), option=orjson.OPT_SORT_KEYS)
+    return hashlib.sha256(content.replace(b'"alert":"",', b"").replace(b',"record":""', b"")).hexdigest()[:16]
+
+
 @dataclass(frozen=True, slots=True)
 class ChildRef:
     uid: str
@@ -37,13 +43,13 @@ class ChildRef:
         metadata = raw["metadata"]
         labels = {sys.intern(name): sys.intern(value) for name, value in (metadata.get("labels") or {}).items()}
         applied = (metadata.get("annotations") or {}).get(DIGEST_ANNOTATION)
-        return cls(metadata["uid"], version_of(raw), labels, owner_uids(raw), applied, digest(content_of(raw)))
+        return cls(metadata["uid"], version_of(raw), labels, owner_uids(raw), applied, content_digest(raw))
 
     def matches(self, wanted: Raw) -> bool:
         metadata = wanted["metadata"]
         return (
             self.applied == metadata["annotations"][DIGEST_ANNOTATION]
-            and self.content == digest(content_of(wanted))
+            and self.content == content_digest(wanted)
             and metadata["labels"].items() <= self.labels.items()
             and set(owner_uids(wanted)) <= set(self.owners)
         )

@@ -6,7 +6,6 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
-from urllib.request import getproxies
 
 import aiohttp
 import orjson
@@ -33,12 +32,13 @@ def _path(kind: Kind, namespace: str | None = None, name: str | None = None) -> 
 
 class Kube:
     def __init__(self, credentials: Credentials) -> None:
+        self._context = credentials.context
         self.namespace = credentials.namespace
         self.may_write: Callable[[], bool] = lambda: True
         """Asked just before each write, except of the Lease."""
         self.on_write: Callable[[Kind], None] = lambda _: None
-        # With this on, aiohttp searches the environment for a proxy, in a thread, for each request.
-        credentials.configuration.client_session_kwargs = {"trust_env": bool({"http", "https"} & getproxies().keys())}
+        # The proxy is chosen already. aiohttp would search the environment, in a thread, for each request.
+        credentials.configuration.client_session_kwargs = {"trust_env": False}
         self._api = ApiClient(credentials.configuration)
         self._api.user_agent = f"{names.OPERATOR}/{__version__}"
 
@@ -117,7 +117,7 @@ class Kube:
             except (aiohttp.ClientError, OSError) as error:
                 raise Unreachable(f"The API server cannot be reached ({type(error).__name__}).") from None
             if response.status == HTTPStatus.UNAUTHORIZED and attempt == 0:
-                self._api.configuration.api_key.update((await load_credentials()).configuration.api_key)
+                self._api.configuration.api_key.update((await load_credentials(self._context)).configuration.api_key)
             elif response.status == HTTPStatus.TOO_MANY_REQUESTS and attempt < ATTEMPTS - 1:
                 wait = response.headers.get("Retry-After", "")
                 await asyncio.sleep(min(int(wait), TIMEOUT) if wait.isdecimal() else 1)
@@ -142,8 +142,8 @@ def _answer(status: int, data: bytes) -> Raw:
 
 
 @asynccontextmanager
-async def connect() -> AsyncIterator[Kube]:
-    credentials = await load_credentials()
+async def connect(context: str | None = None) -> AsyncIterator[Kube]:
+    credentials = await load_credentials(context)
     try:
         kube = Kube(credentials)
     except OSError:

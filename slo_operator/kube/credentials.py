@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +12,11 @@ from kubernetes.aio import config
 from kubernetes.aio.client import Configuration
 
 from slo_operator.kube.errors import KubeError
+from slo_operator.kube.proxy import proxy_for
 
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+_LOADER_LOG = logging.getLogger("kubernetes.aio.config.kube_config")
+MAX_PLUGIN_MESSAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -25,24 +30,46 @@ class Credentials:
     proxy: str | None = field(repr=False)
     authorization: str | None = field(repr=False)
     configuration: Configuration = field(repr=False)
+    context: str | None = None
 
 
-async def load_credentials() -> Credentials:
+class _Complaints(logging.Filter):
+    """The loader logs why an exec plugin failed, and goes on without credentials."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.messages: list[str] = []
+        self._task = asyncio.current_task()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if is_ours := record.levelno >= logging.ERROR and asyncio.current_task() is self._task:
+            self.messages.append(record.getMessage())
+        return not is_ours
+
+
+async def load_credentials(context: str | None = None) -> Credentials:
     """Reads the files anew, so a rotated token is picked up."""
-    found = Configuration()
+    found, complaints = Configuration(), _Complaints()
+    _LOADER_LOG.addFilter(complaints)
     try:
-        if "KUBERNETES_SERVICE_HOST" in os.environ and not os.environ.get("KUBECONFIG"):
+        if "KUBERNETES_SERVICE_HOST" in os.environ and not (context or os.environ.get("KUBECONFIG")):
             config.load_incluster_config(found)
             namespace = _POD_NAMESPACE.read_text().strip()
         else:
             path = os.environ.get("KUBECONFIG") or None
-            loader = await config.load_kube_config(path, client_configuration=found, persist_config=False)
+            loader = await config.load_kube_config(path, context, client_configuration=found, persist_config=False)
             namespace = loader.current_context["context"].get("namespace") or "default"
     except Exception as error:
         # The loader raises all sorts, and its messages can quote the file.
         raise KubeError(
             f"No usable cluster configuration ({type(error).__name__}). Point KUBECONFIG at a valid kubeconfig."
         ) from None
+    finally:
+        _LOADER_LOG.removeFilter(complaints)
+    if complaints.messages and not (found.api_key or found.cert_file):
+        # This is what the plugin printed for its user, as kubectl shows it. Credentials go to its standard output.
+        raise KubeError(f"The kubeconfig's exec plugin failed: {complaints.messages[0][:MAX_PLUGIN_MESSAGE]}")
+    found.proxy = found.proxy or proxy_for(found.host)
     if token := found.api_key.get("BearerToken"):
         found.api_key["BearerToken"] = token = token.strip()
     return Credentials(
@@ -55,4 +82,5 @@ async def load_credentials() -> Credentials:
         found.proxy,
         token,
         found,
+        context,
     )

@@ -33,6 +33,13 @@ _TOO_LARGE = re.compile(
 )
 # With a status of 5xx, these speak of the server's load and not of the query's size.
 _BUSY = re.compile(r"concurren|Resource ?Exhausted|too many (outstanding|inflight|requests)|queue", re.IGNORECASE)
+# Thanos puts the address before what another of its queriers said.
+_REMARK = re.compile(r"(remote query warning \(.*?\): )*PromQL (info|warning)")
+# Thanos answers 422 for whatever goes wrong while a query runs.
+_STORE_FAILED = re.compile(
+    r"proxy Series\(\)|(receive|fetch) series|failed to receive any data|remote query error|No StoreAPIs matched"
+    r"|rpc error: code = (Unavailable|Aborted|DeadlineExceeded|Canceled|Internal)"
+)
 _PARSE_ERROR = re.compile(r"parse error|cannot parse|unparsed data", re.IGNORECASE)
 _CLASHES = {
     "many-to-many": "a vector match finds several series on both sides",
@@ -67,7 +74,7 @@ def document_of(
         raise not_an_answer(name)
     warnings = document.get("warnings") or []
     # Since 2.48 Prometheus also puts remarks on the query there. They say nothing of missing data.
-    if document.get("isPartial") or not isinstance(warnings, list) or any(str(w)[:7] != "PromQL " for w in warnings):
+    if document.get("isPartial") or not isinstance(warnings, list) or not all(_REMARK.match(str(w)) for w in warnings):
         raise BackendUnavailable(f"Datasource {name} gave a partial answer: one of its stores is not answering.")
     return document
 
@@ -87,6 +94,9 @@ def _refusal(who: str, status: int, headers: Mapping[str, str], text: str) -> Pr
         return QueryTooLarge(f"{who} refused the query as too large. Narrow the selectors, or raise its limits.")
     if status == HTTPStatus.GATEWAY_TIMEOUT or "query timed out" in text:
         return QueryTimedOut(f"{who} did not finish the query in time.")
+    is_the_querys_fault = any(sign in text for sign in _KNOWN_FAILURES) or _PARSE_ERROR.search(text)
+    if _STORE_FAILED.search(text) and not is_the_querys_fault:
+        return BackendUnavailable(f"{who} cannot reach one of its stores (HTTP {status}).")
     if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY):
         cause = next((cause for sign, cause in _KNOWN_FAILURES.items() if sign in text), None)
         cause = cause or ("it cannot parse it" if _PARSE_ERROR.search(text) else "run it there to see why")

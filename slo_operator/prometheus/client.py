@@ -17,6 +17,7 @@ from slo_operator.core.problems import BackendUnavailable
 from slo_operator.prometheus.answers import document_of, not_an_answer
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.session import DatasourceSession
+from slo_operator.prometheus.sign_in import SignIn
 
 MAX_RULES_BYTES = 512 * 2**20
 MOVES_OF_THE_START = 4
@@ -28,9 +29,9 @@ Shrink = Callable[[dict[str, Any]], object]
 
 
 class Client:
-    def __init__(self, name: str, config: DatasourceConfig, *, keep_alive: bool) -> None:
+    def __init__(self, name: str, config: DatasourceConfig, *, keep_alive: bool, sign_in: SignIn | None = None) -> None:
         self._name = name
-        self._session = DatasourceSession(name, config, keep_alive=keep_alive)
+        self._session = DatasourceSession(name, config, keep_alive=keep_alive, sign_in=sign_in)
         self._api = PrometheusConnect(url=self._session.base_url, session=self._session, method="POST")
         # In place of the library's, which retries by itself.
         self._session.mount(self._session.base_url, HTTPAdapter(pool_maxsize=config.max_concurrency + 2))
@@ -65,7 +66,9 @@ class Client:
         return data
 
     def reload(self) -> None:
-        status, _, _ = self._session.exchange("POST", f"{self._session.base_url}/-/reload", {})
+        status, _, _ = self._session.exchange(
+            "POST", f"{self._session.base_url.removesuffix('/-/reload')}/-/reload", {}
+        )
         if status != HTTPStatus.OK:
             hint = " Start it with --web.enable-lifecycle." if status in (403, 404, 405) else " See its log."
             raise BackendUnavailable(f"Datasource {self._name} did not reload its rules (HTTP {status}).{hint}")

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 import yaml
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from slo_operator.api import names
 from slo_operator.api.fields import LabelName, duration_between
@@ -20,8 +20,25 @@ from slo_operator.core.promql import Matcher
 # What a ConfigMap can hold.
 MAX_CONFIG_MEBIBYTES = 1
 
+SIGN_INS = {"sigv4": "aws", "google": "google", "azure": "azure", "oauth2": None}
+"""Each is a field of a datasource and a module of `sign_in`, with the extra that it needs."""
+
 Secret = Annotated[str, Field(repr=False)]
 HeaderName = Annotated[str, Field(pattern="^[A-Za-z0-9_-]+$")]
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or any(character.isspace() for character in url):
+        raise ValueError("write it as http://host:port or https://host/path")
+    return url
+
+
+URL = Annotated[str, AfterValidator(_checked_url)]
 
 
 class ConfigError(Exception):
@@ -46,16 +63,48 @@ class TLS(SpecModel):
         return self
 
 
+class SigV4(SpecModel):
+    region: str | None = None
+    profile: str | None = None
+    role_arn: str | None = None
+
+
+class GoogleSignIn(SpecModel):
+    credentials_file: str | None = None
+
+
+class AzureSignIn(SpecModel):
+    client_id: str | None = None
+    tenant_id: str | None = None
+
+
+class OAuth2(SpecModel):
+    token_url: Annotated[URL, Field(repr=False)]
+    client_id: str
+    client_secret_file: str
+    scopes: list[str] = Field(default_factory=list)
+    ca_file: str | None = None
+
+
+class RulerConfig(SpecModel):
+    url: Annotated[URL, Field(repr=False)]
+    namespace: Annotated[str, Field(min_length=1, max_length=253)] = names.OPERATOR
+
+
 class RulesConfig(SpecModel):
     """Where the rules of a datasource's SLOs go."""
 
     run_on: str | None = None
     labels: dict[str, str] | None = None
     directory: str | None = None
+    ruler: RulerConfig | None = None
+    reload_urls: Annotated[list[URL] | None, Field(repr=False)] = None
+    status_url: Annotated[URL | None, Field(repr=False)] = None
+    enforced_namespace: bool = False
 
 
 class DatasourceConfig(SpecModel):
-    url: Secret
+    url: Annotated[URL, Field(repr=False)]
     path_prefix: str = ""
     bearer_token_file: str | None = None
     basic_auth: BasicAuth | None = None
@@ -73,24 +122,33 @@ class DatasourceConfig(SpecModel):
     max_response_bytes: Annotated[int, Field(ge=1024)] = 32 * 2**20
     combine_queries: bool = True
     rules: RulesConfig | None = None
+    sigv4: Annotated[SigV4 | None, Field(alias="sigv4")] = None
+    google: GoogleSignIn | None = None
+    azure: AzureSignIn | None = None
+    oauth2: Annotated[OAuth2 | None, Field(alias="oauth2")] = None
 
-    @field_validator("url")
+    @model_validator(mode="before")
     @classmethod
-    def _is_http(cls, url: str) -> str:
-        try:
-            parts = urlsplit(url)
-            is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-        except ValueError:
-            is_valid = False
-        if not is_valid or any(character.isspace() for character in url):
-            raise ValueError("write it as http://host:port or https://host/path")
-        return url
+    def _bare_key_signs_in(cls, data: Any) -> Any:
+        """`google:` with nothing under it is null, and means workload identity."""
+        if not isinstance(data, dict):
+            return data
+        return {key: {} if value is None and key in SIGN_INS else value for key, value in data.items()}
 
     @model_validator(mode="after")
     def _one_credential(self) -> Self:
-        if self.bearer_token_file and self.basic_auth:
-            raise ValueError("set bearerTokenFile or basicAuth, not both")
+        given = {"bearerTokenFile": self.bearer_token_file, "basicAuth": self.basic_auth}
+        if len(chosen := [name for name in (*given, *SIGN_INS) if given.get(name) or getattr(self, name, None)]) > 1:
+            raise ValueError(f"set {chosen[0]} or {chosen[1]}, not both")
         return self
+
+    @property
+    def sign_in(self) -> str | None:
+        return next((name for name in SIGN_INS if getattr(self, name)), None)
+
+    def at(self, url: str) -> DatasourceConfig:
+        """The same credentials and TLS, for another address."""
+        return self.model_copy(update={"url": url, "path_prefix": "", "params": {}})
 
     @property
     def dialect(self) -> Dialect:

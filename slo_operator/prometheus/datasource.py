@@ -16,7 +16,8 @@ from slo_operator.prometheus.breaker import Breaker
 from slo_operator.prometheus.client import Client, Shrink
 from slo_operator.prometheus.combining import Answer, Combiner, Times
 from slo_operator.prometheus.combining_backend import CombiningBackend
-from slo_operator.prometheus.config import DatasourceConfig
+from slo_operator.prometheus.config import DatasourceConfig, RulesConfig
+from slo_operator.prometheus.sign_in import SignIn
 
 # It matches nothing, but a query layer has to ask its stores to know that.
 PROBE = "slo_operator_probe"
@@ -33,7 +34,12 @@ class Datasource:
         self.name, self.config, self._on_query = name, config, on_query
         self.dialect = config.dialect
         self.delay = parse_duration(config.query_delay)
-        self._kept, self._fresh = (Client(name, config, keep_alive=keep) for keep in (True, False))
+        self.sign_in = SignIn(name, config) if config.sign_in else None
+        self._kept, self._fresh = (Client(name, config, keep_alive=k, sign_in=self.sign_in) for k in (True, False))
+        rules = config.rules or RulesConfig()
+        # A cloud's token is not sent to these. They are the cluster's own rulers.
+        self._reloaders = [Client(name, config.at(url), keep_alive=False) for url in rules.reload_urls or ()]
+        self._status = Client(name, config.at(rules.status_url), keep_alive=False) if rules.status_url else None
         self._threads = ThreadPoolExecutor(config.max_concurrency, f"datasource-{name}")
         # Probes and the rules API must get through when every query thread hangs.
         self._side_threads = ThreadPoolExecutor(2, f"datasource-{name}-side")
@@ -89,7 +95,30 @@ class Datasource:
         return None
 
     async def reload(self) -> None:
-        await self._aside(self._kept.reload)
+        """One replica that fails does not keep the others from it."""
+        calls = (self._aside(client.reload) for client in self._reloaders or [self._kept])
+        for result in await asyncio.gather(*calls, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+
+    async def rule_groups(self, shrink: Shrink, params: Mapping[str, str]) -> list[object]:
+        """What its ruler runs, without the active alerts."""
+        asked = {"exclude_alerts": "true", **params}
+        if status := self._status:
+            groups = (await self._aside(lambda: status.get("/api/v1/rules", shrink, asked))).get("groups")
+        else:
+            groups = (await self.get("/api/v1/rules", shrink, **asked)).get("groups")
+        return groups if isinstance(groups, list) else []
+
+    async def has_ruler(self) -> bool:
+        """A query layer without one lists no rules, and so does a Prometheus that has loaded none."""
+        rules = self.config.rules
+        if rules and (rules.status_url or rules.ruler):
+            return True
+        with suppress(Problem):
+            if "storageRetention" in await self.get("/api/v1/status/runtimeinfo", dict):
+                return True
+        return bool(await self.rule_groups(dict, {"group_limit": "1"}))
 
     def close(self) -> None:
         for threads in (self._threads, self._side_threads):

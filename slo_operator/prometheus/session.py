@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import time
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 import requests
 import urllib3
@@ -23,6 +23,7 @@ from slo_operator.api.durations import parse_duration
 from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTimedOut, QueryTooLarge
 from slo_operator.prometheus.answers import document_of
 from slo_operator.prometheus.config import DatasourceConfig
+from slo_operator.prometheus.sign_in import SignIn
 
 CONNECT_SECONDS = 5
 
@@ -31,13 +32,14 @@ Exchange = tuple[int, Mapping[str, str], bytes]
 
 
 class DatasourceSession(requests.Session):
-    def __init__(self, name: str, config: DatasourceConfig, *, keep_alive: bool) -> None:
+    def __init__(self, name: str, config: DatasourceConfig, *, keep_alive: bool, sign_in: SignIn | None = None) -> None:
         super().__init__()
+        self._sign_in = sign_in
         self._name, self._config, self._keep_alive = name, config, keep_alive
         parts, tls = urlsplit(config.url), config.tls
         path = "/".join(part for part in (parts.path.strip("/"), config.path_prefix.strip("/")) if part)
         self.base_url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/{path}".rstrip("/")
-        self._query_string = urlencode([*parse_qsl(parts.query), *config.params.items()])
+        self._query_string = _query_string([*parse_qsl(parts.query), *config.params.items()])
         self.headers.update(
             {
                 "User-Agent": f"slo-operator/{__version__}",
@@ -69,22 +71,44 @@ class DatasourceSession(requests.Session):
         return response
 
     def exchange(
-        self, method: str, url: str, form: Mapping[str, Any], timeout: float | None = None, limit: int | None = None
+        self,
+        method: str,
+        url: str,
+        form: Mapping[str, Any] | bytes,
+        timeout: float | None = None,
+        limit: int | None = None,
     ) -> Exchange:
-        """For the calls that the library does not have."""
+        """For the calls that the library does not have. Bytes are sent as YAML."""
         response = self._call(method, url, form, timeout, limit)
         return response.status_code, response.headers, response.content
 
     def _call(
-        self, method: str, url: str, form: Mapping[str, Any], timeout: float | None, limit: int | None
+        self, method: str, url: str, form: Mapping[str, Any] | bytes, timeout: float | None, limit: int | None
+    ) -> requests.Response:
+        response = self._send(method, url, form, timeout, limit)
+        is_refused = response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+        if is_refused and self._sign_in and self._sign_in.was_refused():
+            return self._send(method, url, form, timeout, limit)
+        return response
+
+    def _send(
+        self, method: str, url: str, form: Mapping[str, Any] | bytes, timeout: float | None, limit: int | None
     ) -> requests.Response:
         timeout = timeout or parse_duration(self._config.timeout)
-        in_url, in_body = (urlencode(form), "") if method == "GET" else ("", _form_body(form))
+        in_url, body, headers = "", b"", self._credentials()
+        if isinstance(form, bytes):
+            body, headers["Content-Type"] = form, "application/yaml"
+        elif method == "GET":
+            in_url = _query_string(form.items())
+        else:
+            body = _form_body(form).encode()
         query_string, deadline = "&".join(filter(None, (self._query_string, in_url))), time.monotonic() + timeout
         try:
             request, adapter = self._prepared(method, url, query_string).copy(), self.get_adapter(url)
-            request.headers.update(self._credentials() | {"Content-Length": str(len(in_body))})
-            request.body, timeouts = in_body or None, (min(CONNECT_SECONDS, timeout), timeout)
+            request.headers.update(headers | {"Content-Length": str(len(body))})
+            request.body, timeouts = body or None, (min(CONNECT_SECONDS, timeout), timeout)
+            if self._sign_in:
+                request.headers.update(self._sign_in.headers(request))
             if not self._keep_alive:
                 adapter.close()
             # The adapter follows no redirect, which would take credentials elsewhere. Nor does it keep cookies, which
@@ -144,6 +168,11 @@ def _problem(who: str, error: Exception) -> Problem:
     if isinstance(error, requests.ConnectionError):
         return BackendUnavailable(f"{who} cannot be reached.")
     return BackendUnavailable(f"{who} cannot be asked. Check its tls files and its headers.")
+
+
+def _query_string(pairs: Iterable[tuple[str, Any]]) -> str:
+    """A signature covers it, and Amazon writes a space as %20."""
+    return urlencode(list(pairs), quote_via=quote)
 
 
 def _form_body(form: Mapping[str, Any]) -> str:

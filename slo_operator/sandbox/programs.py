@@ -43,6 +43,7 @@ PROGRAMS = {
     "victoria-metrics": Program(
         "single-node VictoriaMetrics on PATH", (DebianPackage("victoria-metrics"),), ("victoria-metrics-prod",)
     ),
+    "vmalert": Program("vmalert on PATH", (DebianPackage("victoria-metrics"),), ("vmalert-prod",)),
     # Debian's build reads its templates from /usr/share, so unpacking it is not enough.
     "alertmanager": Program(
         "it with `apt-get install prometheus-alertmanager`, or put alertmanager on PATH",

@@ -22,7 +22,7 @@ NOTHING_SHARED = {"crds": {"install": False}, "rbac": {"aggregate": False}}
 
 @pytest.fixture(scope="module")
 def cluster():
-    """Its own: Helm refuses to install a CRD that is there already."""
+    """Its own, so that a release owns the CRDs."""
     with ControlPlane(crds=False) as control_plane:
         install_prometheus_rule_crd(Kube(control_plane))
         yield control_plane

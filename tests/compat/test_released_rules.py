@@ -1,5 +1,6 @@
 """Routes, silences and dashboards that match on the rules of 4bebf84 still match."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -19,9 +20,19 @@ def labels_by_rule(files):
     return found
 
 
+def with_shared_ranges(documents):
+    """Where one rule records all ranges, they are those that the SLO's slo:counts rule labels."""
+    for group in (group for document in documents for group in document["groups"]):
+        for counts in [rule for rule in group["rules"] if rule.get("record") == "slo:counts"]:
+            readers = [rule for rule in group["rules"] if "slo:counts{" in rule["expr"]]
+            for length in set(re.findall(r'"slo_range","(\w+)"', counts["expr"])):
+                group["rules"] += [rule | {"labels": rule["labels"] | {"slo_range": length}} for rule in readers]
+    return documents
+
+
 def rendered(output):
     documents = documents_in(output_of("render", OBJECTIVES, "--at", "2026-11-30", "-o", output))
-    return labels_by_rule(documents if output == "rules" else [document["spec"] for document in documents])
+    return labels_by_rule(with_shared_ranges([document.get("spec", document) for document in documents]))
 
 
 @pytest.mark.parametrize("output", ["rules", "prometheusrule"])

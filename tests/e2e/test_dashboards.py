@@ -10,6 +10,7 @@ import pytest
 
 from slo_operator.sandbox import Prometheus
 from slo_operator.sandbox.loopback import fetch
+from tests.support.grafana import rows_of
 from tests.support.operator import Operator
 from tests.support.slos import service, spec
 from tests.support.waiting import wait_for
@@ -25,6 +26,16 @@ def filled(query, **variables):
 
 def panel_query(board, title):
     return next(panel for panel in BOARDS[board]["panels"] if panel["title"] == title)["targets"][0]["expr"]
+
+
+def tables(prometheus, namespace):
+    """The rows of each table panel, by its title."""
+    return {
+        panel["title"]: rows_of(panel, lambda query: prometheus.query(filled(query, namespace=namespace)))
+        for board in BOARDS.values()
+        for panel in board["panels"]
+        if panel["type"] == "table"
+    }
 
 
 def answer(prometheus, query):
@@ -67,6 +78,14 @@ def test_every_query_gives_data_and_the_budget_is_that_of_the_status(cluster, ku
             for board, title in (("overview", "Least budget left"), ("slo", "Budget left")):
                 (budget,) = answer(prometheus, filled(panel_query(board, title), namespace=namespace))
                 assert budget * 100 == pytest.approx(status["errorBudget"]["remaining"], abs=0.1)
+            shown = tables(prometheus, namespace)
+    (row,) = shown.pop("SLOs")
+    assert list(row) == ["Namespace", "SLO", "Phase", "Budget left", "SLI", "Target", "Burn rate", "Coverage", "Listed"]
+    assert [row[name] for name in ("Namespace", "SLO", "Phase", "Target")] == [namespace, "api", "Compliant", 0.999]
+    groups = {row.pop("Group"): row for row in shown.pop("Groups")}
+    assert groups["route=/"] == {"Budget left": 1, "SLI": 1, "Burn rate": 0}
+    assert groups["route=/pay"]["Budget left"] == pytest.approx(0.5, abs=0.01)
+    assert not shown
 
 
 def test_figures_follow_the_series_from_one_pod_to_the_next():

@@ -120,14 +120,14 @@ def test_alerts_say_what_burns_and_users_text_stays_text():
     }
     manifest = slo(groupBy=["route"], service=awkward, description=awkward, alerting=alerting)
     rules = render(manifest, flags=["--grafana-url", "https://grafana.example.com/"])
-    (rule,) = (rule for rule in yaml.safe_load(rules)["groups"][0]["rules"] if rule.get("alert") == "Checkout")
+    rule = next(rule for rule in yaml.safe_load(rules)["groups"][0]["rules"] if rule.get("alert") == "Checkout")
     labels = {"slo_namespace": "shop", "slo": "api", "namespace": "shop", "service": awkward, "route": "/pay"}
     expected = {
         "exp_labels": labels | {"severity": "p1", "urgency": "page"},
         "exp_annotations": {
             "summary": "shop/api (route=/pay) is burning its error budget 20.0 times too fast",
-            "description": "Errors are coming 20.0 times as fast as a target of 99.9% over 30d allows. "
-            f"Act now, or the budget will soon be spent. The objective: {awkward}",
+            "description": "Errors come 20.0 times as fast as a target of 99.9% over 30d allows. "
+            f"For the cause, run: slo-operator explain slo/api -n shop. The objective: {awkward}",
             "dashboard_url": "https://grafana.example.com/d/slo-operator-slo?var-namespace=shop&var-slo=api",
             "where": "/pay",
             "slo_revision": rule["annotations"]["slo_revision"],

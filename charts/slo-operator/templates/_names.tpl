@@ -26,3 +26,11 @@ namespace: {{ .root.Release.Namespace | quote }}
 labels:
   {{- merge (include "slo-operator.labels" .root | fromYaml) (.labels | default dict) | toYaml | nindent 2 }}
 {{- end }}
+
+{{- /* Not empty for a CRD that exists and is not this release's. Helm would refuse to install over it. */}}
+{{- define "slo-operator.isForeignCRD" -}}
+{{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" .name }}
+{{- $owner := printf "%s/%s" (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" .) (dig "metadata" "annotations" "meta.helm.sh/release-name" "" .) }}
+{{- if ne $owner (printf "%s/%s" $.root.Release.Namespace $.root.Release.Name) }}foreign{{ end }}
+{{- end }}
+{{- end }}

@@ -23,6 +23,9 @@
 {{- else if eq .Values.rules.mode "directory" }}
 {{- fail "rules.mode directory needs rules.directory." }}
 {{- end }}
+{{- if and (eq .Values.rules.mode "configmap") (dig "sidecarLabel" "name" "" .Values.rules) }}
+- {{ printf "--rule-labels=%s=%s" .Values.rules.sidecarLabel.name .Values.rules.sidecarLabel.value | quote }}
+{{- end }}
 {{- range $name, $value := .Values.rules.labels }}
 - {{ printf "--rule-labels=%s=%s" $name $value | quote }}
 {{- end }}

@@ -19,6 +19,16 @@
   resources: [prometheusrules]
   verbs: [get, list, watch, create, update, patch, delete]
 {{- end }}
+{{- if eq .Values.rules.mode "vmrule" }}
+- apiGroups: [operator.victoriametrics.com]
+  resources: [vmrules]
+  verbs: [get, list, watch, create, update, patch, delete]
+{{- end }}
+{{- if eq .Values.rules.mode "gmp" }}
+- apiGroups: [monitoring.googleapis.com]
+  resources: [rules]
+  verbs: [get, list, watch, create, update, patch, delete]
+{{- end }}
 {{- if has .Values.rules.mode (list "auto" "configmap") }}
 - apiGroups: [""]
   resources: [configmaps]

@@ -58,15 +58,17 @@ class StoredMaintenance:
 
 
 class ClusterCache:
-    def __init__(self, selector: str, *, with_config_maps: bool = False) -> None:
+    def __init__(self, selector: str, *, with_config_maps: bool = False, rule_kind: names.Kind | None = None) -> None:
         self.listener: ChangeListener | None = None
         """Only the leader listens."""
         self.slos = ObjectCache(names.SLO, selector, StoredSLO.of, self._slo_changed)
         self.windows = ObjectCache(names.MAINTENANCE_WINDOW, "", StoredMaintenance.of, self._maintenance_changed)
         self.pages = ObjectCache(names.LEDGER, OUR_CHILDREN, PageRef.of, self._page_changed)
         self.config_maps = ObjectCache(names.CONFIG_MAP, OUR_CHILDREN, ChildRef.of, self._rules_changed)
-        self.prometheus_rules = ObjectCache(names.PROMETHEUS_RULE, OUR_CHILDREN, ChildRef.of, self._rules_changed)
-        self.has_prometheus_rules = False
+        self.rule_objects = ObjectCache(
+            rule_kind or names.PROMETHEUS_RULE, OUR_CHILDREN, ChildRef.of, self._rules_changed
+        )
+        self.is_rule_kind_served = False
         self._with_config_maps = with_config_maps
         self._maintenance: dict[str, dict[str, Maintenance]] = {}
         self._pages: dict[Key, dict[str, PageRef]] = {}

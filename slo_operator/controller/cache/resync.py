@@ -37,7 +37,7 @@ class Resync:
         while True:
             await asyncio.sleep(EVERY)
             cache = self._cache
-            caches = [*cache.caches, *[cache.prometheus_rules] * cache.has_prometheus_rules]
+            caches = [*cache.caches, *[cache.rule_objects] * cache.is_rule_kind_served]
             try:
                 missed = [await self.catch_up(object_cache) for object_cache in caches]
             except KubeError as error:

@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import aiohttp
 import kopf
 import uvloop
 
@@ -121,10 +122,10 @@ def _settings() -> kopf.OperatorSettings:
     return settings
 
 
-async def _login(**_: Any) -> kopf.ConnectionInfo:
+async def _login(**_: Any) -> kopf.ConnectionInfo | kopf.AiohttpSession:
     found = await load_credentials()
     scheme, _space, token = (found.authorization or "").partition(" ")
-    return kopf.ConnectionInfo(
+    info = kopf.ConnectionInfo(
         server=found.server,
         ca_path=found.ca_path,
         insecure=found.insecure,
@@ -135,3 +136,20 @@ async def _login(**_: Any) -> kopf.ConnectionInfo:
         proxy_url=found.proxy,
         expiration=datetime.now(UTC) + LOGIN_LASTS,
     )
+    if not (name := found.configuration.tls_server_name):
+        return info
+
+    async def with_server_name(
+        request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        request.server_hostname = name
+        return await send(request)
+
+    # kopf has no setting for the kubeconfig's tls-server-name.
+    session = aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, ssl=info.as_ssl_context()),
+        headers=info.as_http_headers(),
+        proxy=info.proxy_url,
+        middlewares=[with_server_name],
+    )
+    return kopf.AiohttpSession(server=info.server, expiration=info.expiration, aiohttp_session=session)

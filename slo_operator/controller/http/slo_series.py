@@ -59,7 +59,7 @@ def _samples(status: Status, outcome: Outcome | None, now: float) -> Iterator[Sa
     for phase, label in _PHASE_LABELS:
         yield SLOSeries.PHASE, label, phase is status.phase
     yield SLOSeries.TARGET, "", _ratio(status.target)
-    yield SLOSeries.VIOLATION_OPEN, "", bool(status.violations and status.violations[0].end is None)
+    yield SLOSeries.VIOLATION_OPEN, "", status.has_open_violation
     yield SLOSeries.FROZEN, "", status.policy.frozen if status.policy else None
     valid_until = parse_time(status.valid_until) if status.valid_until else None
     is_stale = valid_until is not None and valid_until < now

@@ -16,8 +16,8 @@ from prometheus_client import generate_latest
 from slo_operator import __version__
 from slo_operator.api import names
 from slo_operator.controller.cache.cluster import ClusterCache
-from slo_operator.controller.cache.prometheus_rules import PrometheusRuleWatch
 from slo_operator.controller.cache.resync import Resync
+from slo_operator.controller.cache.rule_kind import RuleKindWatch
 from slo_operator.controller.cache.watches import Watch
 from slo_operator.controller.http.listener import listening
 from slo_operator.controller.http.metrics import OperatorMetrics
@@ -58,10 +58,12 @@ class Operator:
         self._settings, self._kube = settings, kube
         self._metrics = OperatorMetrics()
         self._datasources = Datasources(settings.datasources, self._metrics.queried)
-        self._cache = ClusterCache(settings.selector, with_config_maps=settings.rules in ("auto", "configmap"))
+        self._cache = ClusterCache(
+            settings.selector, with_config_maps=settings.rules in ("auto", "configmap"), rule_kind=settings.rule_kind
+        )
         self._watch = Watch(self._cache.caches, settings.namespaces)
         self._resync = Resync(kube, self._cache, settings.namespaces)
-        self._rule_watch = PrometheusRuleWatch(kube, self._cache, self._resync, settings)
+        self._rule_watch = RuleKindWatch(kube, self._cache, self._resync, settings)
         self._leadership: Leadership | None = None
         self._is_synced = False
         kube.on_write = self._metrics.wrote
@@ -75,10 +77,10 @@ class Operator:
             self._watch.start()
             for object_cache in self._cache.caches:
                 await self._resync.catch_up(object_cache)
-            if wants_prometheus_rules := settings.rules in ("auto", "prometheusrule"):
+            if settings.rule_kind:
                 await self._rule_watch.look()
             async with asyncio.TaskGroup() as tasks:
-                if wants_prometheus_rules:
+                if settings.rule_kind:
                     tasks.create_task(self._rule_watch.run())
                 self._is_synced = True
                 tasks.create_task(self._resync.run())

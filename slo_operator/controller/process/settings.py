@@ -38,3 +38,12 @@ class Settings:
             return names.OPERATOR
         served = f"{','.join(sorted(self.namespaces))}|{''.join(self.selector.split())}"
         return f"{names.OPERATOR}-{hashlib.sha256(served.encode()).hexdigest()[:10]}"
+
+    @property
+    def rule_kind(self) -> names.Kind | None:
+        """The custom resource that rules may be written to."""
+        return names.RULE_KINDS.get("prometheusrule" if self.rules == "auto" else self.rules)
+
+    def serves_all_of(self, namespace: str) -> bool:
+        """If so, no other shard can have an SLO there."""
+        return not self.selector and (not self.namespaces or namespace in self.namespaces)

@@ -5,18 +5,22 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from slo_operator.api import names
-from slo_operator.controller.child_health import ChildConflict
+from slo_operator.controller.child_health import ChildConflict, ChildFailed
 from slo_operator.controller.rules.files import rule_file, rule_file_name
 from slo_operator.controller.rules.output import RuleSet
-from slo_operator.core.alerts.objects import prometheus_rule
-from slo_operator.kube.children import DIGEST_ANNOTATION, ChildRef, content_of, digest
+from slo_operator.core.alerts.objects import rule_object
+from slo_operator.kube.children import DIGEST_ANNOTATION, ChildRef, content_digest, content_of, digest
 from slo_operator.kube.client import Kube
+from slo_operator.kube.errors import NotFound
 from slo_operator.kube.object_cache import ObjectCache
 from slo_operator.kube.objects import Key, Raw, owner_reference
 
 _ADVICE = {
     names.PROMETHEUS_RULE: "Check that the Prometheus's ruleSelector and ruleNamespaceSelector match the "
     "PrometheusRule; the operator's --rule-labels adds labels to it.",
+    names.VM_RULE: "Check that the VMAlert's ruleSelector and ruleNamespaceSelector match the VMRule; the operator's "
+    "--rule-labels adds labels to it.",
+    names.GOOGLE_RULES: "Check the status of the Rules object, and the log of Google's rule-evaluator.",
     names.CONFIG_MAP: "Check that the ConfigMap reaches a folder in the Prometheus's rule_files, and that it reloads.",
 }
 
@@ -59,14 +63,19 @@ class ChildOutput:
                     f"{kind.name} {key.name} exists and is not this SLO's. Delete it, or rename the SLO."
                 )
             wanted["metadata"]["resourceVersion"] = held["metadata"]["resourceVersion"]
-        written = await self.kube.apply(kind, key, wanted, force=held is not None)
-        if content_of(written) != content_of(wanted):
+        try:
+            written = await self.kube.apply(kind, key, wanted, force=held is not None)
+        except NotFound:
+            raise ChildFailed(
+                f"The cluster has no {kind.name} of {kind.api_version}. Install it, or change --rules."
+            ) from None
+        if ChildRef.of(written).content != content_digest(wanted):
             # An apply leaves what others have added.
             written = await self.kube.replace(kind, key, written | content_of(wanted))
         return written
 
     def _manifest(self, rules: RuleSet) -> Raw:
-        manifest = prometheus_rule(rules.metadata, rules.groups, rules.labels)
+        manifest = rule_object(self.object_cache.kind, rules.metadata, rules.groups, rules.labels)
         if self.object_cache.kind is names.CONFIG_MAP:
             # Sidecars put the keys of all namespaces into one folder.
             data = {rule_file_name(*rules.key): rule_file(rules.groups)}

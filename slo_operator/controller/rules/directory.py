@@ -41,7 +41,9 @@ class DirectoryOutput:
         may_write: Callable[[], bool],
     ) -> None:
         self._folder, self._ruler, self._settings, self._wake = folder, ruler, settings, wake
-        self.advice = "Check that the folder is in the Prometheus's rule_files, and that --web.enable-lifecycle is on."
+        self.advice = (
+            "Check the Prometheus's rule_files and --web.enable-lifecycle, and the datasource's rules.reloadUrls."
+        )
         self._may_write = may_write
         self._left_as: dict[Key, Fingerprint] = {}
         self._noticed: dict[Key, Fingerprint] = {}
@@ -129,10 +131,8 @@ class DirectoryOutput:
             raise NotLeading("This replica does not hold the Lease.")
 
     def _is_ours(self, shard: str, slo: Key) -> bool:
-        """Shards may share a folder. Without a selector, no other can serve the same namespace."""
-        settings = self._settings
-        serves_namespace = not settings.namespaces or slo.namespace in settings.namespaces
-        return shard == settings.shard or (serves_namespace and not settings.selector)
+        """Shards may share a folder."""
+        return shard == self._settings.shard or self._settings.serves_all_of(slo.namespace)
 
     def _path(self, slo: Key) -> Path:
         return self._folder / rule_file_name(*slo)

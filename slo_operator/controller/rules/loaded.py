@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from slo_operator.api import names
+from slo_operator.api.series import SLOSeries
 from slo_operator.api.status import ConditionType
 from slo_operator.core.alerts import loaded_revision
+from slo_operator.core.alerts.plan import Recorded
 from slo_operator.core.problems import Problem
 from slo_operator.core.status.conditions import ObservedCondition, Truth
 from slo_operator.prometheus.datasource import Datasource
@@ -18,12 +21,15 @@ from slo_operator.prometheus.datasource import Datasource
 SOONEST, LATEST = 1, 30
 # The answer for thousands of SLOs is large. Polling takes no more than this share of the time.
 DUTY = 0.02
+_OPERATORS_SERIES = re.compile(rf"{SLOSeries.VIOLATION_OPEN}{{(.*?)}}")
 
 
 class LoadedGroup(NamedTuple):
     name: str
     revision: str | None
     failing_rule: str | None
+    is_scoped: bool = False
+    """The ruler has added a matcher of its own to the selectors."""
 
 
 def alerts_loaded(truth: Truth, reason: str, message: str) -> ObservedCondition:
@@ -39,11 +45,18 @@ class LoadedRules:
         self._state: dict[str, LoadedGroup] | str | None = None
         """Our groups by name, or why they are not known, or None before the first poll."""
         self._written = asyncio.Event()
+        # Each backend ignores the filters that it lacks.
+        api = ruler.config.rules and ruler.config.rules.ruler
+        self._filter = {"match[]": f'{{{names.NAMESPACE_SERIES_LABEL}=~".+"}}'} | (
+            {"file[]": api.namespace} if api else {}
+        )
 
     def expect_change(self) -> None:
         self._written.set()
 
-    def finding(self, revisions: Mapping[str, str], advice: str) -> ObservedCondition | None:
+    def finding(
+        self, revisions: Mapping[str, str], advice: str, *, reads_operator: bool = False
+    ) -> ObservedCondition | None:
         state = self._state
         if not isinstance(state, dict):
             return (
@@ -62,6 +75,12 @@ class LoadedRules:
             if group.failing_rule:
                 message = f"{who} fails to evaluate {group.failing_rule}. Its rules page shows the error."
                 return alerts_loaded("False", "RuleFailing", message)
+            if group.is_scoped and reads_operator:
+                message = (
+                    f"{who} confines this SLO's rules to its namespace, so SLOViolated cannot fire. The other alerts "
+                    "can. Set rules.enforcedNamespace in the datasource's settings."
+                )
+                return alerts_loaded("False", "NamespaceEnforced", message)
         return _LOADED
 
     async def run(self, on_change: Callable[[], None]) -> None:
@@ -86,17 +105,19 @@ class LoadedRules:
 
     async def _poll(self) -> dict[str, LoadedGroup] | str:
         try:
-            groups = (await self._ruler.get("/api/v1/rules", _shrink)).get("groups") or ()
+            groups = await self._ruler.rule_groups(_shrink, self._filter)
+            if not groups and not await self._ruler.has_ruler():
+                return f"Datasource {self._ruler.name} knows of no ruler. Give its address as rules.statusUrl."
         except Problem as problem:
             return str(problem)
         found: dict[str, LoadedGroup] = {}
-        for group in groups if isinstance(groups, list) else ():
+        for group in groups:
             if not isinstance(group, LoadedGroup):
                 continue
             # Replicas behind a query layer each list the group. It runs well only if all of them agree.
             other = found.get(group.name, group)
             revision = group.revision if group.revision == other.revision else None
-            found[group.name] = LoadedGroup(group.name, revision, group.failing_rule or other.failing_rule)
+            found[group.name] = group._replace(revision=revision, failing_rule=group.failing_rule or other.failing_rule)
         return found
 
 
@@ -107,4 +128,9 @@ def _shrink(value: dict[str, Any]) -> object:
     if not str(value.get("name")).startswith(names.OPERATOR):
         return None
     failing = next((str(rule.get("name")) for rule in value["rules"] if rule.get("health") == "err"), None)
-    return LoadedGroup(value["name"], loaded_revision(value), failing)
+    return LoadedGroup(value["name"], loaded_revision(value), failing, any(map(_is_scoped, value["rules"])))
+
+
+def _is_scoped(rule: dict[str, Any]) -> bool:
+    matchers = _OPERATORS_SERIES.search(str(rule.get("query"))) if rule.get("name") == Recorded.VIOLATION_OPEN else None
+    return bool(matchers and matchers[1].count("=") > 2)

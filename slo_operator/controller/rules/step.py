@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from slo_operator.api import names
 from slo_operator.api.status import ConditionType, Phase
 from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.child_health import ChildConflict, ChildFailed
@@ -15,9 +16,11 @@ from slo_operator.controller.rules.children import ChildOutput
 from slo_operator.controller.rules.directory import DirectoryOutput
 from slo_operator.controller.rules.loaded import LoadedRules, alerts_loaded
 from slo_operator.controller.rules.output import Output, RuleSet
+from slo_operator.controller.rules.ruler import RulerOutput
 from slo_operator.controller.rules.targets import RuleState, RuleTarget, rule_targets
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
 from slo_operator.core.alerts import RuleSettings, quiet_spans, rule_groups
+from slo_operator.core.alerts.notices import VIOLATED
 from slo_operator.core.figures import Outcome
 from slo_operator.core.objective import compile_objective
 from slo_operator.core.problems import InvalidSpec
@@ -27,6 +30,7 @@ from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.prometheus.datasource import Datasources
+from slo_operator.prometheus.ruler import RulerAPI
 
 # More repairs than this, each within a minute of the last, mean that another writer is at work.
 MOST_REPAIRS = 5
@@ -52,19 +56,25 @@ class RuleStep:
         self._settings, self._cache, self._wake = settings, cache, wake
         self._rule_settings = RuleSettings(settings.scrape_interval, settings.grafana_url)
         self._targets = rule_targets(settings, datasources) if settings.rules != "none" else {}
-        self._prometheus_rules = ChildOutput(kube, cache.prometheus_rules)
+        self._rule_objects = ChildOutput(kube, cache.rule_objects)
         self._config_maps = ChildOutput(kube, cache.config_maps)
         self._folders = {
             target: DirectoryOutput(target.directory, target.ruler, settings, wake, lambda: kube.may_write())
             for target in self._targets.values()
             if target.directory
         }
+        self._rulers = {
+            target: RulerOutput(RulerAPI(target.ruler, rules.ruler), settings, wake, lambda: kube.may_write())
+            for target in self._targets.values()
+            if (rules := target.ruler.config.rules) and rules.ruler
+        }
         self._loaded = {target: LoadedRules(target.ruler) for target in self._targets.values()}
 
     async def run(self, states: SLOStates) -> None:
-        folders = (folder.run(self._cache.slos.objects.__contains__) for folder in self._folders.values())
+        exists = self._cache.slos.objects.__contains__
+        outputs = [*(f.run(exists) for f in self._folders.values()), *(r.run(exists) for r in self._rulers.values())]
         polls = (loaded.run(lambda: self._wake_those_with_news(states)) for loaded in self._loaded.values())
-        await asyncio.gather(*folders, *polls)
+        await asyncio.gather(*outputs, *polls)
 
     async def publish(
         self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, outcome: Outcome | None = None
@@ -74,8 +84,9 @@ class RuleStep:
         is_withheld = self._is_withheld(slo, outcome)
         output = self._output_of(target) if target and not is_withheld else None
         quiet = quiet_spans(self._cache.maintenance_of(stored), int(time.time()))
+        is_violated = slo.status.has_open_violation if target and target.is_namespace_enforced else None
         # The kind of a span matters too, and equality ignores it.
-        inputs = (stored.generation, stored.labels, tuple((type(span), span) for span in quiet), output)
+        inputs = (stored.generation, stored.labels, tuple((type(span), span) for span in quiet), output, is_violated)
         is_repair = inputs == held.inputs
         if is_repair and not held.health.fault and (output is None or output.version(slo.key) == held.version):
             return held
@@ -85,11 +96,19 @@ class RuleStep:
         with held.health.attempt(accepted.objective.interval):
             revisions, has_written, version = {}, False, None
             if target and output:
-                rules = await asyncio.to_thread(self._rule_set, stored, accepted, target, quiet)
+                rules = await asyncio.to_thread(self._rule_set, stored, accepted, target, quiet, is_violated)
                 revisions = {group.name: group.revision for group in rules.groups}
                 has_written, version = await output.put(rules)
             await self.withdraw(slo, keep=output)
-            state = replace(state, inputs=inputs, is_current=True, target=target, revisions=revisions, version=version)
+            state = replace(
+                state,
+                inputs=inputs,
+                is_current=True,
+                target=target,
+                revisions=revisions,
+                version=version,
+                is_violated=is_violated,
+            )
             if target and has_written:
                 self._loaded[target].expect_change()
                 state = _with_repair(state) if is_repair else state
@@ -100,8 +119,10 @@ class RuleStep:
         return state
 
     async def withdraw(self, slo: SLOState, keep: Output | None = None, *, orphan: bool = False) -> None:
-        """Files go even when the children are to be orphaned."""
-        for output in (*self._folders.values(), *(() if orphan else (self._prometheus_rules, self._config_maps))):
+        """Files and a ruler's groups go even when the children are to be orphaned."""
+        children = () if orphan else (self._rule_objects, self._config_maps)
+        outputs: list[Output] = [*self._folders.values(), *self._rulers.values(), *children]
+        for output in outputs:
             if output is not keep:
                 await output.remove(slo.key, slo.uid)
 
@@ -113,7 +134,7 @@ class RuleStep:
     def findings(self, slo: SLOState) -> list[ObservedCondition]:
         if self._settings.rules == "none" or slo.compiled.objective is None:
             return []
-        finding, target = self._finding(slo.rules), slo.rules.target
+        finding, target = self._finding(slo), slo.rules.target
         if finding and finding.reason in ("NotLoaded", "Outdated") and target:
             self._output_of(target).reload_once()
         if finding is None and (held := slo.status.condition(ConditionType.ALERTS_LOADED)):
@@ -132,7 +153,7 @@ class RuleStep:
         if not (outcome and outcome.is_unparsable):
             return False
         finding, was_answered = (
-            self._finding(slo.rules),
+            self._finding(slo),
             status.observed_generation == generation and status.last_evaluation_time,
         )
         return not (was_answered or (finding and finding.reason in ("Loaded", "RuleFailing")))
@@ -141,12 +162,19 @@ class RuleStep:
         mode, config = self._settings.rules, target.ruler.config.rules
         if mode == "directory" or (config and config.directory):
             return self._folders[target]
-        if mode == "prometheusrule" or (mode == "auto" and self._cache.has_prometheus_rules):
-            return self._prometheus_rules
+        if target in self._rulers:
+            return self._rulers[target]
+        if mode in names.RULE_KINDS or (mode == "auto" and self._cache.is_rule_kind_served):
+            return self._rule_objects
         return self._folders[target] if mode == "auto" and target in self._folders else self._config_maps
 
     def _rule_set(
-        self, stored: StoredSLO, accepted: AcceptedSpec, target: RuleTarget, quiet: tuple[Span, ...]
+        self,
+        stored: StoredSLO,
+        accepted: AcceptedSpec,
+        target: RuleTarget,
+        quiet: tuple[Span, ...],
+        is_violated: bool | None,
     ) -> RuleSet:
         objective = accepted.objective
         if target.ruler.dialect != accepted.datasource.dialect:
@@ -154,11 +182,11 @@ class RuleStep:
                 objective = compile_objective(stored.parsed(), target.ruler.dialect)
             except InvalidSpec as error:
                 raise ChildFailed(f"Datasource {target.ruler.name} cannot run the rules: {error}") from None
-        return RuleSet(
-            objective.metadata, stored.uid, rule_groups(objective, self._rule_settings, quiet), target.labels
-        )
+        groups = rule_groups(objective, self._rule_settings, quiet, is_violated=is_violated)
+        return RuleSet(objective.metadata, stored.uid, groups, target.labels)
 
-    def _finding(self, rules: RuleState) -> ObservedCondition | None:
+    def _finding(self, slo: SLOState) -> ObservedCondition | None:
+        rules = slo.rules
         if rules.health.fault and not rules.is_current:
             return _NOT_WRITTEN
         if not rules.inputs:
@@ -167,12 +195,16 @@ class RuleStep:
             return _NO_RULER
         if rules.is_withheld:
             return _UNPARSABLE
-        return self._loaded[rules.target].finding(rules.revisions, self._output_of(rules.target).advice)
+        reads_operator = (
+            rules.is_violated is None and slo.compiled.objective and VIOLATED.is_enabled(slo.compiled.objective)
+        )
+        advice = self._output_of(rules.target).advice
+        return self._loaded[rules.target].finding(rules.revisions, advice, reads_operator=bool(reads_operator))
 
     def _wake_those_with_news(self, states: SLOStates) -> None:
         """An SLO in Error keeps to its backoff."""
         for slo in states.by_key.values():
-            finding, held = self._finding(slo.rules), slo.written.condition(ConditionType.ALERTS_LOADED)
+            finding, held = self._finding(slo), slo.written.condition(ConditionType.ALERTS_LOADED)
             if finding and slo.written.phase is not Phase.ERROR and finding.reason != (held and held.reason):
                 self._wake(slo.key)
 

@@ -19,6 +19,8 @@ class RuleTarget:
     labels: Mapping[str, str]
     """What makes the ruler pick a child up."""
     directory: Path | None
+    is_namespace_enforced: bool = False
+    """The ruler adds the SLO's namespace to each selector, which hides the operator's series from its rules."""
 
 
 def rule_targets(settings: Settings, datasources: Datasources) -> dict[str, RuleTarget]:
@@ -27,11 +29,14 @@ def rule_targets(settings: Settings, datasources: Datasources) -> dict[str, Rule
     for datasource in datasources:
         config = datasource.config.rules or RulesConfig()
         directory = Path(config.directory) if config.directory else None
+        is_enforced = config.enforced_namespace or settings.rules == "gmp"
+        if settings.rules == "ruler" and not (config.ruler or directory):
+            continue
         if datasource.name == names.DEFAULT_DATASOURCE:
             labels = {**settings.rule_labels, **(config.labels or {})}
-            targets[datasource.name] = RuleTarget(datasource, labels, directory or settings.rules_dir)
-        elif directory or (config.labels is not None and settings.rules != "directory"):
-            targets[datasource.name] = RuleTarget(datasource, config.labels or {}, directory)
+            targets[datasource.name] = RuleTarget(datasource, labels, directory or settings.rules_dir, is_enforced)
+        elif directory or config.ruler or (config.labels is not None and settings.rules != "directory"):
+            targets[datasource.name] = RuleTarget(datasource, config.labels or {}, directory, is_enforced)
     rulers = {d.name: (d.config.rules and d.config.rules.run_on) or d.name for d in datasources}
     return {name: targets[ruler] for name, ruler in rulers.items() if ruler in targets}
 
@@ -52,6 +57,8 @@ class RuleState:
     health: ChildHealth = field(default_factory=ChildHealth)
     repairs: int = 0
     repaired_at: float = 0
+    is_violated: bool | None = None
+    """As it is written into the rules, if it is."""
 
     @property
     def is_withheld(self) -> bool:

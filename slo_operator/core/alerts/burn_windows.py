@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 from enum import StrEnum
 
-from slo_operator.api.durations import DAY, HOUR, MINUTE
+from slo_operator.api.alerting import BurnWindowSpec
+from slo_operator.api.durations import DAY, HOUR, MINUTE, parse_duration
 from slo_operator.core.budget import Target
 
-_FULL_SIZE_FROM = 28 * DAY
+FULL_SIZE_FROM = 28 * DAY
 _FEWEST_SCRAPES = 4
 # How far from the budgeted error ratio towards a total outage a threshold may lie.
 _REACHABLE = Decimal("0.9")
@@ -39,15 +41,27 @@ _STANDARD = (
 )
 
 
+DEFAULT_RANGES = frozenset(seconds for window in _STANDARD for seconds in (window.short, window.long))
+
+
 def shortest_range(scrape_interval: float) -> int:
     return math.ceil(_FEWEST_SCRAPES * scrape_interval)
 
 
 def burn_windows(window_seconds: int, target: Target, scrape_interval: float) -> tuple[BurnWindow, ...]:
     """The fastest first."""
-    scale, floor = min(1, window_seconds / _FULL_SIZE_FROM), shortest_range(scrape_interval)
+    scale, floor = min(1, window_seconds / FULL_SIZE_FROM), shortest_range(scrape_interval)
     cap = (1 + (1 / target.allowed - 1) * _REACHABLE).scaleb(4).to_integral_value(ROUND_FLOOR).scaleb(-4).normalize()
     return tuple(
         BurnWindow(w.urgency, min(w.rate, cap), max(floor, round(w.long * scale)), max(floor, round(w.short * scale)))
         for w in _STANDARD
     )
+
+
+def written_windows(urgency: Urgency, written: Iterable[BurnWindowSpec]) -> list[BurnWindow]:
+    """The fastest first."""
+    windows = (
+        BurnWindow(urgency, Decimal(repr(w.burn_rate)), *(round(parse_duration(r)) for r in (w.long, w.short)))
+        for w in written
+    )
+    return sorted(windows, key=lambda window: window.long)

@@ -1,19 +1,27 @@
-"""Error ratios of the indicators that count events: raw for the fastest pair, else from sums of recorded rates."""
+"""Error ratios of the indicators that count events: raw for the fastest pair, else from sums of recorded rates.
+
+All ranges share one rule, and the queries are written tight. Rulers limit the rules of a group, and the Prometheus
+Operator restarts Prometheus when all rules together pass half a MiB.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from slo_operator.api import names
 from slo_operator.api.durations import MINUTE, format_duration
+from slo_operator.core.alerts.burn_windows import Urgency
 from slo_operator.core.alerts.measure import Measure
-from slo_operator.core.alerts.plan import Recorded
-from slo_operator.core.alerts.quiet import Retroactive, unless_during
+from slo_operator.core.alerts.plan import RANGE_LABEL, SIDE_LABEL, Recorded
+from slo_operator.core.alerts.quiet import Retroactive, during, unless_during
 from slo_operator.core.alerts.rules import Recording
 from slo_operator.core.indicators.base import EventIndicator, RangeCounts
 from slo_operator.core.spans import Span
 
 _STEPS_PER_RANGE = 120
+_IDENTITY = f"({names.NAMESPACE_SERIES_LABEL},{names.NAME_SERIES_LABEL})"
+_ALL, _BAD, _GOOD = "", "bad", "good"
 
 
 @dataclass(frozen=True)
@@ -21,58 +29,91 @@ class EventMeasure(Measure):
     indicator: EventIndicator
 
     def rates(self) -> list[Recording]:
-        seconds = self.plan.rate_range
+        """Both sides are counted in one rule. Some rulers show a rule's result only at their next evaluation."""
+        plan, seconds = self.plan, self.plan.rate_range
         counts = self.counts(seconds)
-        part = f"({counts.part} or 0 * {counts.total})"
-        bad = f"({counts.total} - {part})" if self.indicator.part_is_good else part
-        bad = self._zero_during(self.plan.quiet, bad, counts.total)
+        part = f"({counts.part} or 0*{counts.total})"
+        bad = f"({counts.total}-{part})" if self.indicator.part_is_good else part
+        everything = self._side(_ALL)
+        share = f"{self._side(_BAD)} or 0*{everything}"
+        if self.indicator.part_is_good:
+            share = f"{self._side(_BAD)} or {everything}-{self._side(_GOOD)} or {everything}"
         return [
-            self.plan.record(Recorded.EVENT_RATE, f"{counts.total} / {seconds}"),
-            self.plan.record(Recorded.BAD_EVENT_RATE, f"{bad} / {seconds}"),
+            plan.record(Recorded.EVENT_RATE, f"{counts.total}/{seconds}"),
+            plan.record(Recorded.BAD_EVENT_RATE, f"{self._zero_during(plan.quiet, bad, counts.total)}/{seconds}"),
+            plan.record(Recorded.COUNTS, self._counts_by_range()),
+            plan.record(Recorded.EVENTS, everything),
+            plan.record(Recorded.ERROR_RATIO, f"clamp(({share})/({everything}>0),0,1)"),
         ]
 
     def over(self, seconds: int) -> list[Recording]:
-        plan = self.plan
-        if not plan.is_raw(seconds):
-            events, ratio = self._recorded_events(seconds), self._recorded_ratio(seconds)
-        else:
-            counts = self.counts(seconds)
-            # The zeros come from the recording, which saves reading the total once more.
-            zeros = f"0 * {plan.per_group(plan.series(Recorded.EVENTS, seconds))}"
-            share = f"({counts.part} or {zeros}) / ({counts.total} > 0)"
-            events, ratio = counts.total, f"1 - {share}" if self.indicator.part_is_good else share
-            if plan.quiet:
-                ratio = f"({unless_during(ratio, plan.quiet, counts.reach)}) or {self._recorded_ratio(seconds)}"
-        return [plan.record(Recorded.EVENTS, events, seconds), self._record_ratio(ratio, seconds)]
+        return []
 
     def presence(self, seconds: float) -> str:
         return self.indicator.presence(seconds)
 
     def counts(self, seconds: int) -> RangeCounts:
-        return self.indicator.counts(seconds, self.plan.objective.group_by, self.plan.settings.scrape_interval)
+        """An error series' first value reaches the default page through the recorded rates."""
+        plan = self.plan
+        has_newborns = seconds == plan.rate_range or plan.alert(Urgency.PAGE).windows
+        counts = self.indicator.counts_with_newborns if has_newborns else self.indicator.counts
+        return counts(seconds, plan.group_by, plan.scrape_interval)
 
     @property
     def aftermath(self) -> float:
         """For how long after maintenance a recorded rate, read up to one evaluation later, may hold its errors."""
         return self.counts(self.plan.rate_range).reach + min(MINUTE, self.plan.rate_range)
 
+    def _side(self, side: str) -> str:
+        return self.plan.per_group(self.plan.series(Recorded.COUNTS, side=side), RANGE_LABEL)
+
+    def _counts_by_range(self) -> str:
+        """Where a range has a recorded count and a raw one, the recorded one wins."""
+        plan = self.plan
+        raw = {seconds: self.counts(seconds) for seconds in plan.recorded_ranges if plan.is_raw(seconds)}
+        side = _GOOD if self.indicator.part_is_good else _BAD
+        parts = _labelled(_by_range(raw, lambda seconds: raw[seconds].part), SIDE_LABEL, side)
+        return " or ".join(filter(None, (self._recorded(raw), _by_range(raw, lambda s: raw[s].total), parts)))
+
+    def _recorded(self, raw: dict[int, RangeCounts]) -> str:
+        plan = self.plan
+        ranges = [seconds for seconds in plan.recorded_ranges if seconds not in raw]
+        bad = [_by_range([seconds for seconds in ranges if not plan.is_eased(seconds)], self._recorded_bad)]
+        if eased := [seconds for seconds in ranges if plan.is_eased(seconds)]:
+            share = f"clamp_max(scalar({plan.age})/({_by_range(eased, 'vector({})'.format)}),1)"
+            bad.append(f"({_by_range(eased, self._recorded_bad)})*on({RANGE_LABEL})group_left(){share}")
+        if plan.quiet:
+            # The raw series still hold the errors of maintenance.
+            bad.append(
+                _by_range(raw, lambda s: f"{self._recorded_bad(s)} and on()({during(plan.quiet, raw[s].reach)})")
+            )
+        if not any(bad):
+            return ""
+        total = _by_range(ranges, lambda seconds: f"sum_over_time({plan.history(Recorded.EVENT_RATE, seconds)})")
+        sums = " or ".join(filter(None, (total, _labelled(" or ".join(filter(None, bad)), SIDE_LABEL, _BAD))))
+        evaluations = f"count_over_time({plan.history(Recorded.SINCE, plan.memory)})"
+        step = f"max by{_IDENTITY}(clamp_max(time()-{plan.series(Recorded.SINCE)},{plan.memory})/{evaluations})"
+        return plan.per_group(f"({sums})*on{_IDENTITY}group_left(){step}", RANGE_LABEL, SIDE_LABEL)
+
     def _zero_during(self, spans: Sequence[Span], bad: str, total: str) -> str:
-        return f"({unless_during(bad, spans, self.aftermath)} or 0 * {total})" if spans else bad
+        return f"({unless_during(bad, spans, self.aftermath)} or 0*{total})" if spans else bad
 
-    def _recorded_events(self, seconds: int) -> str:
-        plan, length = self.plan, format_duration(seconds)
-        rates = plan.per_group(f"sum_over_time({plan.series(Recorded.EVENT_RATE)}[{length}])")
-        evaluations = f"max(count_over_time({plan.series(Recorded.SINCE)}[{length}]))"
-        return f"{rates} * scalar(clamp_max({plan.age}, {seconds}) / {evaluations})"
-
-    def _recorded_ratio(self, seconds: int) -> str:
+    def _recorded_bad(self, seconds: int) -> str:
         """Maintenance keeps its events, as good ones. Without them a blip just after it would fill the range."""
-        plan, length = self.plan, format_duration(seconds)
-        bad, total = plan.series(Recorded.BAD_EVENT_RATE), plan.series(Recorded.EVENT_RATE)
-        if retroactive := [span for span in plan.quiet if isinstance(span, Retroactive)]:
-            # Multiplying drops the name, so that both sides continue one series.
-            bad = self._zero_during(retroactive, f"1 * {bad}", total)
-            step = min(plan.rate_range, max(plan.settings.scrape_interval, seconds // _STEPS_PER_RANGE))
-            length += f":{format_duration(step)}"
-        bad, total = (plan.per_group(f"sum_over_time({rates}[{length}])") for rates in (bad, total))
-        return self._eased_in(f"{bad} / ({total} > 0)", seconds)
+        plan = self.plan
+        history = plan.history(Recorded.BAD_EVENT_RATE, seconds)
+        if not (retroactive := [span for span in plan.quiet if isinstance(span, Retroactive)]):
+            return f"sum_over_time({history})"
+        # Multiplying drops the name, so that both sides continue one series.
+        rates = plan.series(Recorded.BAD_EVENT_RATE)
+        step = min(plan.rate_range, max(plan.scrape_interval, seconds // _STEPS_PER_RANGE))
+        steps = f"[{format_duration(seconds)}:{format_duration(step)}]"
+        return f"avg_over_time({self._zero_during(retroactive, f'1*{rates}', rates)}{steps})*count_over_time({history})"
+
+
+def _by_range(ranges: Iterable[int], query: Callable[[int], str]) -> str:
+    return "or ".join(_labelled(query(seconds), RANGE_LABEL, format_duration(seconds)) for seconds in ranges)
+
+
+def _labelled(query: str, label: str, value: str) -> str:
+    return f'label_replace({query},"{label}","{value}","","")'

@@ -1,8 +1,8 @@
-"""Puts an SLO's rules into groups: what pages at Prometheus's own pace, and the long ranges of tickets at a slower."""
+"""Puts an SLO's rules into one group. Only a metricQuery has a second, since its long ranges read the raw series."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from slo_operator.api import names
@@ -15,7 +15,7 @@ from slo_operator.core.alerts.measure import CompositeMeasure, Measure, QueryMea
 from slo_operator.core.alerts.notices import ABSENT, BURN_NOTICES, VIOLATED
 from slo_operator.core.alerts.plan import Plan
 from slo_operator.core.alerts.quiet import quiet_spans_of_a_file
-from slo_operator.core.alerts.rules import RuleGroup, RuleSettings
+from slo_operator.core.alerts.rules import Alert, Recording, RuleGroup, RuleSettings
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective
 from slo_operator.core.spans import Span
@@ -26,12 +26,17 @@ def measure_of(plan: Plan) -> Measure:
     return plan.objective.indicator.by_source(*kinds)
 
 
-def rule_groups(objective: Objective, settings: RuleSettings, quiet: Sequence[Span] = ()) -> list[RuleGroup]:
+def rule_groups(
+    objective: Objective, settings: RuleSettings, quiet: Sequence[Span] = (), *, is_violated: bool | None = None
+) -> list[RuleGroup]:
     """The recordings are there also with alerting disabled: composites and dashboards read them."""
-    plan = Plan(objective, settings, tuple(quiet))
+    plan = Plan(objective, settings, tuple(quiet), is_violated)
     measure = measure_of(plan)
-    has_ranges = bool(measure.over(plan.windows[0].short))
-    return [_fast_group(plan, measure, has_ranges), *(_slow_groups(plan, measure) if has_ranges else ())]
+    if isinstance(measure, QueryMeasure) and objective.indicator.has_past:
+        fast = {seconds for seconds in plan.recorded_ranges if seconds <= max(plan.ranges(Urgency.PAGE))}
+        slow = _slow_group(plan, measure, set(plan.recorded_ranges) - fast)
+        return [_main_group(plan, measure, fast, [Urgency.PAGE]), *[slow] * bool(slow.recordings or slow.alerts)]
+    return [_main_group(plan, measure, plan.recorded_ranges, [*Urgency] if objective.indicator.has_past else [])]
 
 
 def rules_of(
@@ -45,29 +50,31 @@ def rules_of(
     return rendered
 
 
-def _fast_group(plan: Plan, measure: Measure, has_ranges: bool) -> RuleGroup:
+def _main_group(plan: Plan, measure: Measure, ranges: Iterable[int], urgencies: Iterable[Urgency]) -> RuleGroup:
     objective = plan.objective
-    recordings = [conditions.start_recording(plan), *measure.rates()]
-    recordings += (recording for seconds in sorted(plan.ranges(Urgency.PAGE)) for recording in measure.over(seconds))
-    alerts = []
-    if has_ranges and BURN_NOTICES[Urgency.PAGE].is_enabled(objective):
-        alerts.append(conditions.burn_alert(plan, Urgency.PAGE))
+    recordings = [conditions.start_recording(plan), *measure.rates(), *_over(measure, ranges)]
+    alerts = _burn_alerts(plan, urgencies)
     if ABSENT.is_enabled(objective) and (absent := conditions.absent_alert(plan, measure)):
         alerts.append(absent)
     if VIOLATED.is_enabled(objective):
         recordings.append(conditions.violation_recording(plan))
         alerts.append(conditions.violated_alert(plan))
+    # Prometheus carries an alert's state over a reload only within a group of the same name.
     return RuleGroup(_name(objective, "fast"), plan.identity, tuple(recordings), tuple(alerts))
 
 
-def _slow_groups(plan: Plan, measure: Measure) -> list[RuleGroup]:
-    ranges = plan.ranges(Urgency.TICKET)
-    recordings = tuple(r for seconds in sorted(ranges - plan.ranges(Urgency.PAGE)) for r in measure.over(seconds))
-    is_enabled = BURN_NOTICES[Urgency.TICKET].is_enabled(plan.objective)
-    alerts = (conditions.burn_alert(plan, Urgency.TICKET),) if is_enabled else ()
-    interval = MINUTE if min(ranges) >= HOUR / 2 else None
-    group = RuleGroup(_name(plan.objective, "slow"), plan.identity, recordings, alerts, interval)
-    return [group] if recordings or alerts else []
+def _slow_group(plan: Plan, measure: Measure, ranges: Iterable[int]) -> RuleGroup:
+    interval = MINUTE if min(plan.ranges(Urgency.TICKET)) >= HOUR / 2 else None
+    alerts = tuple(_burn_alerts(plan, [Urgency.TICKET]))
+    return RuleGroup(_name(plan.objective, "slow"), plan.identity, tuple(_over(measure, ranges)), alerts, interval)
+
+
+def _over(measure: Measure, ranges: Iterable[int]) -> list[Recording]:
+    return [recording for seconds in sorted(ranges) for recording in measure.over(seconds)]
+
+
+def _burn_alerts(plan: Plan, urgencies: Iterable[Urgency]) -> list[Alert]:
+    return [conditions.burn_alert(plan, one) for one in urgencies if BURN_NOTICES[one].is_enabled(plan.objective)]
 
 
 def _name(objective: Objective, pace: str) -> str:

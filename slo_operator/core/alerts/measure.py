@@ -16,12 +16,12 @@ class Measure(ABC):
     plan: Plan
 
     def rates(self) -> list[Recording]:
-        """What the ranges are derived from."""
+        """The recordings that serve all ranges."""
         return []
 
     @abstractmethod
     def over(self, seconds: int) -> list[Recording]:
-        """Empty if the SLO has no error ratio over a range, and so no burn alerts."""
+        """The recordings of this range alone."""
 
     @abstractmethod
     def presence(self, seconds: float) -> str | None:
@@ -31,10 +31,6 @@ class Measure(ABC):
     def presence_looks_back(self) -> bool:
         """False if the presence query knows only the instant, whatever time it is asked about."""
         return True
-
-    def _eased_in(self, ratio: str, seconds: int) -> str:
-        """The time before the first recording counts as free of errors, or minutes would pass for days."""
-        return f"{ratio} * scalar(clamp_max({self.plan.age} / {seconds}, 1))"
 
     def _record_ratio(self, query: str, seconds: int) -> Recording:
         return self.plan.record(Recorded.ERROR_RATIO, f"clamp({query}, 0, 1)", seconds)
@@ -48,7 +44,9 @@ class QueryMeasure(Measure):
         if not self.indicator.query.has_window:
             return []
         ratio = self.error_ratio(seconds)
-        return [self._record_ratio(ratio if self.plan.is_raw(seconds) else self._eased_in(ratio, seconds), seconds)]
+        if self.plan.is_eased(seconds):
+            ratio += f" * scalar(clamp_max(({self.plan.age}) / {seconds}, 1))"
+        return [self._record_ratio(ratio, seconds)]
 
     def error_ratio(self, seconds: int) -> str:
         return f"(1 - min(({self.indicator.query.over(seconds)}) > -Inf))"

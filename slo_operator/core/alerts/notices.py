@@ -11,7 +11,7 @@ from slo_operator.core.alerts.plan import Plan
 from slo_operator.core.alerts.rules import Alert
 from slo_operator.core.go_template import literal
 from slo_operator.core.objective import Objective
-from slo_operator.core.promql import quote
+from slo_operator.core.promql import quote, spell_label
 
 SLO_DASHBOARD_UID = "slo-operator-slo"
 
@@ -43,7 +43,7 @@ class Notice:
         return shared, getattr(shared, self.section) or AlertSpec()
 
     def _group_labels(self, objective: Objective) -> tuple[str, ...]:
-        return objective.group_by if self.urgency else ()
+        return objective.alert_group_by if self.urgency else ()
 
     def _labels(self, plan: Plan) -> dict[str, str]:
         objective = plan.objective
@@ -58,16 +58,18 @@ class Notice:
         for name in labels.keys() & self._group_labels(objective):
             fallback = labels.pop(name)
             if "{{" not in fallback:
-                labels[name] = f"{{{{ or $labels.{name} {quote(fallback)} }}}}"
+                labels[name] = f"{{{{ or {_label(name)} {quote(fallback)} }}}}"
         return labels | plan.identity
 
     def _annotations(self, plan: Plan) -> dict[str, str]:
         objective, spec = plan.objective, plan.objective.spec
         namespace, name = objective.metadata.namespace, objective.metadata.name
-        group = ", ".join(f"{label}={{{{ $labels.{label} }}}}" for label in self._group_labels(objective))
+        group = ", ".join(f"{literal(label)}={{{{ {_label(label)} }}}}" for label in self._group_labels(objective))
         facts = {
             "slo": f"{namespace}/{name}" + (f" ({group})" if group else ""),
             "rate": _RATE,
+            "bad_events": literal(objective.indicator.bad_events),
+            "explain": f"slo-operator explain slo/{name} -n {namespace}",
             "goal": f"{objective.target} over {spec.window}",
             "absent_after": spec.absent_after,
             "inspect": f"kubectl describe slobj {name} -n {namespace}",
@@ -85,14 +87,19 @@ class Notice:
         return annotations
 
 
-_BURNING = "Errors are coming {rate} times as fast as a target of {goal} allows."
+def _label(name: str) -> str:
+    """Its value, in a template."""
+    return f"$labels.{name}" if spell_label(name) == name else f"(index $labels {quote(name)})"
+
+
+_BURNING = "{bad_events} come {rate} times as fast as a target of {goal} allows."
 BURN_NOTICES = {
     Urgency.PAGE: Notice(
         "page",
         "SLOErrorBudgetBurn",
         "critical",
         "{slo} is burning its error budget {rate} times too fast",
-        f"{_BURNING} Act now, or the budget will soon be spent.",
+        f"{_BURNING} For the cause, run: {{explain}}.",
         Urgency.PAGE,
     ),
     Urgency.TICKET: Notice(
@@ -100,7 +107,7 @@ BURN_NOTICES = {
         "SLOErrorBudgetSlowBurn",
         "warning",
         "{slo} is steadily burning its error budget, at {rate} times the allowed rate",
-        f"{_BURNING} If that goes on, the target will be missed.",
+        _BURNING,
         Urgency.TICKET,
     ),
 }
@@ -109,12 +116,12 @@ ABSENT = Notice(
     "SLOMetricAbsent",
     "critical",
     "{slo} has had no data for {absent_after}",
-    "Its series are missing, so no burn alert can fire. The service may be down, no longer scraped, or relabelled.",
+    "No burn alert can fire. The service may be down, not scraped, or relabelled.",
 )
 VIOLATED = Notice(
     "violated",
     "SLOViolated",
     "warning",
     "{slo} has spent its error budget",
-    "The target of {goal} is missed. For the figures, run: {inspect}.",
+    "The target of {goal} is missed. Run: {inspect}.",
 )

@@ -18,6 +18,7 @@ _TRACKING_DOMAINS = (
 )
 _IN_TRACKING_DOMAIN = re.compile(rf"(.*\.)?({'|'.join(map(re.escape, _TRACKING_DOMAINS))})/")
 _TRACKING_LABELS = ("app.kubernetes.io/instance", names.MANAGED_BY_LABEL, "heritage", "chart")
+_SET_BY_GOOGLE = ("project_id", "location", "cluster", "namespace")
 
 
 def is_tracking_label(name: str) -> bool:
@@ -30,13 +31,27 @@ def child_labels_of(metadata: Metadata, extra: Mapping[str, str]) -> dict[str, s
 
 
 def prometheus_rule(metadata: Metadata, groups: Sequence[RuleGroup], extra_labels: Mapping[str, str]) -> dict[str, Any]:
+    return rule_object(names.PROMETHEUS_RULE, metadata, groups, extra_labels)
+
+
+def rule_object(
+    kind: names.Kind, metadata: Metadata, groups: Sequence[RuleGroup], extra_labels: Mapping[str, str]
+) -> dict[str, Any]:
+    wired = [group.to_wire() for group in groups]
     return {
-        "apiVersion": names.PROMETHEUS_RULE.api_version,
-        "kind": names.PROMETHEUS_RULE.name,
+        "apiVersion": kind.api_version,
+        "kind": kind.name,
         "metadata": {
             "name": names.child_name(metadata.name),
             "namespace": metadata.namespace,
             "labels": child_labels_of(metadata, extra_labels),
         },
-        "spec": {"groups": [group.to_wire() for group in groups]},
+        "spec": {"groups": [_for_google(group) for group in wired] if kind is names.GOOGLE_RULES else wired},
     }
+
+
+def _for_google(group: dict[str, Any]) -> dict[str, Any]:
+    """Google sets some labels itself, and refuses a rule that has one. Its default interval would delay a page."""
+    for rule in group["rules"]:
+        rule["labels"] = {name: value for name, value in rule["labels"].items() if name not in _SET_BY_GOOGLE}
+    return {"name": group["name"], "interval": "30s"} | group

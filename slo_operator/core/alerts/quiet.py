@@ -58,8 +58,9 @@ def quiet_spans_of_a_file(maintenance: Sequence[Maintenance], now: int) -> tuple
 
 def unless_during(query: str, spans: Sequence[Span], and_after: float = 0) -> str:
     """The query, giving nothing during the spans and for some seconds after each."""
-    if not spans:
-        return query
+    return f"({query}) unless on () ({during(spans, and_after)})" if spans else query
+
+
+def during(spans: Sequence[Span], and_after: float = 0) -> str:
     longer = merge(Span(span.start, span.end + round(and_after)) for span in spans)
-    during = " or ".join(f"vector(time()) >= {span.start} <= {span.end}" for span in longer)
-    return f"({query}) unless on () ({during})"
+    return " or ".join(f"vector(time()) >= {span.start} <= {span.end}" for span in longer)

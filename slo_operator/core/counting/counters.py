@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 
@@ -80,6 +80,16 @@ class Counters:
     def sources(self) -> tuple[Counter, ...]:
         """What must be queried. Finding series is most of a backend's work, so none is asked for twice."""
         return (self.total, self.part) if self._narrowing is None else (self.total,)
+
+    @property
+    def outcome_labels(self) -> frozenset[str]:
+        """The labels that tell a bad event from a good one."""
+        total, part = self.total.selector, self.part.selector
+        return frozenset(matcher.name for matcher in set(part.matchers) ^ set(total.matchers))
+
+    def splits_outcomes(self, labels: Collection[str]) -> bool:
+        """Whether groups by these labels each hold only good events or only bad ones."""
+        return bool(self._narrowing) and self.outcome_labels <= set(labels)
 
     def side_of(self, source: int, labels: Mapping[str, str]) -> Side:
         """For a series of the source at this index."""

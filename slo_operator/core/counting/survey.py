@@ -8,6 +8,7 @@ from enum import StrEnum
 from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.core.counting.counters import Counter
 from slo_operator.core.promql import Selector
+from slo_operator.core.promql.tree import label_list
 
 TERM_LABEL = "slo_term"
 # How finely coverage is probed.
@@ -33,7 +34,7 @@ def tagged(terms: Mapping[str, str] | Mapping[Term, str]) -> str:
 
 
 def sum_by(labels: Sequence[str], query: str) -> str:
-    return f"sum by ({', '.join(labels)}) ({query})" if labels else f"sum({query})"
+    return f"sum by {label_list(tuple(labels))} ({query})" if labels else f"sum({query})"
 
 
 def without_left_edge(seconds: float) -> float:

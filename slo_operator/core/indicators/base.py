@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeVar
 
+from slo_operator.api.durations import format_duration
 from slo_operator.core.counting.counters import Counters
 from slo_operator.core.counting.screen import screen_terms
 from slo_operator.core.counting.survey import LOOKBACK, Term, sum_by
@@ -48,6 +49,11 @@ class Indicator(ABC):
     def has_past(self) -> bool:
         """Whether it can tell of a range of time, and not only of an instant."""
         return True
+
+    @property
+    def bad_events(self) -> str:
+        """What an alert calls them."""
+        return "Errors"
 
     @property
     def selectors_by_field(self) -> Mapping[str, Selector]:
@@ -103,6 +109,10 @@ class EventIndicator(Indicator):
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         """For alert rules: cheap, and close rather than exact."""
 
+    def counts_with_newborns(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
+        """The same, and what an error series had counted before its first scrape, which increase() misses."""
+        return self.counts(seconds, group_by, scrape_interval)
+
     @abstractmethod
     def presence(self, seconds: float) -> str:
         """A query that gives something if the total existed in the last `seconds`."""
@@ -134,6 +144,15 @@ class CounterIndicator(EventIndicator):
         counters = (self.counters.total, self.counters.part)
         total, part = (sum_by(group_by, f"increase({counter.over(seconds)})") for counter in counters)
         return RangeCounts(total, part, seconds)
+
+    def counts_with_newborns(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
+        counts = self.counts(seconds, group_by, scrape_interval)
+        if self.part_is_good:
+            return counts
+        total, errors, ago = self.counters.total.now(), self.counters.part.now(), f"offset {format_duration(seconds)}"
+        # Only beside a series of the same target that is older. Else it may be an old counter, scraped at last.
+        born = f"{errors} unless {errors} {ago} and on(job,instance)({total} and {total} {ago})"
+        return replace(counts, part=sum_by(group_by, f"{born} or increase({self.counters.part.over(seconds)})"))
 
     def presence(self, seconds: float) -> str:
         return f"count(last_over_time({self.counters.total.over(seconds)}))"

@@ -28,6 +28,11 @@ class Latency(CounterIndicator):
     threshold: Decimal
     """In the histogram's own unit."""
     native: bool
+    written_threshold: str = ""
+
+    @property
+    def bad_events(self) -> str:
+        return f"Requests slower than {self.written_threshold}"
 
     @property
     def selectors_by_field(self) -> Mapping[str, Selector]:
@@ -71,7 +76,7 @@ def compile_latency(spec: LatencySpec, fields: Fields) -> Latency:
         fields.refuse("threshold", str(error))
     identity = ("latency", histogram_identity, f"{threshold:f}", "native" if spec.native else "classic")
     counters = _native(histogram, threshold) if spec.native else _classic(histogram, threshold)
-    return Latency(identity, True, counters, histogram, threshold, spec.native)
+    return Latency(identity, True, counters, histogram, threshold, spec.native, spec.threshold)
 
 
 def _in_unit_of(metric: str, threshold: str) -> Decimal:

@@ -11,6 +11,7 @@ from slo_operator.core.counting.survey import Term, without_left_edge
 from slo_operator.core.indicators.base import EventIndicator, RangeCounts
 from slo_operator.core.indicators.fields import Fields
 from slo_operator.core.promql import Template
+from slo_operator.core.promql.tree import label_list
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class TimeSlices(EventIndicator):
 
     def verdict(self, group_by: Sequence[str]) -> str:
         """A slice is good when every series of its group says so. NaN says nothing."""
-        return f"min by ({', '.join(group_by)}) (({self.query.over(self.slice)}) > -Inf)"
+        return f"min by {label_list(tuple(group_by))} (({self.query.over(self.slice)}) > -Inf)"
 
     def slices(self, seconds: float, group_by: Sequence[str]) -> str:
         return f"({self.verdict(group_by)})[{format_duration(seconds)}:{format_duration(self.slice)}]"

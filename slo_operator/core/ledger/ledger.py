@@ -197,8 +197,8 @@ class Ledger:
         return {hour: self.quality[hour] for hour in starts if hour in self.quality}
 
     def _lacking(self, flag: int, hours: Span) -> list[Span]:
-        flags = self.flags.read(hours)
-        return merge(hour for hour, value in zip(hours.split(HOUR), flags, strict=True) if not int(value) & flag)
+        each = zip(range(hours.start, hours.end, HOUR), self.flags.read(hours), strict=True)
+        return merge(Span(hour, hour + HOUR) for hour, value in each if not int(value) & flag)
 
     def note_violations(self, violations: Iterable[PastViolation]) -> None:
         for violation in violations:

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 
 from slo_operator.api import names
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
+from slo_operator.api.durations import parse_duration
 from slo_operator.api.fields import LABEL_NAME_PATTERN
+from slo_operator.api.objective import ObjectiveSpec
+from slo_operator.core.budget import Target
 from slo_operator.core.go_template import TemplateError, check_template
 from slo_operator.core.problems import FieldPath, Mistake
 
@@ -25,6 +28,21 @@ def alerting_mistakes(alerting: AlertingSpec | None) -> Iterator[Mistake]:
     for name, section in alerting:
         if isinstance(section, AlertSpec):
             yield from _section_mistakes((*_ALERTING, name), section)
+
+
+def burn_mistakes(spec: ObjectiveSpec, *, counts_events: bool) -> Iterator[Mistake]:
+    highest = float(1 / Target.of(spec.target).allowed)
+    for name in ("page", "ticket"):
+        if (alert := getattr(spec.alerting, name, None)) is None:
+            continue
+        if alert.min_bad_events and not counts_events:
+            yield Mistake((*_ALERTING, name, "minBadEvents"), "metricQuery and composite count no events: remove it")
+        for index, window in enumerate(alert.windows or ()):
+            path = (*_ALERTING, name, "windows", index)
+            if parse_duration(window.short) > parse_duration(window.long):
+                yield Mistake((*path, "short"), "is longer than long: swap the two")
+            if window.burn_rate >= highest:
+                yield Mistake((*path, "burnRate"), f"even a total outage burns at only {highest:.6g}: lower it")
 
 
 def _section_mistakes(path: FieldPath, section: AlertingSpec | AlertSpec) -> Iterator[Mistake]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import operator
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from slo_operator.core.alerts.event_measure import EventMeasure
@@ -31,6 +32,8 @@ class Track:
     events: Mapping[int, Line]
     bad: Line
     total: Line
+    bad_events: Mapping[int, Line] = field(default_factory=dict)
+    """By range, where an alert has minBadEvents."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ async def event_tracks(measure: EventMeasure, replay: Replay) -> dict[Group, Tra
     plan = measure.plan
     raw = {seconds: measure.counts(seconds) for seconds in {plan.rate_range, *filter(plan.is_raw, _ranges(plan))}}
     terms = {f"total{s}": counts.total for s, counts in raw.items()} | {f"part{s}": c.part for s, c in raw.items()}
-    groups = await replay.lines(terms, plan.objective.group_by)
+    groups = await replay.lines(terms, plan.group_by)
     first = max(0, min((_first(lines[f"total{plan.rate_range}"]) for lines in groups.values()), default=0) - 1)
     return {group: _event_track(measure, replay, lines, first) for group, lines in groups.items()}
 
@@ -88,9 +91,10 @@ def _event_track(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line
     bad = [0 if index in excluded else rate for index, rate in enumerate(bad)]
     ratios: dict[int, array[float]] = {}
     events: dict[int, Line] = {}
+    bad_events: dict[int, Line] = {}
     for seconds in _ranges(plan):
         sums = replay.sums(total, seconds)
-        ratios[seconds] = array("d", replay.eased_in(_divided(replay.sums(bad, seconds), sums), seconds, first))
+        ratios[seconds] = array("d", _divided(replay.sums(bad, seconds), sums))
         events[seconds] = [rates * replay.times.step for rates in sums]
         if plan.is_raw(seconds):
             raw_bad, events[seconds] = counted(seconds)
@@ -98,8 +102,13 @@ def _event_track(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line
             for index, ratio in enumerate(_divided(raw_bad, events[seconds])):
                 if index not in tainted:
                     ratios[seconds][index] = ratio
+        if any(window.long == seconds and plan.alert(window.urgency).min_bad_events for window in plan.windows):
+            bad_events[seconds] = array("d", map(operator.mul, ratios[seconds], events[seconds]))
+        if plan.is_eased(seconds):
+            ratios[seconds] = array("d", replay.eased_in(ratios[seconds], seconds, first))
     # Packed, since there may be hundreds of groups.
-    return Track(ratios, {s: array("d", line) for s, line in events.items()}, array("d", bad), array("d", total))
+    packed = {seconds: array("d", line) for seconds, line in events.items()}
+    return Track(ratios, packed, array("d", bad), array("d", total), bad_events)
 
 
 async def query_tracks(measure: QueryMeasure, replay: Replay) -> dict[Group, Track]:
@@ -111,7 +120,7 @@ async def query_tracks(measure: QueryMeasure, replay: Replay) -> dict[Group, Tra
         return {}
     ratios = {s: [r if math.isnan(r) else min(max(r, 0), 1) for r in lines[str(s)]] for s in _ranges(plan)}
     first = max(0, _first(ratios[min(ratios)]) - 1)
-    return _track_of({s: line if plan.is_raw(s) else replay.eased_in(line, s, first) for s, line in ratios.items()})
+    return _track_of({s: replay.eased_in(line, s, first) if plan.is_eased(s) else line for s, line in ratios.items()})
 
 
 def composite_tracks(measure: CompositeMeasure, members: Mapping[str, Mapping[Group, Track]]) -> dict[Group, Track]:
@@ -147,7 +156,7 @@ def _track_of(ratios: Mapping[int, Line]) -> dict[Group, Track]:
 
 
 def _ranges(plan: Plan) -> set[int]:
-    return {seconds for window in plan.windows for seconds in (window.short, window.long)}
+    return set(plan.recorded_ranges)
 
 
 def _first(line: Line) -> int:

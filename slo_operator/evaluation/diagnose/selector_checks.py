@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from slo_operator.api.durations import DAY, HOUR, format_duration
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import FieldPath, Mistake
-from slo_operator.core.promql import Matcher, PromQLError, Selector, Template
+from slo_operator.core.promql import Matcher, PromQLError, Selector, Template, spell_label
 from slo_operator.evaluation.backend import Backend
 
 _QUERY_FIELDS = ("total", "errors", "good", "metric", "query")
@@ -99,7 +99,7 @@ class SelectorChecks:
 
     async def _values(self, selector: Selector, label: str = "__name__", seconds: float = 0) -> list[str]:
         series = f"last_over_time({selector}[{format_duration(max(seconds, self.seconds))}])"
-        by = label if label.isidentifier() else "__name__"
         return [
-            found.labels.get(by, "") for found in await self.backend.instant(f"count by ({by}) ({series})", self.now)
+            found.labels.get(label, "")
+            for found in await self.backend.instant(f"count by ({spell_label(label)}) ({series})", self.now)
         ]

@@ -203,3 +203,15 @@ def test_deleting_the_plain_operator_folder_takes_no_crd_and_no_namespace():
     kinds = {found["kind"] for found in kustomized("deploy/operator")}
     assert "Deployment" in kinds
     assert not kinds & {"CustomResourceDefinition", "Namespace"}
+
+
+@pytest.mark.parametrize(
+    ("mode", "resources"),
+    [("vmrule", {"vmrules"}), ("gmp", {"rules"}), ("ruler", set()), ("configmap", {"configmaps"})],
+)
+def test_each_way_to_deliver_rules_gets_its_own_rights_and_only_config_maps_the_sidecars_label(mode, resources):
+    manifests = render({"rules": {"mode": mode}, "rbac": {"aggregate": False}})
+    (role,) = of_kind(manifests, "ClusterRole")
+    others = [rule for rule in role["rules"] if "delete" in rule["verbs"] and rule["apiGroups"] != ["slo-operator.dev"]]
+    assert {resource for rule in others for resource in rule["resources"]} == resources
+    assert ("--rule-labels=slo-operator.dev/rules=true" in arguments_of(manifests)) == (mode == "configmap")

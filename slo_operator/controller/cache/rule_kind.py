@@ -1,4 +1,4 @@
-"""Watches PrometheusRules while their CRD is served: it may be installed after the operator, or removed."""
+"""Watches the objects that hold rules while their CRD is served: it may be installed after the operator, or removed."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from slo_operator.api import names
 from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.cache.resync import Resync
 from slo_operator.controller.cache.watches import Watch
@@ -19,7 +18,7 @@ log = logging.getLogger(__name__)
 LOOK_EVERY = 5
 
 
-class PrometheusRuleWatch:
+class RuleKindWatch:
     def __init__(self, kube: Kube, cache: ClusterCache, resync: Resync, settings: Settings) -> None:
         self._kube, self._cache, self._resync, self._settings = kube, cache, resync, settings
         self._watch: Watch | None = None
@@ -39,8 +38,9 @@ class PrometheusRuleWatch:
 
     async def look(self) -> None:
         """Raises KubeError if it cannot be told whether the CRD is served."""
-        is_served, object_cache = await self._kube.is_served(names.PROMETHEUS_RULE), self._cache.prometheus_rules
-        if is_served == self._cache.has_prometheus_rules:
+        object_cache = self._cache.rule_objects
+        is_served = await self._kube.is_served(object_cache.kind)
+        if is_served == self._cache.is_rule_kind_served:
             return
         if is_served:
             self._watch = Watch([object_cache], self._settings.namespaces)
@@ -49,12 +49,12 @@ class PrometheusRuleWatch:
                 await self._resync.catch_up(object_cache)
             except KubeError as error:
                 # The watch keeps trying. If this is a lack of rights, it shows in each SLO's status too.
-                log.warning("PrometheusRules cannot be listed: %s", error)
+                log.warning("%s cannot be listed: %s", object_cache.kind.plural, error)
         else:
             self._stop()
             object_cache.objects.clear()
-        log.info("The PrometheusRule CRD is %s", "served" if is_served else "gone")
-        self._cache.has_prometheus_rules = is_served
+        log.info("The %s CRD is %s", object_cache.kind.name, "served" if is_served else "gone")
+        self._cache.is_rule_kind_served = is_served
         if listener := self._cache.listener:
             for key in self._cache.slos.objects:
                 listener.dependency_changed(key)
