@@ -296,7 +296,7 @@ spec:
                 description: Label names. Each group gets its own budget and alerts. The phase follows the total.
                 items:
                   maxLength: 128
-                  minLength: 1
+                  pattern: ^.+$
                   type: string
                 maxItems: 8
                 type: array
@@ -313,19 +313,6 @@ spec:
                     + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
                     * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
                     * 1.0].all(ms, ms >= 1000.0 && ms <= 34560000000.0)
-              scrapeInterval:
-                description: How often this SLO's series are scraped. No alert range is shorter than four of these.
-                  The default is the operator's --scrape-interval.
-                maxLength: 32
-                type: string
-                x-kubernetes-validations:
-                - message: must be a duration from 1s to 1d, in whole y, w, d, h, m, s or ms (such as 1h30m)
-                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
-                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' + self.find('[0-9]+w').find('[0-9]+'))
-                    * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0'
-                    + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
-                    * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
-                    * 1.0].all(ms, ms >= 1000.0 && ms <= 86400000.0)
               datasource:
                 description: The name of a backend in the operator's configuration.
                 default: default
@@ -654,6 +641,19 @@ spec:
                 description: While true, nothing is queried and no child is written.
                 default: false
                 type: boolean
+              scrapeInterval:
+                description: How often this SLO's series are scraped. No alert range is shorter than four of these.
+                  The default is the operator's --scrape-interval.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration from 1s to 1d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' + self.find('[0-9]+w').find('[0-9]+'))
+                    * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0'
+                    + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                    * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                    * 1.0].all(ms, ms >= 1000.0 && ms <= 86400000.0)
           status:
             description: What the operator found.
             type: object

@@ -650,7 +650,7 @@ spec:
                 description: Label names. Each group gets its own budget and alerts. The phase follows the total.
                 items:
                   maxLength: 128
-                  minLength: 1
+                  pattern: ^.+$
                   type: string
                 maxItems: 8
                 type: array

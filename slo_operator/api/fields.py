@@ -14,7 +14,7 @@ MAX_QUERY_LENGTH = 16_384
 LABEL_NAME_PATTERN = "^[a-zA-Z_][a-zA-Z0-9_]*$"
 
 Query = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
-LabelName = Annotated[str, Field(min_length=1, max_length=128)]
+LabelName = Annotated[str, Field(max_length=128, pattern="^.+$")]
 ObjectName = Annotated[str, Field(min_length=1, max_length=253)]
 TimeZone = Annotated[str, Field(min_length=1, max_length=64)]
 LabelKey = Annotated[str, Field(max_length=317)]

@@ -79,9 +79,6 @@ class ObjectiveSpec(SpecModel):
     """Label names. Each group gets its own budget and alerts. The phase follows the total."""
     absent_after: Annotated[str, Field(max_length=32), duration_between("1s", "400d")] = "10m"
     """How long the total series may be missing before the SLO counts as blind."""
-    scrape_interval: Annotated[str, Field(max_length=32), duration_between("1s", "1d")] | None = None
-    """How often this SLO's series are scraped. No alert range is shorter than four of these. The default is the
-    operator's --scrape-interval."""
     datasource: ObjectName = names.DEFAULT_DATASOURCE
     """The name of a backend in the operator's configuration."""
     alerting: AlertingSpec | None = None
@@ -90,6 +87,9 @@ class ObjectiveSpec(SpecModel):
     """Retain keeps the ledger when the SLO is deleted, for a new SLO of the same name and indicator."""
     suspend: bool = False
     """While true, nothing is queried and no child is written."""
+    scrape_interval: Annotated[str, Field(max_length=32), duration_between("1s", "1d")] | None = None
+    """How often this SLO's series are scraped. No alert range is shorter than four of these. The default is the
+    operator's --scrape-interval."""
 
     model_config = ConfigDict(json_schema_extra=_CONSISTENCY_RULES)
 

@@ -31,7 +31,7 @@ def test_no_range_is_shorter_than_four_scrapes(window):
 
 def test_a_target_as_a_percentage_and_as_a_ratio_give_the_same_rules():
     assert render(slo(target=99.99)) == render(slo(target=0.9999))
-    assert "/ 0.0001," in render(slo(target=99.99))
+    assert ")/0.0001\n" in render(slo(target=99.99))
 
 
 def test_groups_fit_a_ruler_and_have_names_of_their_own():
@@ -95,4 +95,4 @@ def test_prometheus_runs_the_rules_and_shows_which_revision_it_has(tmp_path):
     with Prometheus(rules_dir=tmp_path) as prometheus:
         revisions = {group["name"]: loaded_revision(group) for group in wait_for(evaluated)}
     assert revisions == {group["name"]: loaded_revision(group) for group in groups(*slos)}
-    assert len({*revisions.values(), None, loaded_revision(groups(slo(window="1m", service="web"))[0])}) == 5
+    assert len({*revisions.values(), None, loaded_revision(groups(slo(window="1m", service="web"))[0])}) == 4

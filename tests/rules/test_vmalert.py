@@ -27,7 +27,7 @@ class VMAlert(Server):
 
     def firing(self):
         fetch(f"{self._storage.url}/internal/force_flush")
-        alerts = json.loads(fetch(f"{self.url}/api/v1/alerts"))["data"]["alerts"]
+        alerts = json.loads(fetch(f"{self.url}/api/v1/alerts"))["data"]["alerts"] or []
         return {(alert["name"], alert["labels"]["slo"]): alert for alert in alerts if alert["state"] == "firing"}
 
 

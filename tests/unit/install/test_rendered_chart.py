@@ -76,7 +76,7 @@ def test_values_reach_the_operators_options():
         "namespaces": ("shop", "123"),
         "selector": "shard in (a, b)",
         "rules": "configmap",
-        "rule_labels": {"release": "x", "tier": "1"},
+        "rule_labels": {"release": "x", "tier": "1", "slo-operator.dev/rules": "true"},
         "scrape_interval": 60,
         "grafana_url": "https://grafana.example.com/#a",
         "ui": True,
