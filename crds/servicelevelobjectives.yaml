@@ -296,7 +296,6 @@ spec:
                 description: Label names. Each group gets its own budget and alerts. The phase follows the total.
                 items:
                   maxLength: 128
-                  pattern: ^.+$
                   type: string
                 maxItems: 8
                 type: array
@@ -691,7 +690,8 @@ spec:
                     description: The percentage left. Below 0 when overspent.
                     type: number
                   exhaustsAt:
-                    description: When it runs out, if the last hour's burn goes on. Absent when it would not.
+                    description: When it runs out, if the incident's burn goes on, or else the last hour's. Absent
+                      when it would not.
                     format: date-time
                     type: string
                   lowest:
@@ -832,7 +832,8 @@ spec:
                           description: The percentage left. Below 0 when overspent.
                           type: number
                         exhaustsAt:
-                          description: When it runs out, if the last hour's burn goes on. Absent when it would not.
+                          description: When it runs out, if the incident's burn goes on, or else the last hour's.
+                            Absent when it would not.
                           format: date-time
                           type: string
                         lowest:
@@ -843,6 +844,9 @@ spec:
                           description: The percentage left by the best reading of the samples. Present only while
                             DataReliable is False.
                           type: number
+                    burnRate:
+                      description: How fast the last hour spent its budget.
+                      type: number
                 type: array
               policy:
                 description: What spec.policy does now.
@@ -877,7 +881,7 @@ spec:
                   properties:
                     type:
                       description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent,
-                        LedgerHealthy or DataReliable.
+                        LedgerHealthy, DataReliable, Burning or AlertsEffective.
                       type: string
                     status:
                       description: Whether the condition holds.
@@ -903,5 +907,43 @@ spec:
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
+              incident:
+                description: The burn that is going on. Present only while Burning is True.
+                required:
+                - since
+                - spent
+                type: object
+                properties:
+                  since:
+                    description: When the bad events began.
+                    format: date-time
+                    type: string
+                  spent:
+                    description: The percentage of the window's budget that has gone since then.
+                    type: number
+                  causes:
+                    description: The largest first. Empty when everything fails alike, and absent while they are
+                      not known.
+                    items:
+                      description: Labels that single out where an incident's bad events are.
+                      required:
+                      - labels
+                      - share
+                      - trafficShare
+                      type: object
+                      properties:
+                        labels:
+                          description: The fewest that do. A composite's member is named by the label slo.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        share:
+                          description: The percentage of the incident's excess bad events that have these labels.
+                          type: number
+                        trafficShare:
+                          description: The percentage of all events in the same time that have them.
+                          type: number
+                    maxItems: 3
+                    type: array
             default:
               observedGeneration: -1

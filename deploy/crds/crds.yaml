@@ -650,7 +650,6 @@ spec:
                 description: Label names. Each group gets its own budget and alerts. The phase follows the total.
                 items:
                   maxLength: 128
-                  pattern: ^.+$
                   type: string
                 maxItems: 8
                 type: array
@@ -942,7 +941,7 @@ spec:
                       type: string
                     type:
                       description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent,
-                        LedgerHealthy or DataReliable.
+                        LedgerHealthy, DataReliable, Burning or AlertsEffective.
                       type: string
                   required:
                   - type
@@ -961,7 +960,8 @@ spec:
                 description: The share of bad events that the target allows.
                 properties:
                   exhaustsAt:
-                    description: When it runs out, if the last hour's burn goes on. Absent when it would not.
+                    description: When it runs out, if the incident's burn goes on, or else the last hour's. Absent
+                      when it would not.
                     format: date-time
                     type: string
                   highest:
@@ -1028,6 +1028,9 @@ spec:
                 items:
                   description: The figures of one group.
                   properties:
+                    burnRate:
+                      description: How fast the last hour spent its budget.
+                      type: number
                     compliant:
                       description: Whether it meets the target. Absent whenever that is not known now.
                       type: boolean
@@ -1038,7 +1041,8 @@ spec:
                       description: The share of bad events that the target allows.
                       properties:
                         exhaustsAt:
-                          description: When it runs out, if the last hour's burn goes on. Absent when it would not.
+                          description: When it runs out, if the incident's burn goes on, or else the last hour's.
+                            Absent when it would not.
                           format: date-time
                           type: string
                         highest:
@@ -1065,6 +1069,44 @@ spec:
                   - errorBudget
                   type: object
                 type: array
+              incident:
+                description: The burn that is going on. Present only while Burning is True.
+                properties:
+                  causes:
+                    description: The largest first. Empty when everything fails alike, and absent while they are
+                      not known.
+                    items:
+                      description: Labels that single out where an incident's bad events are.
+                      properties:
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: The fewest that do. A composite's member is named by the label slo.
+                          type: object
+                        share:
+                          description: The percentage of the incident's excess bad events that have these labels.
+                          type: number
+                        trafficShare:
+                          description: The percentage of all events in the same time that have them.
+                          type: number
+                      required:
+                      - labels
+                      - share
+                      - trafficShare
+                      type: object
+                    maxItems: 3
+                    type: array
+                  since:
+                    description: When the bad events began.
+                    format: date-time
+                    type: string
+                  spent:
+                    description: The percentage of the window's budget that has gone since then.
+                    type: number
+                required:
+                - since
+                - spent
+                type: object
               lastEvaluationTime:
                 description: The time of the figures shown here.
                 format: date-time

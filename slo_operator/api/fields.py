@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
-from pydantic import Field, GetPydanticSchema
+from pydantic import AfterValidator, Field, GetPydanticSchema
 from pydantic_core.core_schema import no_info_after_validator_function
 
 from slo_operator.api import cel
@@ -13,8 +13,15 @@ from slo_operator.api.durations import PATTERN, parse_duration
 MAX_QUERY_LENGTH = 16_384
 LABEL_NAME_PATTERN = "^[a-zA-Z_][a-zA-Z0-9_]*$"
 
+
+def _printable(name: str) -> str:
+    if not (name and name.isprintable() and name == name.strip()):
+        raise ValueError("write a label's name, such as route or http.route, with no space at either end")
+    return name
+
+
 Query = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
-LabelName = Annotated[str, Field(max_length=128, pattern="^.+$")]
+LabelName = Annotated[str, Field(max_length=128), AfterValidator(_printable)]
 ObjectName = Annotated[str, Field(min_length=1, max_length=253)]
 TimeZone = Annotated[str, Field(min_length=1, max_length=64)]
 LabelKey = Annotated[str, Field(max_length=317)]

@@ -12,6 +12,7 @@ from slo_operator.api.wire import Model
 MAX_VIOLATIONS = 10
 MAX_LISTED_GROUPS = 20
 MAX_LEDGER_KEYS = 6
+MAX_CAUSES = 3
 MAX_MESSAGE_LENGTH = 4096
 
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
@@ -36,6 +37,8 @@ class ConditionType(StrEnum):
     METRIC_PRESENT = "MetricPresent"
     LEDGER_HEALTHY = "LedgerHealthy"
     DATA_RELIABLE = "DataReliable"
+    BURNING = "Burning"
+    ALERTS_EFFECTIVE = "AlertsEffective"
 
 
 class Reason(StrEnum):
@@ -66,8 +69,8 @@ class Condition(Model):
     """One aspect of the SLO's state."""
 
     type: str
-    """Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent, LedgerHealthy or
-    DataReliable."""
+    """Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent, LedgerHealthy,
+    DataReliable, Burning or AlertsEffective."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
     reason: str
@@ -86,7 +89,7 @@ class ErrorBudget(Model):
     remaining: float
     """The percentage left. Below 0 when overspent."""
     exhausts_at: Time | None = None
-    """When it runs out, if the last hour's burn goes on. Absent when it would not."""
+    """When it runs out, if the incident's burn goes on, or else the last hour's. Absent when it would not."""
     lowest: float | None = None
     """The percentage left by the worst reading of the samples. Present only while DataReliable is False."""
     highest: float | None = None
@@ -144,6 +147,30 @@ class GroupStatus(Model):
     compliant: bool | None = None
     """Whether it meets the target. Absent whenever that is not known now."""
     error_budget: ErrorBudget
+    burn_rate: float | None = None
+    """How fast the last hour spent its budget."""
+
+
+class Cause(Model):
+    """Labels that single out where an incident's bad events are."""
+
+    labels: dict[str, str]
+    """The fewest that do. A composite's member is named by the label slo."""
+    share: float
+    """The percentage of the incident's excess bad events that have these labels."""
+    traffic_share: float
+    """The percentage of all events in the same time that have them."""
+
+
+class Incident(Model):
+    """The burn that is going on. Present only while Burning is True."""
+
+    since: Time
+    """When the bad events began."""
+    spent: float
+    """The percentage of the window's budget that has gone since then."""
+    causes: Annotated[list[Cause], Field(max_length=MAX_CAUSES)] | None = None
+    """The largest first. Empty when everything fails alike, and absent while they are not known."""
 
 
 class PolicyStatus(Model):
@@ -195,6 +222,7 @@ class Status(Model):
     """The value of the recount annotation that was last acted on."""
     conditions: list[Condition] = Field(default_factory=list)
     """The SLO's conditions."""
+    incident: Incident | None = None
 
     @property
     def is_unvalidated(self) -> bool:
@@ -204,6 +232,12 @@ class Status(Model):
     @property
     def has_open_violation(self) -> bool:
         return bool(self.violations and self.violations[0].end is None)
+
+    @property
+    def burning(self) -> Condition | None:
+        """The Burning condition, if it is True."""
+        found = self.condition(ConditionType.BURNING)
+        return found if found and found.status == "True" else None
 
     def condition(self, kind: ConditionType) -> Condition | None:
         return next((condition for condition in self.conditions if condition.type == kind), None)
