@@ -5,6 +5,7 @@ import pytest
 
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.core.budget import Budget, Tally, Target, error_ratio_of_sli
+from slo_operator.core.problems import SLIOutOfRange
 from slo_operator.core.spans import Span
 from slo_operator.core.windows import CalendarWindow, RollingWindow
 from tests.support.slos import maintenance
@@ -67,3 +68,17 @@ def test_a_window_selects_as_kubernetes_does(operator, values, selected):
     labels = {"a": {"team": "a"}, "b": {"team": "b"}, "-": {}}
     assert "".join(name for name in labels if window.selects("default", labels[name])) == selected
     assert not window.selects("other", labels[selected[0]])
+
+
+def test_a_budget_that_is_spent_to_the_last_event_is_met():
+    budget = Budget(Target.of(99.9), Tally(1, 1000).error_ratio())
+    assert (budget.met, budget.remaining_percent) == (True, 0)
+
+
+def test_early_in_a_period_errors_are_set_against_the_whole_periods_budget():
+    assert Budget(Target.of(99), Decimal("0.02"), elapsed=Decimal("0.25")).remaining_percent == 50
+
+
+def test_errors_without_a_total_are_not_taken_for_idle_time():
+    with pytest.raises(SLIOutOfRange, match="errors but the total is 0"):
+        Tally(5, 0).error_ratio()

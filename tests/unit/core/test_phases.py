@@ -50,3 +50,8 @@ def test_a_verdict_is_reached_only_through_evaluating_also_after_a_restore(befor
 )
 def test_missing_opens_a_violation_and_only_meeting_closes_it(held, reason, sli, expected):
     assert advance(PhaseChange(ERROR, reason, held, sli, "now")).violations == expected
+
+
+def test_a_violation_is_closed_also_where_other_slos_made_the_same_move_without_one():
+    advance(PhaseChange(COMPLIANT, Reason.TARGET_MET))
+    assert advance(PhaseChange(COMPLIANT, Reason.TARGET_MET, [OPEN], 100, "now")).violations[0].end == "now"

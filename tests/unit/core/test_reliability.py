@@ -78,3 +78,9 @@ def test_a_composite_weighs_its_members_doubt(other, reason):
 def test_a_little_doubt_does_not_excuse_swapped_sides():
     with pytest.raises(SLIOutOfRange):
         assess(SLO.target, Tally(-5000, 1000), DataQuality.of_doubt(ANOMALY, 10, 0), Decimal(1))
+
+
+def test_a_slice_that_is_neither_0_nor_1_gives_no_verdict():
+    quality = DataQuality(doubt=Anomaly(0, Cause.OUT_OF_RANGE, ""))
+    with pytest.raises(SLIOutOfRange, match="bool"):
+        assess(SLO.target, Tally(0, 1000), quality, Decimal(1))

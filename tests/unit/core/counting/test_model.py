@@ -2,6 +2,8 @@
 
 import pytest
 
+from slo_operator.core.counting.counters import Side
+from slo_operator.core.counting.coverage import coverage
 from slo_operator.core.counting.model import SpanSamples, count_events
 from slo_operator.core.counting.targets import identify
 from slo_operator.core.counting.traces import Trace
@@ -112,3 +114,37 @@ def test_a_jump_in_the_newest_sample_is_in_doubt_until_the_next():
 def test_only_one_targets_equal_values_under_other_scrape_labels_are_counted_once(labels, good, expected):
     errors = "5 5 6 6 6 6 6"
     assert read(STEADY, errors, trace("200", good, 100, **labels), trace("500", errors, 0, **labels)) == expected
+
+
+def counted(*traces, first=0, last=6, part_is_good=False):
+    span = Span(START + 60 * first, START + 60 * last)
+    return count_events(SpanSamples(span, span.end + 600, traces, part_is_good=part_is_good))
+
+
+def test_a_restart_on_the_edge_of_two_spans_is_counted_in_one():
+    restarted = trace("200", "9000 9100 9200 100 200 300 400", 100)
+    halves = counted(restarted, last=3), counted(restarted, first=3)
+    assert [sum(half.events.values()) for half in halves] == [300, 300]
+
+
+@pytest.mark.parametrize(("part_is_good", "margin"), [(False, (900, 0)), (True, (0, 900))])
+def test_doubt_in_the_part_falls_on_the_side_that_it_counts(part_is_good, margin):
+    traces = trace("200", STEADY, 100), trace("500", "900 _ _ _ _ 900 900", 0)
+    assert counted(*traces, part_is_good=part_is_good).quality.fewer == margin
+
+
+def test_errors_that_come_with_a_new_target_are_in_doubt_and_no_sure_burst():
+    found = counted(trace("200", STEADY, 100), trace("500", "_ _ 90000 90000 90000 90000 90000", 0, instance="b"))
+    assert found.quality.fewer == (90_000, 0)
+
+
+def test_only_the_time_with_samples_is_covered():
+    hour = Span(START, START + 3600)
+    assert coverage([trace("200", "5 " * 31, 0)], hour, hour) == (1800, False)
+
+
+@pytest.mark.parametrize("matcher", ['code="500"', 'code=~"5.."', 'code!="200"', 'code!~"2.."'])
+def test_errors_are_picked_from_the_total_by_any_kind_of_matcher(matcher):
+    indicator = {"ratio": {"errors": f"hits_total{{{matcher}}}", "total": "hits_total"}}
+    counters = objective(spec("shop", indicator=indicator)).indicator.counters
+    assert [counters.side_of(0, {"code": code}) for code in ("200", "500")] == [Side.TOTAL, Side.BOTH]

@@ -3,12 +3,15 @@ import zlib
 
 import pytest
 
-from slo_operator.core.budget import Tally
+from slo_operator.core.budget import Tally, Target
 from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality, Margin
-from slo_operator.core.ledger.bucket import Bucket
+from slo_operator.core.ledger.bucket import Bucket, tallied
 from slo_operator.core.ledger.column import Column
+from slo_operator.core.ledger.layout import Frontier, lay_out
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.pages import DamagedPage, decode_page, encode_pages, longest_pages
+from slo_operator.core.ledger.records import ClosedPeriod
+from slo_operator.core.ledger.totals import add_up
 from slo_operator.core.spans import Span
 
 HOUR = Span(1_700_002_800, 1_700_006_400)
@@ -95,3 +98,32 @@ def test_hours_that_are_not_saved_are_not_forgotten():
     ledger.unsaved = []
     ledger.forget_before(HOUR.end)
     assert (ledger.get(HOUR), ledger.groups) == (None, {})
+
+
+def test_a_count_of_good_events_is_stored_as_the_bad_ones():
+    assert tallied({("a",): 100}, {("a",): 97}, part_is_good=True) == (Tally(3, 100), {("a",): Tally(3, 100)})
+
+
+def test_a_recounted_hour_leaves_nothing_of_its_old_sum_groups_or_doubt():
+    ledger = holding(FULL._replace(quality=DataQuality.of_doubt(Anomaly(HOUR.start, Cause.JUMP, "a"), 5, 0)))
+    assert ledger.sum(HOUR, grouped=True).tally == FULL.tally
+    ledger.record(HOUR, Bucket(Tally(0, 900), 3600, True, {("/cart",): Tally(0, 900)}, samples=60), is_recount=True)
+    found = ledger.sum(HOUR, grouped=True)
+    assert (found.tally, found.quality) == (Tally(0, 900), None)
+    assert ledger.get(HOUR).groups == {("/cart",): Tally(0, 900)}
+
+
+def test_a_closed_period_keeps_its_terms_when_another_copy_has_others():
+    mine, theirs = Ledger(), Ledger()
+    for ledger, target in ((mine, 99.9), (theirs, 90)):
+        ledger.close(ClosedPeriod(HOUR, "month", "UTC", Target.of(target), (), HOUR.end))
+    mine.absorb(theirs, HOUR)
+    assert mine.periods[HOUR].target == Target.of(99.9)
+
+
+def test_an_hour_of_maintenance_is_added_up_apart():
+    ledger, planned = holding(FULL), Span(HOUR.end, HOUR.end + 3600)
+    ledger.put(planned, Bucket(Tally(700, 800), 3600, True, {}))
+    layout = lay_out(Span(HOUR.start, planned.end), [planned], Frontier(planned.end, planned.end))
+    totals = add_up(layout, ledger, ledger.get)
+    assert (totals.tally, totals.seconds, totals.excluded) == (FULL.tally, 3600, Tally(700, 800))
