@@ -55,7 +55,9 @@ def evaluate(slos: SLOSet, prometheus_url: str, *, at: datetime | None = None) -
         raise ValueError("prometheus_url: write it as http://host:port or https://host/path") from None
     with closing(Datasource(names.DEFAULT_DATASOURCE, config)) as backend:
         outcomes = asyncio.run(
-            evaluate_all(slos._objectives, slos._maintenance, lambda _: (backend, now), lambda *_: None)
+            evaluate_all(
+                slos._objectives, slos._maintenance, lambda _: (backend, now), lambda *_: None, with_causes=True
+            )
         )
     return [with_status(*pair, now) for pair in zip(slos._objectives, outcomes, strict=True)]
 

@@ -51,6 +51,9 @@ def _objective() -> Schema:
     ]
     parts = {"spec": structural_schema(ObjectiveSpec), "status": status}
     crd = _definition(names.SLO, ServiceLevelObjective, parts, columns)
+    # After the released columns, which scripts may pick by their place.
+    burning = _column("Burning", "string", '.status.conditions[?(@.type=="Burning")].status')
+    crd["spec"]["versions"][0]["additionalPrinterColumns"].append(burning)
     crd["spec"]["names"]["shortNames"] = ["slo", "slobj"]
     return crd
 

@@ -310,6 +310,9 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.conditions[?(@.type=="Burning")].status
+      name: Burning
+      type: string
     name: v1
     schema:
       openAPIV3Schema:

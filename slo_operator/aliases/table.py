@@ -40,6 +40,7 @@ ALIASES = {
     "core.status.conditions:Situation": "aliases.retired:Situation",
     "core.status.derive:derive_status": "aliases.retired:derive_status",
     "core.tallying": "core.window_figures",
+    "demo.past:Incident": "demo.past:Outage",
     "evaluation.accountant": "evaluation.window",
     "evaluation.accountant:Accountant": "evaluation.window:WindowEvaluator",
     "evaluation.backfill:Patience": "evaluation.backfill:TimeBudget",

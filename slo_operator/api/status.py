@@ -151,7 +151,7 @@ class GroupStatus(Model):
     """How fast the last hour spent its budget."""
 
 
-class Cause(Model):
+class IncidentCause(Model):
     """Labels that single out where an incident's bad events are."""
 
     labels: dict[str, str]
@@ -169,7 +169,7 @@ class Incident(Model):
     """When the bad events began."""
     spent: float
     """The percentage of the window's budget that has gone since then."""
-    causes: Annotated[list[Cause], Field(max_length=MAX_CAUSES)] | None = None
+    causes: Annotated[list[IncidentCause], Field(max_length=MAX_CAUSES)] | None = None
     """The largest first. Empty when everything fails alike, and absent while they are not known."""
 
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "report": "Report a period's attainment, from the ledgers.",
     "import": "Convert the SLOs of Sloth, Pyrra and OpenSLO.",
     "backtest": "Show the budget and the alerts that SLOs would have had.",
+    "explain": "Show where the budget went: the incidents, and their causes.",
 }
 
 

@@ -37,7 +37,9 @@ def command(
     configs = datasource_configs(config, prometheus_url)
     read = read_files(files, configs)
     with Backends(configs, at) as backends, history_progress() as on_progress:
-        outcomes = asyncio.run(evaluate_all(read.objectives, read.maintenance, backends.of, on_progress))
+        outcomes = asyncio.run(
+            evaluate_all(read.objectives, read.maintenance, backends.of, on_progress, with_causes=True)
+        )
     slos = [with_status(*pair, at or time.time()) for pair in zip(read.objectives, outcomes, strict=True)]
 
     listing = {"apiVersion": "v1", "kind": "List", "items": [slo.to_wire() for slo in slos]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -38,6 +39,9 @@ def command(files: tuple[str, ...], prometheus_url: str | None, config: Path | N
     else:
         compiled = load_compiled(files, Dialect(opaque=metricsql))
         findings, warnings, failures = compiled.findings, [], []
+    for slo in compiled.objectives:
+        if warning := slo.value.grouping_warning:
+            warnings.append(slo.finding(replace(warning, message=f"warning: {warning.message}")))
     for note in (*compiled.notes, *failures):
         click.echo(note, err=True)
     for finding in (*findings, *warnings):

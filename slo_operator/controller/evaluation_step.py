@@ -14,6 +14,7 @@ from slo_operator.core.objective import Objective
 from slo_operator.core.problems import InvalidSpec, Problem
 from slo_operator.core.status.derive import is_stale
 from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.burning import AlertContext
 from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.evaluation.periods import close_periods, open_period
 from slo_operator.kube.objects import Key
@@ -31,6 +32,7 @@ REVIEWING_AT_ONCE, TURN_SECONDS = 2, 10
 class EvaluationStep:
     cache: ClusterCache
     states: SLOStates
+    scrape_interval: float = 30
     _turns: dict[Key, float] = field(default_factory=dict)
 
     def accept(self, slo: SLOState) -> AcceptedSpec | Outcome | None:
@@ -58,6 +60,7 @@ class EvaluationStep:
             self.cache.maintenance_of(stored),
             lambda name: self._objective_of(slo, name),
             lambda name: self._fresh_outcome_of(slo, name),
+            AlertContext(self.scrape_interval, slo.incident.start if slo.incident else None),
         )
         evaluator, now = slo.ledger.evaluator if slo.ledger else None, accepted.datasource.now()
         budget = TimeBudget(HISTORY_SECONDS, has_spare_time=self._takes_turn_to_review(slo))

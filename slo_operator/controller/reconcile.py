@@ -9,6 +9,7 @@ from slo_operator.api import names
 from slo_operator.api.status import Reason
 from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.evaluation_step import EvaluationStep
+from slo_operator.controller.incident_step import IncidentStep
 from slo_operator.controller.ledger.step import LedgerStep, ledgers_for
 from slo_operator.controller.rules.step import RuleStep
 from slo_operator.controller.schedule import SOON, next_reconcile
@@ -33,6 +34,7 @@ class Reconciler:
     rules: RuleStep
     ledgers: LedgerStep
     evaluation: EvaluationStep
+    incidents: IncidentStep
     status: StatusStep
 
     async def reconcile(self, key: Key) -> Result:
@@ -64,10 +66,12 @@ class Reconciler:
         slo.earlier_ledgers = await self.ledgers.save_earlier(slo, accepted.objective)
         await self.ledgers.load(slo, stored, accepted)
         outcome = await self.evaluation.evaluate(slo, stored, accepted)
+        slo.incident, outcome = self.incidents.follow(slo, accepted, outcome)
         if outcome.is_unparsable != slo.rules.is_withheld:
             slo.rules = await self.rules.publish(slo, stored, accepted, outcome)
         await self.ledgers.save_if_due(slo, accepted.objective, outcome)
         await self._report(slo, stored, outcome)
+        slo.incident = await self.incidents.announce(slo)
         if slo.rules.is_violated is (not slo.status.has_open_violation):
             slo.rules = await self.rules.publish(slo, stored, accepted, outcome)
         is_done = await self.evaluation.close_periods(slo, stored, accepted)

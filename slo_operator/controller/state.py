@@ -10,7 +10,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from slo_operator.api.objective import ObjectiveSpec
-from slo_operator.api.status import Reason, Status
+from slo_operator.api.status import Incident, IncidentCause, Reason, Status
+from slo_operator.api.wire import parse_time
 from slo_operator.controller.child_health import ChildHealth
 from slo_operator.controller.ledger.sync import LedgerSync
 from slo_operator.controller.rules.targets import RuleState
@@ -78,6 +79,27 @@ class CompiledSpec:
         return self.result.objective if isinstance(self.result, AcceptedSpec) else None
 
 
+@dataclass(frozen=True, slots=True)
+class IncidentState:
+    start: int
+    causes: list[IncidentCause] | None = None
+    has_searched: bool = False
+    is_announced: bool = False
+    shown: Incident | None = None
+    """As the status last had it."""
+    search: asyncio.Task[list[IncidentCause] | None] | None = None
+    search_at: float = 0
+    searched_to: int = 0
+
+    @classmethod
+    def of(cls, shown: Incident | None) -> IncidentState | None:
+        """After a restart. Its start was announced when its causes came."""
+        if shown is None:
+            return None
+        is_known = shown.causes is not None
+        return cls(int(parse_time(shown.since)), shown.causes, is_known, is_known, shown)
+
+
 @dataclass(slots=True)
 class SLOState:
     """Only the SLO's own reconcile assigns to it."""
@@ -96,6 +118,7 @@ class SLOState:
     ledger: LedgerSync | None = None
     earlier_ledgers: tuple[LedgerSync, ...] = ()
     """Those of earlier indicators, until their last hours are saved."""
+    incident: IncidentState | None = None
     _wait: asyncio.Timeout | None = None
 
     @property
@@ -117,6 +140,10 @@ class SLOState:
         finally:
             self._wait = None
 
+    def end_search(self) -> None:
+        if self.incident and self.incident.search:
+            self.incident.search.cancel()
+
     def interrupt(self) -> None:
         if self._wait and not self._wait.expired():
             self._wait.reschedule(0)
@@ -134,6 +161,7 @@ class SLOStates:
         if slo is None or slo.uid != stored.uid:
             offset = zlib.crc32(stored.uid.encode())
             slo = self.by_key[stored.key] = SLOState(stored.key, stored.uid, stored.status, stored.status, offset)
+            slo.incident = IncidentState.of(stored.status.incident)
         return slo
 
     def latest(self, slo: SLOState) -> StoredSLO:
@@ -158,5 +186,6 @@ class SLOStates:
 
     def forget(self, key: Key) -> None:
         if slo := self.by_key.pop(key, None):
+            slo.end_search()
             for name in member_names(slo.compiled.objective):
                 self.composites_of.get(Key(key.namespace, name), set()).discard(key)

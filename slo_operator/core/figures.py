@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from slo_operator.api.status import Reason
+from slo_operator.api.status import IncidentCause, Reason
 from slo_operator.core.budget import Budget, Tally
-from slo_operator.core.problems import Problem, QueryUnparsable
+from slo_operator.core.incidents.burn import Burn, OngoingBurn
+from slo_operator.core.problems import Mistake, Problem, QueryUnparsable
 from slo_operator.core.reliability import Reliability
 from slo_operator.core.spans import Span
 
@@ -58,6 +59,9 @@ class Figures:
     excluded: Excluded | None = None
     reliability: Reliability | None = None
     """None where no events are counted."""
+    burn: Burn | None = None
+    """None where the SLO has no error ratio over a range."""
+    alert_warnings: tuple[Mistake, ...] = ()
 
     @property
     def is_undecided(self) -> bool:
@@ -82,6 +86,16 @@ class Outcome:
     is_blind: bool = False
     """The series have stopped, so the figures may be worse by now."""
     is_unparsable: bool = False
+
+    @property
+    def burning(self) -> OngoingBurn | None:
+        return self.figures.burn.ongoing if self.figures and self.figures.burn else None
+
+    def with_causes(self, causes: Iterable[IncidentCause]) -> Outcome:
+        if not (self.figures and (burn := self.figures.burn) and burn.ongoing):
+            return self
+        burn = replace(burn, ongoing=replace(burn.ongoing, causes=tuple(causes)))
+        return replace(self, figures=replace(self.figures, burn=burn))
 
     @classmethod
     def of_problem(cls, problem: Problem) -> Outcome:

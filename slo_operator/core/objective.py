@@ -45,6 +45,14 @@ class Objective:
             return tuple(label for label in self.group_by if label not in raw.counters.outcome_labels)
         return self.group_by
 
+    @property
+    def grouping_warning(self) -> Mistake | None:
+        if not self.group_by or not (split := [label for label in self.group_by if label not in self.alert_group_by]):
+            return None
+        alerts = f"by {', '.join(self.alert_group_by)}" if self.alert_group_by else "by the total"
+        cause = f"{split[0]} says whether an event is bad, so a group such as 500 can never be good"
+        return Mistake(("spec", "groupBy"), f"{cause}. Alerts go {alerts}: remove it")
+
 
 def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> Objective:
     """Raises InvalidSpec with every mistake."""

@@ -49,6 +49,7 @@ class PhaseChange:
     """Newest first."""
     sli: float | None = None
     now: str = ""
+    overspent_since: str | None = None
     state: Phase = field(init=False)
     path: list[Phase] = field(init=False)
     announcement: Announcement | None = field(init=False, default=None)
@@ -92,7 +93,10 @@ class PhaseChange:
         """One that is open goes on, also if Pending or Error came in between."""
         held = self.violations
         if not self.has_open_violation:
-            self.violations = [Violation(start=self.now, lowest_sli=self.sli), *held[: MAX_VIOLATIONS - 1]]
+            self.violations = [
+                Violation(start=self.overspent_since or self.now, lowest_sli=self.sli),
+                *held[: MAX_VIOLATIONS - 1],
+            ]
         elif self.sli is not None and (held[0].lowest_sli is None or self.sli < held[0].lowest_sli):
             self.violations = [held[0].model_copy(update={"lowest_sli": self.sli}), *held[1:]]
 

@@ -83,3 +83,7 @@ class SLIOutOfRange(Problem):
 
 class AmbiguousResult(Problem):
     reason = Reason.AMBIGUOUS_RESULT
+
+
+class NoFigures(Problem):
+    reason = Reason.NO_DATA

@@ -20,7 +20,7 @@ SLOW_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Incident:
+class Outage:
     days_ago: float
     minutes: int
     route: str | None = None
@@ -31,7 +31,7 @@ class Incident:
         return 0 <= self.days_ago * DAY - age < self.minutes * MINUTE
 
 
-def invent_past(service: SampleService, incidents: Sequence[Incident], now: int) -> Iterator[Series]:
+def invent_past(service: SampleService, incidents: Sequence[Outage], now: int) -> Iterator[Series]:
     """The service's own series up to now. The live ones go on from zero, as after a restart."""
     chance = random.Random(service.job)
     times = range(now - LENGTH, now + 1, STEP)

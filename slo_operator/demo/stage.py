@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from slo_operator.demo.pager import Notification, alertmanager_paging
-from slo_operator.demo.past import USUAL_ERROR_SHARE, Incident, invent_past
+from slo_operator.demo.past import USUAL_ERROR_SHARE, Outage, invent_past
 from slo_operator.demo.service import SampleService
 from slo_operator.sandbox import ControlPlane, MissingProgramError, Prometheus, Series, find_program, is_available
 from slo_operator.sandbox.loopback import answers
@@ -20,11 +20,11 @@ from slo_operator.sandbox.server import Server
 SCRAPE_INTERVAL = "1s"
 INCIDENTS = {
     "catalog": [
-        Incident(days_ago=17, minutes=60, route="/search", error_share=0.5),
-        Incident(days_ago=6, minutes=180, route="/reviews", error_share=0.25),
-        Incident(days_ago=4, minutes=120, slow_share=0.6),
+        Outage(days_ago=17, minutes=60, route="/search", error_share=0.5),
+        Outage(days_ago=6, minutes=180, route="/reviews", error_share=0.25),
+        Outage(days_ago=4, minutes=120, slow_share=0.6),
     ],
-    "accounts": [Incident(days_ago=11, minutes=40, error_share=0.9)],
+    "accounts": [Outage(days_ago=11, minutes=40, error_share=0.9)],
 }
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from slo_operator.core.composite import find_cycle, member_names
 from slo_operator.core.figures import Outcome
@@ -12,7 +13,9 @@ from slo_operator.core.objective import Objective
 from slo_operator.core.problems import Problem
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.burning import DEFAULT_ALERTING
 from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation.explain.causes import causes_of_burn
 
 AT_ONCE = 4
 
@@ -22,6 +25,8 @@ async def evaluate_all(
     maintenance: Sequence[Maintenance],
     backend_of: Callable[[Objective], tuple[Backend, int]],
     on_progress: Callable[[Objective, float], None],
+    *,
+    with_causes: bool = False,
 ) -> list[Outcome]:
     """`backend_of` gives an SLO's backend and the time to evaluate it at. Composites wait for their members."""
     by_key = {(objective.metadata.namespace, objective.metadata.name): objective for objective in objectives}
@@ -45,6 +50,10 @@ async def evaluate_all(
             outcome = await evaluate_objective(
                 objective, backend, now, EvaluationContext(own, find, outcomes.get), budget=budget
             )
+            if with_causes and (burn := outcome.burning):
+                with suppress(Problem):
+                    causes = await causes_of_burn(objective, backend, burn, DEFAULT_ALERTING.scrape_interval)
+                    outcome = outcome if causes is None else outcome.with_causes(causes)
         on_progress(objective, 1)
         return outcome
 

@@ -7,12 +7,16 @@ from dataclasses import dataclass, field
 
 from slo_operator.core.composite import FindObjective, check_members, combine
 from slo_operator.core.figures import Outcome
+from slo_operator.core.incidents.composite import with_burn
+from slo_operator.core.incidents.thresholds import thresholds_of
 from slo_operator.core.indicators.composite import Composite
-from slo_operator.core.maintenance import Maintenance
+from slo_operator.core.maintenance import Maintenance, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import Problem
+from slo_operator.core.spans import Span
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.burning import DEFAULT_ALERTING, AlertContext
 from slo_operator.evaluation.metric_query import evaluate_metric_query
 from slo_operator.evaluation.window import WindowEvaluator
 
@@ -24,6 +28,7 @@ class EvaluationContext:
     maintenance: Sequence[Maintenance] = ()
     find_objective: FindObjective = field(default=lambda _: None)
     find_outcome: Callable[[str], Outcome | None] = field(default=lambda _: None)
+    alerting: AlertContext = DEFAULT_ALERTING
 
 
 async def evaluate_objective(
@@ -38,14 +43,23 @@ async def evaluate_objective(
 
     async def of_members(composite: Composite) -> Outcome:
         check_members(objective, context.find_objective)
-        return combine(objective, composite, context.find_outcome, now)
+        outcome = combine(objective, composite, context.find_outcome, now)
+        thresholds = thresholds_of(objective, context.alerting.scrape_interval)
+        is_quiet = bool(exclusions(context.maintenance, Span(now - 1, now)))
+        return with_burn(
+            outcome,
+            composite,
+            context.find_outcome,
+            () if is_quiet else thresholds.each,
+            context.alerting.incident_start,
+        )
 
     try:
         return await objective.indicator.by_source(
             lambda events: (evaluator or WindowEvaluator()).evaluate(
-                objective, events, backend, context.maintenance, now, budget or TimeBudget()
+                objective, events, backend, context.maintenance, now, budget or TimeBudget(), context.alerting
             ),
-            lambda query: evaluate_metric_query(objective, query, backend, now),
+            lambda query: evaluate_metric_query(objective, query, backend, now, context.alerting),
             of_members,
         )
     except Problem as problem:

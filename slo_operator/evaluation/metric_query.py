@@ -10,18 +10,24 @@ from slo_operator.api.status import Reason
 from slo_operator.core.budget import Budget, error_ratio_of_sli
 from slo_operator.core.counting.survey import TERM_LABEL, tagged
 from slo_operator.core.figures import Figures, Outcome, judge
+from slo_operator.core.incidents.burn import KnownRatios
+from slo_operator.core.incidents.thresholds import thresholds_of
 from slo_operator.core.indicators.metric_query import MetricQuery
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import AmbiguousResult, SLIOutOfRange
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backend import Backend
+from slo_operator.evaluation.burning import DEFAULT_ALERTING, AlertContext, burn_of_query
 
 
-async def evaluate_metric_query(objective: Objective, indicator: MetricQuery, backend: Backend, now: int) -> Outcome:
+async def evaluate_metric_query(
+    objective: Objective, indicator: MetricQuery, backend: Backend, now: int, alerting: AlertContext = DEFAULT_ALERTING
+) -> Outcome:
     seconds, query = objective.window.seconds, indicator.query
+    thresholds = thresholds_of(objective, alerting.scrape_interval)
     terms = {"window": query.over(seconds)}
     if query.has_window:
-        terms["hour"] = query.over(HOUR)
+        terms |= {"hour": query.over(HOUR), "lately": query.over(thresholds.longest_short)}
     if presence := indicator.presence(objective.absent_after):
         terms["present"] = presence
     values: dict[str, list[float]] = {term: [] for term in terms}
@@ -39,5 +45,10 @@ async def evaluate_metric_query(objective: Objective, indicator: MetricQuery, ba
         with contextlib.suppress(SLIOutOfRange):
             recent = error_ratio_of_sli(last_hour[0])
     budget = Budget(objective.target, error_ratio_of_sli(values["window"][0]))
-    figures = Figures(budget, Span(now - seconds, now), recent_error_ratio=recent)
+    burn = None
+    if query.has_window:
+        lately = max((min(1 - sli, 1) for sli in values["lately"] if sli <= 1), default=0)
+        past = KnownRatios({thresholds.longest_short: lately}, seconds, now)
+        burn = await burn_of_query(objective, thresholds, indicator, backend, past, alerting.incident_start)
+    figures = Figures(budget, Span(now - seconds, now), recent_error_ratio=recent, burn=burn)
     return judge(figures, now, objective.spec.absent_after if presence and not values["present"] else None)

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.status import Reason
+from slo_operator.core.budget import Budget
 from slo_operator.core.counting.survey import sum_by
 from slo_operator.core.figures import Excluded, Figures, Outcome, judge
 from slo_operator.core.forecast import exhaustion_in_period, exhaustion_while_rolling
+from slo_operator.core.incidents.thresholds import Thresholds, thresholds_of
 from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.ledger.bucket import Bucket, combined
 from slo_operator.core.ledger.layout import SLICE, Frontier, Layout, lay_out
 from slo_operator.core.ledger.ledger import Ledger
+from slo_operator.core.ledger.past import CountedPast
 from slo_operator.core.ledger.totals import WindowTotals, add_up
 from slo_operator.core.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.core.objective import Objective
-from slo_operator.core.problems import QueryFailed, QueryUnparsable
+from slo_operator.core.problems import Mistake, QueryFailed, QueryUnparsable
 from slo_operator.core.promql import spell_label
 from slo_operator.core.reliability import assess
 from slo_operator.core.spans import Span, merge, round_down, round_nearest, round_up
@@ -26,8 +29,10 @@ from slo_operator.core.window_figures import elapsed_share, group_figures, recen
 from slo_operator.core.windows import CalendarWindow, Window
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.backfill import Backfill, TimeBudget
+from slo_operator.evaluation.burning import DEFAULT_ALERTING, AlertContext, burn_of_events
 from slo_operator.evaluation.counting.counters import SeriesProfile
 from slo_operator.evaluation.counting.reader import BucketReader
+from slo_operator.evaluation.diagnose.alert_checks import slow_scrapes
 from slo_operator.evaluation.offloading import computed
 from slo_operator.evaluation.recent import RecentPieces
 from slo_operator.evaluation.review import Review
@@ -79,7 +84,17 @@ def _shared_plan(window: Window, now: int) -> _Plan:
 
 
 class WindowEvaluator:
-    __slots__ = ("_has_known_names", "_profile", "_recent", "backfill", "closed_through", "ledger", "review")
+    __slots__ = (
+        "_has_known_names",
+        "_profile",
+        "_recent",
+        "_scrapes",
+        "_thresholds",
+        "backfill",
+        "closed_through",
+        "ledger",
+        "review",
+    )
 
     def __init__(self, ledger: Ledger | None = None) -> None:
         self.ledger = ledger or Ledger()
@@ -88,6 +103,9 @@ class WindowEvaluator:
         self.closed_through = 0
         """The start of the period before which all are closed."""
         self._has_known_names = False
+        self._thresholds: tuple[Objective, Thresholds] | None = None
+        self._scrapes: tuple[int, Mistake | None] = 0, None
+        """The hour in which the scrape interval was last looked at, and what was wrong with it."""
         self._recent, self._profile = RecentPieces(), SeriesProfile()
 
     def reader(self, backend: Backend, indicator: EventIndicator, now: int) -> BucketReader:
@@ -105,7 +123,11 @@ class WindowEvaluator:
         maintenance: Sequence[Maintenance],
         now: int,
         patience: TimeBudget,
+        alerting: AlertContext = DEFAULT_ALERTING,
     ) -> Outcome:
+        if not self._thresholds or self._thresholds[0] is not objective:
+            self._thresholds, self._scrapes = (objective, thresholds_of(objective, alerting.scrape_interval)), (0, None)
+        thresholds = self._thresholds[1]
         plan = _Plan.of(objective.window, maintenance, now) if maintenance else _shared_plan(objective.window, now)
         self.ledger.group_by, self.ledger.window_seconds = objective.group_by, objective.window.seconds
         if not self._has_known_names:
@@ -119,7 +141,7 @@ class WindowEvaluator:
         seen_before = self._recent.buckets
         await self._recent.refresh(reader, wanted, plan.frontier.slices)
         await self.review.read_newest(reader, plan.frontier.hours)
-        hours = self._hours_to_hold(plan)
+        hours = self._hours_to_hold(plan, thresholds.longest)
         if not await self.backfill.fill(reader, hours, stored_parts, patience):
             return Outcome(Reason.BACKFILLING, "The window's history is being read.", progress=self.backfill.progress)
         if is_closing:
@@ -135,11 +157,23 @@ class WindowEvaluator:
         if not totals.covered and not any(totals.tally) and not (is_present and _is_blank(plan, totals)):
             return Outcome(Reason.NO_DATA, "No series matches anywhere in the window. Check the selectors.", now)
         figures = await computed(size, lambda: self._figures(objective, plan, totals))
+        past = CountedPast(
+            self.ledger, self._find, plan.window, plan.last_hour, maintenance, totals.tally, figures.budget
+        )
+        burn = await burn_of_events(objective, thresholds, past, reader, alerting.incident_start)
+        warnings = objective.grouping_warning, await self._scrape_warning(thresholds, reader, plan.frontier.hours)
+        figures = replace(figures, burn=burn, alert_warnings=tuple(filter(None, warnings)))
+        if burn.ongoing:
+            span = burn.ongoing.span
+            pace = replace(totals, tally=past.since(span.start), covered=now - span.start)
+            figures = replace(figures, exhausts_at=self._exhaustion(plan, figures.budget, totals, pace))
         return judge(figures, now, None if is_present else objective.spec.absent_after)
 
     def trim(self, objective: Objective, now: int) -> None:
         """Free the hours that neither the window nor an open period needs."""
         needed_from = min(self.closed_through, objective.window.period(now).start)
+        if self._thresholds:
+            needed_from = min(needed_from, now - self._thresholds[1].longest)
         if self.ledger.span.start < needed_from - 2 * DAY:
             self.ledger.forget_before(round_down(needed_from, HOUR) - DAY)
 
@@ -152,10 +186,11 @@ class WindowEvaluator:
     def _find(self, span: Span) -> Bucket | None:
         return self._recent.buckets.get(span) or self.ledger.parts.get(span)
 
-    def _hours_to_hold(self, plan: _Plan) -> Span:
+    def _hours_to_hold(self, plan: _Plan, longest_range: int) -> Span:
         closed, held = plan.frontier.hours, self.ledger.span
         resume = max(held.start, closed - CATCH_UP) if held.seconds else closed - HOUR
-        return Span(min(round_down(plan.period.start, HOUR), resume, closed - HOUR), closed)
+        start = min(plan.period.start, plan.window.window.end - longest_range)
+        return Span(min(round_down(start, HOUR), resume, closed - HOUR), closed)
 
     async def _is_present(self, objective: Objective, reader: BucketReader, plan: _Plan) -> bool:
         since = reader.now - objective.absent_after
@@ -165,6 +200,20 @@ class WindowEvaluator:
         if hours.seconds > 0 and any(self.ledger.covered.read(hours)):
             return True
         return bool(await reader.backend.instant(reader.indicator.presence(objective.absent_after), reader.now))
+
+    async def _scrape_warning(self, thresholds: Thresholds, reader: BucketReader, closed: int) -> Mistake | None:
+        """Once an hour, and only if the last one had fewer samples than the alerts need of so many series."""
+        if self._scrapes[0] != closed:
+            enough = max(1, self._profile.recent_series) * min(50, HOUR / (0.6 * thresholds.rate_range))
+            is_sparse = self.ledger.samples.get(closed - HOUR) < enough
+            found = await slow_scrapes(reader.indicator, thresholds, reader.backend, reader.now) if is_sparse else None
+            self._scrapes = closed, found
+        return self._scrapes[1]
+
+    def _exhaustion(self, plan: _Plan, budget: Budget, totals: WindowTotals, pace: WindowTotals) -> int | None:
+        if plan.is_calendar:
+            return exhaustion_in_period(budget, totals.tally, pace, Span(plan.window.window.end, plan.period.end))
+        return exhaustion_while_rolling(budget, totals.tally, pace, plan.window, self.ledger)
 
     def _figures(self, objective: Objective, plan: _Plan, totals: WindowTotals) -> Figures:
         window, grouped = plan.window.window, bool(objective.group_by)
@@ -180,9 +229,7 @@ class WindowEvaluator:
             totals.tally,
             totals.coverage,
             recent_error_ratio(recent.tally),
-            exhaustion_in_period(budget, totals.tally, recent, left)
-            if plan.is_calendar
-            else exhaustion_while_rolling(budget, totals.tally, recent, plan.window, self.ledger),
+            self._exhaustion(plan, budget, totals, recent),
             group_figures(objective, totals.groups, recent.groups, budget.elapsed) if grouped else None,
             Excluded(totals.excluded_seconds, totals.excluded, names) if names else None,
             reliability,

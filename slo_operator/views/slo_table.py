@@ -27,12 +27,24 @@ def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def slo_table(slos: Iterable[ServiceLevelObjective]) -> str:
-    header = ("NAMESPACE", "NAME", "TARGET", "SLI", "BUDGET LEFT", "BURN RATE", "WINDOW", "COVERAGE", "PHASE", "REASON")
+    header = (
+        "NAMESPACE",
+        "NAME",
+        "TARGET",
+        "SLI",
+        "BUDGET LEFT",
+        "BURN RATE",
+        "WINDOW",
+        "COVERAGE",
+        "PHASE",
+        "REASON",
+        "BURNING",
+    )
     return aligned(header, (row for slo in slos for row in _rows(slo, slo.status or Status())))
 
 
 def _rows(slo: ServiceLevelObjective, status: Status) -> Iterable[Sequence[str]]:
-    compliant = status.condition(ConditionType.COMPLIANT)
+    compliant, burning = map(status.condition, (ConditionType.COMPLIANT, ConditionType.BURNING))
     yield (
         slo.metadata.namespace,
         slo.metadata.name,
@@ -44,8 +56,9 @@ def _rows(slo: ServiceLevelObjective, status: Status) -> Iterable[Sequence[str]]
         number(status.window.coverage if status.window else None, "%"),
         status.phase or "-",
         compliant.reason if compliant else "-",
+        burning.status if burning else "-",
     )
     for group in status.groups or ():
         verdict = {True: "Compliant", False: "Violated", None: "-"}[group.compliant]
         figures = number(group.current_sli, "%"), number(group.error_budget.remaining, "%")
-        yield "", f"  {group_cell(group.labels)}", "", *figures, "", "", "", verdict, ""
+        yield "", f"  {group_cell(group.labels)}", "", *figures, "", "", "", verdict, "", ""

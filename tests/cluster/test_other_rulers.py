@@ -142,6 +142,9 @@ def test_where_rules_are_confined_to_their_namespace_a_violation_alerts_or_the_s
             def load_confined():
                 (text,) = stage.get(names.child_name("shop"), "ConfigMap")["data"].values()
                 confined = re.sub(r"(?<=\w)\{(?=\w+=)", f'{{namespace="{stage.namespace}",', text)
+                confined = re.sub(
+                    r"(- record: .*\n.*\n    labels:)", rf"\1\n      namespace: {stage.namespace}", confined
+                )
                 (ruler.rules_dir / "confined.yaml").write_text(confined)
                 ruler.reload()
                 return yaml.safe_load(text)["groups"]

@@ -13,6 +13,7 @@ from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.evaluation_step import EvaluationStep
 from slo_operator.controller.events import EventRecorder
 from slo_operator.controller.http.metrics import OperatorMetrics
+from slo_operator.controller.incident_step import IncidentStep
 from slo_operator.controller.ledger.step import LedgerStep
 from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.reconcile import Reconciler
@@ -39,9 +40,12 @@ class Leadership:
         self._kube, self._cache, self._datasources, self._events = kube, cache, datasources, EventRecorder(kube)
         self.states = states = SLOStates(cache.slos)
         self.rules = RuleStep(settings, kube, cache, datasources, self.dependency_changed)
-        steps = LedgerStep(kube, cache, self._events), EvaluationStep(cache, states)
+        steps = LedgerStep(kube, cache, self._events), EvaluationStep(cache, states, settings.scrape_interval)
+        incidents = IncidentStep(
+            self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
+        )
         status = StatusStep(kube, cache, states, self._events, metrics)
-        self._reconciler = Reconciler(cache, datasources, states, self.rules, *steps, status)
+        self._reconciler = Reconciler(cache, datasources, states, self.rules, *steps, incidents, status)
         self.workers: Workers[Key] = Workers(self.work, settings.workers, self._lane_of, metrics)
         self._chores: set[asyncio.Task[None]] = set()
         self.behind_since: dict[Key, float] = {}
@@ -60,6 +64,7 @@ class Leadership:
             chore.cancel()
         for slo in self.states.by_key.values():
             slo.interrupt()
+            slo.end_search()
         await self.workers.stop(patience)
 
     def slo_changed(self, key: Key) -> None:
@@ -119,4 +124,4 @@ def _as_a_member(slo: SLOState | None) -> object:
     """What a composite takes from it."""
     if slo is None or (outcome := slo.outcome) is None:
         return None
-    return slo.compiled.generation, outcome.reason, outcome.figures and outcome.figures.budget
+    return slo.compiled.generation, outcome.reason, outcome.figures and outcome.figures.budget, outcome.burning

@@ -72,6 +72,15 @@ class RangeCounts:
 
 
 @dataclass(frozen=True, slots=True)
+class SeriesCounts:
+    """Queries for each series' events in a range, and a cheap one that only lists the series."""
+
+    total: str
+    part: str
+    present: str
+
+
+@dataclass(frozen=True, slots=True)
 class EventIndicator(Indicator):
     """Counts a total and a part of it: the errors, or the good events."""
 
@@ -89,6 +98,11 @@ class EventIndicator(Indicator):
     @property
     def raw(self) -> CounterIndicator | None:
         """Itself, if it is counted from samples and not in PromQL."""
+        return None
+
+    @property
+    def sampled(self) -> Selector | None:
+        """The series whose samples must be close enough together for the alerts' ranges."""
         return None
 
     @property
@@ -113,6 +127,15 @@ class EventIndicator(Indicator):
         """The same, and what an error series had counted before its first scrape, which increase() misses."""
         return self.counts(seconds, group_by, scrape_interval)
 
+    def counts_by_series(self, seconds: int) -> SeriesCounts | None:
+        """For finding causes. None if its events belong to no series."""
+        return None
+
+    @property
+    def outcome_labels(self) -> frozenset[str]:
+        """Those that say whether an event is bad, and so are no cause."""
+        return frozenset()
+
     @abstractmethod
     def presence(self, seconds: float) -> str:
         """A query that gives something if the total existed in the last `seconds`."""
@@ -133,6 +156,10 @@ class CounterIndicator(EventIndicator):
         side = "good" if self.part_is_good else "errors"
         return {"total": self.counters.total.selector, side: self.counters.part.selector}
 
+    @property
+    def sampled(self) -> Selector:
+        return self.counters.total.selector
+
     def missing_bucket(self, boundaries: Collection[float]) -> str:
         """What to tell a user whose histogram has these boundaries, and lacks the part's."""
         return f"{self.counters.part.selector} matches no bucket."
@@ -147,12 +174,22 @@ class CounterIndicator(EventIndicator):
 
     def counts_with_newborns(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         counts = self.counts(seconds, group_by, scrape_interval)
-        if self.part_is_good:
-            return counts
+        return counts if self.part_is_good else replace(counts, part=sum_by(group_by, self._errors(seconds)))
+
+    def counts_by_series(self, seconds: int) -> SeriesCounts:
+        total, part = (f"increase({counter.over(seconds)})" for counter in (self.counters.total, self.counters.part))
+        part = part if self.part_is_good else self._errors(seconds)
+        return SeriesCounts(f"{total} > 0", f"({part}) > 0", self.counters.total.last(seconds))
+
+    @property
+    def outcome_labels(self) -> frozenset[str]:
+        return self.counters.outcome_labels
+
+    def _errors(self, seconds: int) -> str:
         total, errors, ago = self.counters.total.now(), self.counters.part.now(), f"offset {format_duration(seconds)}"
         # Only beside a series of the same target that is older. Else it may be an old counter, scraped at last.
         born = f"{errors} unless {errors} {ago} and on(job,instance)({total} and {total} {ago})"
-        return replace(counts, part=sum_by(group_by, f"{born} or increase({self.counters.part.over(seconds)})"))
+        return f"{born} or increase({self.counters.part.over(seconds)})"
 
     def presence(self, seconds: float) -> str:
         return f"count(last_over_time({self.counters.total.over(seconds)}))"

@@ -10,7 +10,7 @@ from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.api.indicator import BoolGaugeSpec
 from slo_operator.core.counting.counters import Counter
 from slo_operator.core.counting.survey import LOOKBACK, Term, coverage_terms, probe_terms, sum_by, without_left_edge
-from slo_operator.core.indicators.base import EventIndicator, RangeCounts
+from slo_operator.core.indicators.base import EventIndicator, RangeCounts, SeriesCounts
 from slo_operator.core.indicators.fields import Fields
 from slo_operator.core.promql import Selector
 
@@ -26,6 +26,11 @@ class BoolGauge(EventIndicator):
 
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         return RangeCounts(*self._samples(seconds, group_by), seconds)
+
+    def counts_by_series(self, seconds: int) -> SeriesCounts:
+        samples = Counter(self.metric).over(seconds)
+        good = f"sum_over_time({samples}) > -Inf"
+        return SeriesCounts(f"count_over_time({samples}) and {good}", good, f"last_over_time({samples})")
 
     def _samples(self, seconds: float, group_by: Sequence[str]) -> tuple[str, str]:
         """All of them, and the good ones. A NaN spoils a sum, so a series with one is read once a minute instead."""

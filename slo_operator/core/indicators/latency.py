@@ -11,7 +11,7 @@ from slo_operator.api.durations import format_duration, parse_duration
 from slo_operator.api.indicator import LatencySpec
 from slo_operator.core.counting.counters import Counter, Counters
 from slo_operator.core.counting.survey import sum_by
-from slo_operator.core.indicators.base import CounterIndicator, RangeCounts
+from slo_operator.core.indicators.base import CounterIndicator, RangeCounts, SeriesCounts
 from slo_operator.core.indicators.fields import Fields
 from slo_operator.core.promql import Matcher, Selector, escape_regex
 
@@ -45,6 +45,14 @@ class Latency(CounterIndicator):
             f"spec.indicator.latency.threshold: {self.threshold:f} is not a bucket boundary of "
             f"{which}{self.histogram.name}. The boundaries are: {listed or 'none'}."
         )
+
+    def counts_by_series(self, seconds: int) -> SeriesCounts:
+        if not self.native:
+            return CounterIndicator.counts_by_series(self, seconds)
+        observed = f"increase({Counter(self.histogram).over(seconds)})"
+        total = f"histogram_count({observed})"
+        good = f"histogram_fraction(-Inf, {self.threshold:f}, {observed}) * {total} > 0"
+        return SeriesCounts(f"{total} > 0", good, self.counters.total.last(seconds))
 
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         if self.native:

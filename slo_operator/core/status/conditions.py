@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from slo_operator.api.status import MAX_MESSAGE_LENGTH, Condition, ConditionType, Phase, Reason, Status
 from slo_operator.core.figures import Outcome
 from slo_operator.core.phases import REFUSED, PhaseChange, advance
+from slo_operator.core.status.burning import burn_verdict
 from slo_operator.core.status.data_reliable import describe_reliability
 
 Truth = Literal["True", "False", "Unknown"]
@@ -24,6 +25,7 @@ class ObservedCondition(NamedTuple):
 
 _READY: dict[Reason, Truth] = {Reason.VALIDATING: "Unknown", Reason.SUSPENDED: "True"}
 _READY |= dict.fromkeys((*REFUSED, Reason.DELETING), "False")
+_TRUTH: dict[bool | None, Truth] = {True: "True", False: "False", None: "Unknown"}
 _COMPLIANT: dict[Phase, Truth] = {Phase.COMPLIANT: "True", Phase.VIOLATED: "False"}
 
 
@@ -56,6 +58,13 @@ def findings_of(
     if outcome.figures and (reliability := outcome.figures.reliability):
         truth: Truth = "False" if reliability.is_doubtful else "True"
         findings.append(ObservedCondition(ConditionType.DATA_RELIABLE, truth, *describe_reliability(reliability)))
+    is_burning, cause, said = burn_verdict(outcome, is_known=phase in _COMPLIANT)
+    findings.append(ObservedCondition(ConditionType.BURNING, _TRUTH[is_burning], cause, said))
+    if outcome.figures and (warnings := outcome.figures.alert_warnings):
+        cause = "SlowScrapes" if warnings[-1].path[-1] == "scrapeInterval" else "GroupNeverGood"
+        findings.append(
+            ObservedCondition(ConditionType.ALERTS_EFFECTIVE, "False", cause, "; ".join(map(str, warnings)))
+        )
     return findings
 
 

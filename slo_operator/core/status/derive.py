@@ -20,6 +20,7 @@ from slo_operator.api.wire import format_time, parse_time
 from slo_operator.core.budget import Target
 from slo_operator.core.figures import Outcome
 from slo_operator.core.phases import PhaseChange, advance
+from slo_operator.core.status.burning import shown_incident
 from slo_operator.core.status.conditions import ObservedCondition, findings_of, stamped
 from slo_operator.core.status.figures import last_good_figures, shown_figures
 
@@ -48,7 +49,8 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
     """Return the status, and what the machine did on the way to it."""
     outcome, spec, now = facts.outcome, facts.spec, format_time(facts.now)
     sli = outcome.figures.budget.sli_percent if outcome.figures else None
-    change = advance(PhaseChange(previous.phase, outcome.reason, previous.violations or [], sli, now))
+    began = _overspent_since(previous, outcome) if outcome.reason is Reason.TARGET_MISSED else None
+    change = advance(PhaseChange(previous.phase, outcome.reason, previous.violations or [], sli, now, began))
     is_same_spec = previous.observed_generation == facts.generation
     is_known = change.state in (Phase.COMPLIANT, Phase.VIOLATED)
 
@@ -74,6 +76,7 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         target=Target.of(spec.target).percent if spec else None,
         compliant=change.state is Phase.COMPLIANT if is_known else None,
         backfill_progress=None if outcome.progress is None else int(100 * outcome.progress),
+        incident=shown_incident(outcome) if is_known else None,
         violations=change.violations or None,
         policy=policy,
         ledger_keys=list(dict.fromkeys(filter(None, keys)))[:MAX_LEDGER_KEYS] or None,
@@ -82,6 +85,19 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         conditions=stamped(findings, previous, facts.generation, now),
     )
     return Status(**{name: value for name, value in fields.items() if value is not None}), change
+
+
+def _overspent_since(previous: Status, outcome: Outcome) -> str | None:
+    """Only for a violation that nobody saw begin, as that of a new SLO. It is never earlier than the last one's end."""
+    if (
+        previous.phase is Phase.COMPLIANT
+        or previous.has_open_violation
+        or not (outcome.figures and outcome.figures.burn)
+    ):
+        return None
+    since = outcome.figures.burn.past.overspent_since()
+    ended = previous.violations[0].end if previous.violations else None
+    return None if since is None else format_time(max(since, parse_time(ended) + 1 if ended else 0))
 
 
 def validity(interval: float) -> float:

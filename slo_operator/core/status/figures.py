@@ -40,7 +40,7 @@ def last_good_figures(status: Status) -> dict[str, Any]:
     if status.error_budget:
         fields["error_budget"] = status.error_budget.model_copy(update={"exhausts_at": None})
     if status.groups:
-        fields["groups"] = [group.model_copy(update={"compliant": None}) for group in status.groups]
+        fields["groups"] = [group.model_copy(update={"compliant": None, "burn_rate": None}) for group in status.groups]
     return fields
 
 
@@ -79,6 +79,7 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
                 current_sli=group.budget.sli_percent,
                 compliant=group.budget.met if is_known else None,
                 error_budget=ErrorBudget(remaining=group.budget.remaining_percent),
+                burn_rate=None if group.burn_rate is None else round(group.burn_rate, 2),
             )
             for group in groups.worst_first[:MAX_LISTED_GROUPS]
         ]

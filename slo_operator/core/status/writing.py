@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from slo_operator.api.status import ConditionType, Status
 from slo_operator.api.wire import parse_time
 from slo_operator.core.status.derive import HEARTBEAT
@@ -17,6 +19,7 @@ def is_worth_writing(stored: Status, status: Status, turn: float) -> bool:
         _essentials(stored) != _essentials(status)
         or _moved(_remaining(stored), _remaining(status), BUDGET_POINTS)
         or _moved(_lowest(stored), _lowest(status), BUDGET_POINTS)
+        or _moved(_burn_step(stored), _burn_step(status), 1)
         or _moved(stored.backfill_progress, status.backfill_progress, PROGRESS_POINTS)
         or _moved(_coverage(stored), _coverage(status), COVERAGE_POINTS)
         or _moved(_evaluated(stored), _evaluated(status), _until_heartbeat(_evaluated(stored) or 0, turn))
@@ -35,6 +38,7 @@ def _essentials(status: Status) -> tuple[object, ...]:
         # DataReliable's message counts repairs, which can wait for the next write.
         [(c.status, c.reason) if c.type == ConditionType.DATA_RELIABLE else c for c in status.conditions],
         status.policy,
+        status.incident and (status.incident.since, status.incident.causes),
         status.ledger_keys,
         status.last_handled_reconcile,
         status.last_handled_recount,
@@ -52,6 +56,11 @@ def _lowest(status: Status) -> float | None:
     """An overspent budget's can be anything, and changes no decision by moving."""
     lowest = status.error_budget.lowest if status.error_budget else None
     return lowest and max(lowest, -100)
+
+
+def _burn_step(status: Status) -> int:
+    """A gate reads the burn rate. Past 1, a change by about a fifth is written."""
+    return round(4 * math.log2(status.burn_rate)) if status.burn_rate and status.burn_rate > 1 else 0
 
 
 def _coverage(status: Status) -> float | None:

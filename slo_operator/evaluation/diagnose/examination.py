@@ -9,11 +9,14 @@ from typing import Protocol
 from slo_operator.api.durations import DAY, HOUR, format_duration
 from slo_operator.api.status import Reason
 from slo_operator.core.figures import Figures
+from slo_operator.core.incidents.thresholds import thresholds_of
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import BackendUnavailable, FieldPath, Mistake
 from slo_operator.core.status.data_reliable import describe_reliability
 from slo_operator.core.windows import RollingWindow
 from slo_operator.evaluation.backend import Backend
+from slo_operator.evaluation.burning import DEFAULT_ALERTING
+from slo_operator.evaluation.diagnose.alert_checks import slow_scrapes
 from slo_operator.evaluation.diagnose.selector_checks import Diagnosis, SelectorChecks, field_of, uses_of
 from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 
@@ -65,6 +68,9 @@ class Examination:
             return
         if (reliability := outcome.figures.reliability) and reliability.is_doubtful:
             yield Diagnosis(Mistake(field, ": ".join(describe_reliability(reliability))), is_warning=True)
+        thresholds, events = thresholds_of(objective, DEFAULT_ALERTING.scrape_interval), objective.indicator.events
+        if events and (warning := await slow_scrapes(events, thresholds, self.backend, self.now)):
+            yield Diagnosis(warning, is_warning=True)
         if outcome.figures.groups and outcome.figures.groups.fault:
             yield Diagnosis(Mistake(("spec", "groupBy"), outcome.figures.groups.fault[1]))
         for label in _labels_without_values(outcome.figures):

@@ -61,6 +61,9 @@ spec:
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
+    - name: Burning
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Burning")].status
     schema:
       openAPIV3Schema:
         description: A target for a service's reliability, with its error budget and alerts.

@@ -1,0 +1,62 @@
+"""The burn alerts' conditions as numbers, for judging them without the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from slo_operator.core.alerts.burn_windows import Urgency
+from slo_operator.core.alerts.conditions import error_ratio_limit
+from slo_operator.core.alerts.plan import Plan
+from slo_operator.core.alerts.rules import RuleSettings
+from slo_operator.core.objective import Objective
+
+
+class Threshold(NamedTuple):
+    is_fast: bool
+    long: int
+    short: int
+    error_ratio: float
+    is_eased: bool
+    fewest_events: int
+    fewest_bad: int
+
+
+class Thresholds(NamedTuple):
+    each: tuple[Threshold, ...]
+    """The page's first."""
+    lowest: float
+    longest: int
+    longest_short: int
+    rate_range: int
+    scrape_interval: float
+
+
+def thresholds_of(objective: Objective, scrape_interval: float) -> Thresholds:
+    plan = Plan(objective, RuleSettings(scrape_interval))
+    fewest = (objective.spec.alerting and objective.spec.alerting.min_events) or 0
+    each = tuple(
+        Threshold(
+            w.urgency is Urgency.PAGE,
+            w.long,
+            w.short,
+            float(error_ratio_limit(plan, w)),
+            plan.is_eased(w.long),
+            fewest,
+            plan.alert(w.urgency).min_bad_events or 0,
+        )
+        for w in plan.windows
+    )
+    return _shared(each, plan.rate_range, plan.scrape_interval)
+
+
+@lru_cache(256)
+def _shared(each: tuple[Threshold, ...], rate_range: int, scrape_interval: float) -> Thresholds:
+    """Thousands of SLOs have the same."""
+    lowest, longest = min(one.error_ratio for one in each), max(one.long for one in each)
+    return Thresholds(each, lowest, longest, max(one.short for one in each), rate_range, scrape_interval)
+
+
+def first_met(thresholds: Iterable[Threshold], error_ratio: Callable[[int], float]) -> Threshold | None:
+    return next((one for one in thresholds if min(map(error_ratio, (one.long, one.short))) > one.error_ratio), None)

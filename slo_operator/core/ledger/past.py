@@ -1,0 +1,133 @@
+"""The time before an evaluation, as the counts that it holds: five-minute slices for an hour, and hours before that."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from slo_operator.api.durations import HOUR
+from slo_operator.core.budget import Budget, Tally
+from slo_operator.core.incidents.timeline import Piece, added
+from slo_operator.core.ledger.bucket import Bucket, Group, combined
+from slo_operator.core.ledger.layout import Frontier, Layout, lay_out
+from slo_operator.core.ledger.ledger import Ledger
+from slo_operator.core.ledger.totals import FindBucket, pieces
+from slo_operator.core.maintenance import Maintenance, exclusions
+from slo_operator.core.spans import Span, merge, round_down
+
+
+@dataclass(frozen=True, slots=True)
+class CountedPast:
+    ledger: Ledger
+    find: FindBucket
+    window: Layout
+    last_hour: Layout
+    maintenance: Sequence[Maintenance]
+    tally: Tally
+    budget: Budget
+
+    @property
+    def now(self) -> int:
+        return self.window.window.end
+
+    def worst_ratio(self, seconds: int) -> float:
+        """No stretch of whole pieces has a higher one. This is all that a calm SLO pays for."""
+        hours = Span(round_down(self.now - seconds, HOUR), round_down(self.now, HOUR))
+        counts = [*zip(self.ledger.bad.read(hours), self.ledger.total.read(hours), strict=True)]
+        for span in self.last_hour.recent:
+            if bucket := self.find(span):
+                counts += bucket.groups.values() if bucket.groups else (bucket.tally,)
+        for bad, total in self.ledger.groups.values():
+            counts += zip(bad.read(hours), total.read(hours), strict=True)
+        return max([bad / total for bad, total in counts if total > 0], default=0)
+
+    def buckets(self, seconds: int) -> list[tuple[Span, Bucket]]:
+        """Oldest first, from the one that the range begins in. Those of maintenance keep their events, as good ones."""
+        start, edge = self.now - seconds, self.last_hour.window.start
+        fine = [(span, bucket) for span in self.last_hour.recent if (bucket := self.find(span))]
+        reach = Span(round_down(min(start, edge), HOUR), self.now)
+        excluded = merge(exclusion.span for exclusion in exclusions(self.maintenance, reach))
+        layout = lay_out(reach, excluded, Frontier.at(self.now))
+        found = []
+        for span, bucket in hour_by_hour(layout, self.ledger, self.find) if start < edge else ():
+            if bucket and span.start < edge:
+                later = [own for part, own in fine if part.overlaps(span)]
+                found.append((span.within(Span(span.start, edge)), _less(bucket, combined(later)) if later else bucket))
+        return [
+            (span, _without_errors(bucket) if layout.is_excluded(span) else bucket)
+            for span, bucket in (*found, *fine)
+            if span.end > start
+        ]
+
+    def since(self, time: int) -> Tally:
+        """The piece that the time falls in counts in proportion, but with all its bad events: they came after it."""
+        found = pieces_of(self.buckets(self.now - time))
+        return Tally(added(found).bad, within(found, time).total)
+
+    def error_ratio(self, seconds: int) -> float:
+        tally = within(pieces_of(self.buckets(seconds)), self.now - seconds)
+        return tally.bad / tally.total if tally.total > 0 else 0
+
+    def budget_ratio_since(self, time: int) -> float:
+        bad = min(self.since(max(time, self.window.window.start)).bad, self.tally.bad)
+        return max(0, bad) / self.tally.total * float(self.budget.elapsed) if self.tally.total > 0 else 0
+
+    def overspent_since(self) -> int | None:
+        left = float(self.budget.target.allowed / self.budget.elapsed) * self.tally.total
+        for span, bucket in sorted(hour_by_hour(self.window, self.ledger, self.find), key=lambda pair: pair[0]):
+            if bucket and not self.window.is_excluded(span):
+                if bucket.tally.bad > left:
+                    return max(self.window.window.start, span.start + int(span.seconds * left / bucket.tally.bad))
+                left -= bucket.tally.bad
+        return None
+
+
+def hour_by_hour(layout: Layout, ledger: Ledger, find: FindBucket) -> Iterator[tuple[Span, Bucket | None]]:
+    """In the order of time."""
+    hours = [(hour, ledger.get(hour)) for run in layout.hours for hour in run.split(HOUR)]
+    yield from sorted(
+        [*hours, *pieces(layout._replace(hours=[]), ledger, find, grouped=False)], key=lambda pair: pair[0]
+    )
+
+
+def pieces_of(buckets: Iterable[tuple[Span, Bucket]]) -> list[Piece]:
+    return [Piece(span, bucket.tally) for span, bucket in buckets if bucket.covered or any(bucket.tally)]
+
+
+def pieces_by_group(buckets: Sequence[tuple[Span, Bucket]], places: Sequence[int]) -> dict[Group, list[Piece]]:
+    """By the labels at these places of a group. Where some groups are not known, only the total is."""
+    if not places or any(bucket.groups is None for _, bucket in buckets):
+        return {(): pieces_of(buckets)}
+    found: dict[Group, dict[Span, Tally]] = defaultdict(lambda: defaultdict(Tally))
+    for span, bucket in buckets:
+        for group, tally in (bucket.groups or {}).items():
+            own = found[tuple(group[place] for place in places)]
+            own[span] = own[span].plus(tally)
+    return {group: [Piece(*pair) for pair in own.items()] for group, own in found.items()}
+
+
+def within(found: Iterable[Piece], start: int) -> Tally:
+    """What lies after this time. The piece that it falls in counts in proportion."""
+    bad = total = 0.0
+    for span, tally in found:
+        share = min(1, max(0, (span.end - start) / span.seconds))
+        bad, total = bad + share * tally.bad, total + share * tally.total
+    return Tally(bad, total)
+
+
+def _less(whole: Bucket, part: Bucket) -> Bucket:
+    def minus(tally: Tally, other: Tally) -> Tally:
+        return Tally(max(0, tally.bad - other.bad), max(0, tally.total - other.total))
+
+    groups = None
+    if whole.groups is not None and part.groups is not None:
+        groups = {group: minus(tally, part.groups.get(group, Tally())) for group, tally in whole.groups.items()}
+    return whole._replace(
+        tally=minus(whole.tally, part.tally), groups=groups, covered=max(0, whole.covered - part.covered)
+    )
+
+
+def _without_errors(bucket: Bucket) -> Bucket:
+    groups = bucket.groups and {group: Tally(0, tally.total) for group, tally in bucket.groups.items()}
+    return bucket._replace(tally=Tally(0, bucket.tally.total), groups=groups)

@@ -1,0 +1,171 @@
+"""Judges the burn alerts' conditions from an evaluation's own counts. It asks only what those leave open."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+from slo_operator.core.budget import Tally
+from slo_operator.core.counting.survey import TERM_LABEL, tagged
+from slo_operator.core.incidents.burn import Burn, KnownRatios, OngoingBurn
+from slo_operator.core.incidents.thresholds import Threshold, Thresholds, first_met
+from slo_operator.core.incidents.timeline import Piece, added, span_of, suspicious_runs, usual_ratio
+from slo_operator.core.indicators.metric_query import MetricQuery
+from slo_operator.core.ledger.bucket import Group
+from slo_operator.core.ledger.layout import SLICE
+from slo_operator.core.ledger.past import CountedPast, pieces_by_group, within
+from slo_operator.core.objective import Objective
+from slo_operator.core.spans import Span
+from slo_operator.evaluation.backend import Backend
+from slo_operator.evaluation.backfill import LOOKS_AT_RECENT
+from slo_operator.evaluation.counting.reader import BucketReader
+from slo_operator.evaluation.explain.timing import Sample, Timing, event_sampler, query_sampler
+from slo_operator.evaluation.offloading import computed
+
+
+class AlertContext(NamedTuple):
+    scrape_interval: float = 30
+    incident_start: int | None = None
+    """Of the incident that the status shows."""
+
+
+DEFAULT_ALERTING = AlertContext()
+
+
+async def burn_of_events(
+    objective: Objective, thresholds: Thresholds, past: CountedPast, reader: BucketReader, known_start: int | None
+) -> Burn:
+    size, now = len(past.ledger.groups), past.now
+    is_calm = await computed(size, lambda: past.worst_ratio(thresholds.longest_short)) <= thresholds.lowest
+    if is_calm or past.last_hour.is_excluded(Span(now - 1, now)):
+        return Burn(past)
+    places = [objective.group_by.index(label) for label in objective.alert_group_by]
+    groups = await computed(size, lambda: pieces_by_group(past.buckets(thresholds.longest), places))
+    age = now - min((pieces[0].span.start for pieces in groups.values() if pieces), default=now)
+    # Its own profile, since these odd spans say nothing about the routine ones.
+    ranges = _Ranges(past, replace(reader, profile=replace(reader.profile, begun=None)), places, groups, age)
+    for threshold in thresholds.each:
+        for group in await computed(size, partial(ranges.suspects, threshold)):
+            if await ranges.is_met(threshold, group):
+                sample = event_sampler(reader.backend, reader.indicator, thresholds.scrape_interval)
+                span = await _dated(objective, thresholds, groups[group], sample, known_start)
+                spent = 100 * past.budget_ratio_since(span.start) / float(objective.target.allowed)
+                return Burn(past, OngoingBurn(threshold.is_fast, span, spent))
+    return Burn(past)
+
+
+@dataclass(frozen=True)
+class _Ranges:
+    past: CountedPast
+    reader: BucketReader
+    places: Sequence[int]
+    groups: dict[Group, list[Piece]]
+    age: int
+    """The seconds since the first data."""
+    _edges: dict[Span, dict[Group, list[Piece]]] = field(default_factory=dict)
+
+    def suspects(self, threshold: Threshold) -> list[Group]:
+        """The groups that may meet it, the worst first."""
+        highest = {
+            group: min(self._bounds(threshold, group, seconds)[1] for seconds in (threshold.long, threshold.short))
+            for group in self.groups
+        }
+        return sorted((group for group in highest if highest[group] > threshold.error_ratio), key=lambda g: -highest[g])
+
+    async def is_met(self, threshold: Threshold, group: Group) -> bool:
+        counts = within(self.groups[group], self.past.now - threshold.long)
+        if round(counts.total) < threshold.fewest_events or round(counts.bad) < threshold.fewest_bad:
+            return False
+        for seconds in (threshold.long, threshold.short):
+            is_open = self._bounds(threshold, group, seconds)[0] <= threshold.error_ratio
+            if is_open and await self._exact(threshold, group, seconds) <= threshold.error_ratio:
+                return False
+        return True
+
+    def _bounds(self, threshold: Threshold, group: Group, seconds: int) -> tuple[float, float]:
+        """The error ratio without the bad events of the piece that the range begins in, and with all of them."""
+        start = self.past.now - seconds
+        pieces = [piece for piece in self.groups[group] if piece.span.end > start]
+        total, sure = within(pieces, start).total, added(piece for piece in pieces if piece.span.start >= start).bad
+        low, high = (self._ratio(threshold, seconds, Tally(bad, total)) for bad in (sure, added(pieces).bad))
+        return low, high
+
+    async def _exact(self, threshold: Threshold, group: Group, seconds: int) -> float:
+        start = self.past.now - seconds
+        pieces = [piece for piece in self.groups[group] if piece.span.end > start]
+        edge = Span(start, pieces[0].span.end)
+        if edge not in self._edges:
+            bucket = await self.reader.read_one(edge, looks=LOOKS_AT_RECENT)
+            self._edges[edge] = pieces_by_group([(edge, bucket)], self.places if group else ())
+        return self._ratio(threshold, seconds, added([*self._edges[edge].get(group, ()), *pieces[1:]]))
+
+    def _ratio(self, threshold: Threshold, seconds: int, tally: Tally) -> float:
+        """As in the rules, a long range counts the time before the first data as free of errors."""
+        share = min(1, self.age / seconds) if threshold.is_eased and seconds == threshold.long else 1
+        return share * tally.bad / tally.total if tally.total > 0 else 0
+
+
+async def _dated(
+    objective: Objective, thresholds: Thresholds, pieces: Sequence[Piece], sample: Sample, known_start: int | None
+) -> Span:
+    """The newest stretch that stands out, or else all of the time. Its start is looked for only once."""
+    allowed = float(objective.target.allowed)
+    usual = min(usual_ratio(pieces, allowed), allowed)
+    runs = suspicious_runs(pieces, usual, allowed) or [range(len(pieces))]
+    # A stray error after an outage is not what keeps the alert firing.
+    bad = {run: added(pieces[run.start : run.stop]).bad for run in runs}
+    run = next(run for run in reversed(runs) if bad[run] >= max(bad.values()) / 20 or _is_fast(pieces, run, thresholds))
+    rough = span_of(pieces[run.start : run.stop])
+    if known_start is not None and rough.start <= known_start + SLICE and known_start < rough.end:
+        return Span(known_start, rough.end)
+    found = await Timing(sample, thresholds, usual, allowed).incidents(pieces, run)
+    return Span(min(found[0][0].span.start, rough.end - 1) if found else rough.start, rough.end)
+
+
+def _is_fast(pieces: Sequence[Piece], run: range, thresholds: Thresholds) -> bool:
+    page = thresholds.each[0]
+    return (
+        added(pieces[run.start : run.stop]).bad
+        > page.error_ratio * within(pieces, pieces[-1].span.end - page.long).total
+    )
+
+
+async def burn_of_query(
+    objective: Objective,
+    thresholds: Thresholds,
+    indicator: MetricQuery,
+    backend: Backend,
+    past: KnownRatios,
+    known_start: int | None,
+) -> Burn:
+    """`past` has the longest of the short ranges, in which any burn shows."""
+    now, reach = past.now, thresholds.longest_short
+    least = min(
+        one.error_ratio * min(1, (one.long if one.long <= reach else one.short) / reach) for one in thresholds.each
+    )
+    # Halved, since the bad time may have had less than its share of the traffic.
+    if past.error_ratio(reach) <= least / 2:
+        return Burn(past)
+
+    async def with_ranges(known: KnownRatios, ranges: set[int]) -> KnownRatios:
+        terms = {str(s): f"min(({indicator.query.over(s)}) > -Inf)" for s in ranges - known.ratios.keys()}
+        answer = await backend.instant(tagged(terms), now) if terms else []
+        found = dict.fromkeys(map(int, terms), 0.0) | {
+            int(s.labels[TERM_LABEL]): min(max(1 - s.value, 0), 1) for s in answer
+        }
+        return replace(known, ratios={**known.ratios, **found})
+
+    past = await with_ranges(past, {seconds for one in thresholds.each for seconds in (one.long, one.short)})
+    if (met := first_met(thresholds.each, past.error_ratio)) is None:
+        return Burn(past)
+    span = Span(known_start or now, now)
+    if known_start is None:
+        sample, step = query_sampler(backend, indicator), max(thresholds.rate_range, thresholds.longest // 72)
+        sampled = await sample(range(now - thresholds.longest // step * step, now + 1, step), step)
+        pieces = [Piece(Span(time - step, time), tally) for time, tally in sorted(sampled.items())]
+        span = await _dated(objective, thresholds, pieces, sample, None) if pieces else Span(now - met.long, now)
+    past = await with_ranges(past, {max(thresholds.rate_range, min(now - span.start, past.window_seconds))})
+    spent = 100 * past.budget_ratio_since(span.start) / float(objective.target.allowed)
+    return Burn(past, OngoingBurn(met.is_fast, span, spent))

@@ -1,0 +1,130 @@
+"""Asks for the bad and total events of each series, during an incident and in the calm before it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from slo_operator.api.durations import HOUR, MINUTE
+from slo_operator.api.status import IncidentCause
+from slo_operator.core.budget import Tally
+from slo_operator.core.counting.series import Series
+from slo_operator.core.counting.survey import sum_by
+from slo_operator.core.incidents.burn import OngoingBurn
+from slo_operator.core.incidents.causes import Labels, find_causes, worth_of
+from slo_operator.core.incidents.series_counts import restating_outcome, shared_names, tallies_by
+from slo_operator.core.incidents.thresholds import thresholds_of
+from slo_operator.core.indicators.base import EventIndicator, SeriesCounts
+from slo_operator.core.objective import Objective
+from slo_operator.core.problems import QueryTooLarge
+from slo_operator.core.spans import Span
+from slo_operator.evaluation.backend import Backend
+
+MOST_SERIES = 10_000
+MOST_LABELS_TRIED = 24
+# Of a longer incident, the end is looked at.
+LONGEST = 6 * HOUR
+SHORTEST_CALM, LONGEST_CALM, BEFORE_THE_START = HOUR, 2 * HOUR, 5 * MINUTE
+
+Answers = list[tuple[list[Series], list[Series]]]
+"""The totals and the parts, during the incident and before it."""
+
+
+@dataclass(frozen=True)
+class CauseSearch:
+    backend: Backend
+    indicator: EventIndicator
+    shortest_range: int
+    """One that holds several scrapes."""
+    only: Collection[str] = ()
+    """The labels to try, if not all."""
+
+    async def causes(self, incident: Span, earlier: Sequence[Span] = ()) -> list[IncidentCause]:
+        """`earlier` are other incidents, which are no calm time. Raises a Problem."""
+        during = Span(
+            min(max(incident.start, incident.end - LONGEST), incident.end - self.shortest_range), incident.end
+        )
+        spans = [during, self._calm_before(min(incident.start, during.start), during.seconds, earlier)]
+        try:
+            answers = await self._by_series(spans)
+        except QueryTooLarge:
+            answers = None
+        answers = answers or await self._narrowed(spans)
+        return await asyncio.to_thread(lambda: find_causes(*self._tallies(answers)))
+
+    def _calm_before(self, start: int, seconds: int, earlier: Sequence[Span]) -> Span:
+        seconds = max(min(max(seconds, SHORTEST_CALM), LONGEST_CALM), 2 * self.shortest_range)
+        margin = min(BEFORE_THE_START, 2 * self.shortest_range)
+        calm = Span(start - margin - seconds, start - margin)
+        for other in sorted(earlier, reverse=True):
+            if other.overlaps(calm) and calm.end - other.end >= seconds / 4:
+                return Span(other.end, calm.end)
+            if other.overlaps(calm):
+                calm = Span(other.start - margin - seconds, other.start - margin)
+        return calm
+
+    async def _by_series(self, spans: Sequence[Span]) -> Answers | None:
+        if not self.only and await self._count(self._counts(spans[0]).present, spans[0]) <= MOST_SERIES:
+            return await self._ask(spans, None)
+        return None
+
+    async def _narrowed(self, spans: Sequence[Span]) -> Answers:
+        """Judge each label alone. Then take the most telling ones, while their combinations stay few enough."""
+        present, at = self._counts(spans[0]).present, spans[0]
+        worth = {}
+        for name in list(self.only) or await self._label_names(present, at):
+            if 1 < await self._count(sum_by([name], present), at) <= MOST_SERIES:
+                during, calm, _ = self._tallies(await self._ask(spans, [name]))
+                worth[name] = await asyncio.to_thread(worth_of, during, calm, name)
+        chosen: list[str] = []
+        for name in sorted(worth, key=lambda name: -worth[name]):
+            chosen += [name] * (await self._count(sum_by([*chosen, name], present), at) <= MOST_SERIES)
+        for count in range(len(chosen), 1, -1):
+            if answers := await self._try(spans, chosen[:count]):
+                return answers
+        return await self._ask(spans, chosen[:1])
+
+    async def _label_names(self, present: str, span: Span) -> list[str]:
+        some = await self.backend.instant(f"topk(20, {present})", span.end)
+        return sorted(shared_names(some, [], self.indicator.outcome_labels))[:MOST_LABELS_TRIED]
+
+    async def _try(self, spans: Sequence[Span], names: Sequence[str]) -> Answers | None:
+        try:
+            return await self._ask(spans, names)
+        except QueryTooLarge:
+            return None
+
+    async def _ask(self, spans: Sequence[Span], names: Sequence[str] | None) -> Answers:
+        async def ask(query: str, span: Span) -> list[Series]:
+            return await self.backend.instant(query if names is None else sum_by(names, query), span.end)
+
+        each = zip(spans, map(self._counts, spans), strict=True)
+        return [(await ask(counts.total, span), await ask(counts.part, span)) for span, counts in each]
+
+    async def _count(self, query: str, span: Span) -> float:
+        return sum(series.value for series in await self.backend.instant(f"count({query})", span.end))
+
+    def _counts(self, span: Span) -> SeriesCounts:
+        counts = self.indicator.counts_by_series(span.seconds)
+        assert counts, "only an indicator that has causes is searched"
+        return counts
+
+    def _tallies(self, answers: Answers) -> tuple[dict[Labels, Tally], dict[Labels, Tally], set[str]]:
+        def by(names: Collection[str]) -> list[dict[Labels, Tally]]:
+            return [tallies_by(names, *sides, part_is_good=self.indicator.part_is_good) for sides in answers]
+
+        names = shared_names(*answers[0], self.indicator.outcome_labels)
+        periods = by(names)
+        if restating := restating_outcome(names, *periods):
+            periods = by(names := names - restating)
+        return periods[0], periods[1], names
+
+
+async def causes_of_burn(
+    objective: Objective, backend: Backend, burn: OngoingBurn, scrape_interval: float
+) -> list[IncidentCause] | None:
+    """None if the indicator has no series to search. Raises a Problem."""
+    if not (events := objective.indicator.events) or not events.counts_by_series(MINUTE):
+        return None
+    return await CauseSearch(backend, events, thresholds_of(objective, scrape_interval).rate_range).causes(burn.span)

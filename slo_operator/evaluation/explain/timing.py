@@ -1,0 +1,106 @@
+"""Finds an incident's edges. Exact counts say in which hours to look, and a cheap query says where in them."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from slo_operator.api.durations import HOUR, MINUTE
+from slo_operator.core.budget import Tally
+from slo_operator.core.counting.survey import TERM_LABEL, tagged
+from slo_operator.core.incidents.thresholds import Thresholds
+from slo_operator.core.incidents.timeline import Piece, added, incidents_in, span_of
+from slo_operator.core.indicators.base import EventIndicator
+from slo_operator.core.indicators.metric_query import MetricQuery
+from slo_operator.core.problems import QueryFailed, QueryTimedOut
+from slo_operator.core.spans import Span
+from slo_operator.evaluation.backend import Backend, in_pieces
+
+# Of a longer run, only this much of each end is looked into.
+ENDS = 3 * HOUR
+# A metricQuery counts nothing. With this many events a second, no change in its ratio is taken for chance.
+EVENTS_A_SECOND = 100
+
+Sample = Callable[[range, int], Awaitable[dict[int, Tally]]]
+"""The counts of so many seconds before each of these times."""
+
+
+def event_sampler(
+    backend: Backend, indicator: EventIndicator, scrape_interval: float, *, totals_only: bool = False
+) -> Sample:
+    async def sample(times: range, seconds: int) -> dict[int, Tally]:
+        counts = indicator.counts_with_newborns(seconds, (), scrape_interval)
+        sides: dict[str, dict[int, float]] = {"total": {}, "part": {}}
+        terms = {"total": counts.total} | ({} if totals_only else {"part": counts.part})
+        for series in await in_pieces(backend, tagged(terms), times):
+            sides[series.labels[TERM_LABEL]] |= {int(time): value for time, value in series.points if value >= 0}
+        found = {time: (sides["part"].get(time, 0), total) for time, total in sides["total"].items()}
+        return {
+            t: Tally(max(0, total - part) if indicator.part_is_good else part, total)
+            for t, (part, total) in found.items()
+        }
+
+    return sample
+
+
+def query_sampler(backend: Backend, indicator: MetricQuery) -> Sample:
+    async def sample(times: range, seconds: int) -> dict[int, Tally]:
+        answer, events = (
+            await in_pieces(backend, f"min(({indicator.query.over(seconds)}) > -Inf)", times),
+            seconds * EVENTS_A_SECOND,
+        )
+        return {
+            int(t): Tally(min(max(1 - sli, 0), 1) * events, events) for series in answer for t, sli in series.points
+        }
+
+    return sample
+
+
+@dataclass(frozen=True)
+class Timing:
+    sample: Sample
+    thresholds: Thresholds
+    usual: float
+    allowed: float
+
+    async def incidents(self, pieces: Sequence[Piece], run: range) -> list[Sequence[Piece]]:
+        """Those of a suspicious run. They may begin in the piece before it, and end in the one after."""
+        near = pieces[max(0, run.start - 1) : run.stop + 1]
+        whole, fine = span_of(pieces[run.start : run.stop]), list[Piece]()
+        near = [piece for piece in near if piece.span.end >= whole.start and piece.span.start <= whole.end]
+        middle = [p for p in near if p.span.start >= whole.start + ENDS and p.span.end <= whole.end - ENDS]
+        if middle:
+            first, last = near.index(middle[0]), near.index(middle[-1]) + 1
+            fine = [*await self._refined(near[:first]), *middle, *await self._refined(near[last:])]
+        return list(incidents_in(fine or await self._refined(near), self.usual, self.allowed))
+
+    async def _refined(self, pieces: Sequence[Piece]) -> list[Piece]:
+        span, shortest = span_of(pieces), self.thresholds.rate_range
+        step = max(1, min(MINUTE, shortest // 2), span.seconds // 2000)
+        times = range(span.end - span.seconds // step * step, span.end + 1, step)
+        # Series that are scraped less often than the SLO says leave a short range empty.
+        for seconds in (shortest, 10 * MINUTE + step, 20 * MINUTE + step):
+            try:
+                sampled = await self.sample(times, seconds)
+            except (QueryFailed, QueryTimedOut):
+                break
+            if len(sampled) >= 0.5 * sum(piece.span.seconds for piece in pieces if piece.tally.total) / step:
+                lag = seconds // 2 // step * step - step
+                return [part for piece in pieces for part in _shared_out(piece, sampled, times, max(0, lag))]
+        return list(pieces)
+
+
+def _shared_out(piece: Piece, sampled: dict[int, Tally], times: range, lag: int) -> Iterator[Piece]:
+    """The samples give only the shape, so a glitch that the exact count has set aside adds nothing."""
+    first = times.start + (piece.span.start - times.start) // times.step * times.step
+    parts = []
+    for end in range(first + times.step, piece.span.end + times.step, times.step):
+        span, tally = Span(end - times.step, end).within(piece.span), sampled.get(min(end + lag, times[-1]), Tally())
+        parts.append(Piece(span, Tally(tally.bad * span.seconds, tally.total * span.seconds)))
+    shape = added(parts)
+    if shape.total <= 0 or (shape.bad <= 0 < piece.tally.bad):
+        yield piece
+        return
+    for span, tally in parts:
+        bad = piece.tally.bad * tally.bad / shape.bad if shape.bad else 0
+        yield Piece(span, Tally(bad, piece.tally.total * tally.total / shape.total))
