@@ -89,9 +89,8 @@ def cost(days: int) -> None:
             between, began = server_cpu(prometheus), time.monotonic()
             done = subprocess.run(command, input=manifest, capture_output=True, text=True, check=True)
             seconds, after = time.monotonic() - began, server_cpu(prometheus)
-    print(
-        f"{len(history)} series, {days} days: {judge(json.loads(done.stdout)['items'][0]['explanation'], planted, truth, days * DAY)}"
-    )
+    verdicts = judge(json.loads(done.stdout)["items"][0]["explanation"], planted, truth, days * DAY)
+    print(f"{len(history)} series, {days} days: {verdicts}")
     print(
         f"Server CPU: {after - between:.2f} s for explain, {between - before:.2f} s for one increase() over the window"
     )

@@ -948,5 +948,8 @@ spec:
                           type: number
                     maxItems: 3
                     type: array
+              highestGroupBurnRate:
+                description: That of the group that burnt fastest in the last hour, listed or not.
+                type: number
             default:
               observedGeneration: -1

@@ -37,6 +37,9 @@ grafanaUrl: ""
 ui:
   # The read-only status page, on the Service's port. It has no login.
   enabled: false
+api:
+  # The read-only JSON API, for rollout controllers. The status page includes it.
+  enabled: false
 
 freeze:
   # Have the API server enforce spec.policy.freeze. Needs Kubernetes 1.30.

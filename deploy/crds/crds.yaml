@@ -1072,6 +1072,9 @@ spec:
                   - errorBudget
                   type: object
                 type: array
+              highestGroupBurnRate:
+                description: That of the group that burnt fastest in the last hour, listed or not.
+                type: number
               incident:
                 description: The burn that is going on. Present only while Burning is True.
                 properties:

@@ -24,6 +24,14 @@ spec:
       - deployments
       - statefulsets
       - daemonsets
+    - apiGroups:
+      - argoproj.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - UPDATE
+      resources:
+      - rollouts
   matchConditions:
   - name: the-slo-is-frozen
     expression: has(params.status) && has(params.status.policy) && params.status.policy.frozen == true && has(params.spec.policy)
@@ -33,7 +41,7 @@ spec:
     expression: '[object, oldObject].exists(workload, params.spec.policy.freeze.selector.matchLabels.all(label,
       has(workload.metadata.labels) && label in workload.metadata.labels && workload.metadata.labels[label] == params.spec.policy.freeze.selector.matchLabels[label]))'
   - name: the-pod-template-changes
-    expression: object.spec.template != oldObject.spec.template
+    expression: '[''template'', ''workloadRef''].exists(field, dyn(object.spec)[?field].orValue(null) != dyn(oldObject.spec)[?field].orValue(null))'
   variables:
   - name: earlierReason
     expression: 'has(oldObject.metadata.annotations) && ''slo-operator.dev/override-freeze'' in oldObject.metadata.annotations
@@ -51,6 +59,66 @@ spec:
       set the annotation slo-operator.dev/override-freeze to a new reason '' + ''in the same request.'''
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: slo-operator-freeze-override
+  labels:
+    app.kubernetes.io/name: slo-operator
+    app.kubernetes.io/instance: slo-operator
+    app.kubernetes.io/version: 0.1.0
+spec:
+  failurePolicy: Ignore
+  paramKind:
+    apiVersion: slo-operator.dev/v1
+    kind: ServiceLevelObjective
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - apps
+      apiVersions:
+      - v1
+      operations:
+      - UPDATE
+      resources:
+      - deployments
+      - statefulsets
+      - daemonsets
+    - apiGroups:
+      - argoproj.io
+      apiVersions:
+      - v1alpha1
+      operations:
+      - UPDATE
+      resources:
+      - rollouts
+  matchConditions:
+  - name: the-slo-is-frozen
+    expression: has(params.status) && has(params.status.policy) && params.status.policy.frozen == true && has(params.spec.policy)
+      && has(params.spec.policy.freeze) && !has(params.metadata.deletionTimestamp) && !(has(params.spec.suspend)
+      && params.spec.suspend == true)
+  - name: it-selects-the-workload
+    expression: '[object, oldObject].exists(workload, params.spec.policy.freeze.selector.matchLabels.all(label,
+      has(workload.metadata.labels) && label in workload.metadata.labels && workload.metadata.labels[label] == params.spec.policy.freeze.selector.matchLabels[label]))'
+  - name: the-pod-template-changes
+    expression: '[''template'', ''workloadRef''].exists(field, dyn(object.spec)[?field].orValue(null) != dyn(oldObject.spec)[?field].orValue(null))'
+  variables:
+  - name: earlierReason
+    expression: 'has(oldObject.metadata.annotations) && ''slo-operator.dev/override-freeze'' in oldObject.metadata.annotations
+      ? string(oldObject.metadata.annotations[''slo-operator.dev/override-freeze'']).trim() : '''''
+  - name: reason
+    expression: 'has(object.metadata.annotations) && ''slo-operator.dev/override-freeze'' in object.metadata.annotations
+      ? string(object.metadata.annotations[''slo-operator.dev/override-freeze'']).trim() : '''''
+  auditAnnotations:
+  - key: override
+    valueExpression: 'variables.reason != '''' && variables.reason != variables.earlierReason ? string(params.metadata.name)
+      + '': '' + variables.reason : '''''
+  validations:
+  - expression: variables.reason == '' || variables.reason == variables.earlierReason
+    message: This rollout overrides the freeze of an SLO.
+    messageExpression: '''This rollout overrides the freeze of SLO '' + string(params.metadata.name) + '': '' +
+      variables.reason'
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: slo-operator-freeze
@@ -62,6 +130,23 @@ spec:
   policyName: slo-operator-freeze
   validationActions:
   - Deny
+  - Audit
+  paramRef:
+    selector: {}
+    parameterNotFoundAction: Allow
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: slo-operator-freeze-override
+  labels:
+    app.kubernetes.io/name: slo-operator
+    app.kubernetes.io/instance: slo-operator
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: slo-operator-freeze-override
+  validationActions:
+  - Warn
   - Audit
   paramRef:
     selector: {}

@@ -223,6 +223,8 @@ class Status(Model):
     conditions: list[Condition] = Field(default_factory=list)
     """The SLO's conditions."""
     incident: Incident | None = None
+    highest_group_burn_rate: float | None = None
+    """That of the group that burnt fastest in the last hour, listed or not."""
 
     @property
     def is_unvalidated(self) -> bool:

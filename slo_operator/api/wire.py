@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+import time
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
+
+from slo_operator.api.durations import parse_duration
 
 _FIELD_SETS: dict[frozenset[str], set[str]] = {}
 
@@ -63,3 +67,17 @@ def parse_time(text: str) -> float:
     if moment.tzinfo is None:
         raise ValueError(f"{text!r} has no time zone: write it as 2026-12-20T01:00:00Z")
     return moment.timestamp()
+
+
+def parse_moment(text: str) -> int:
+    """A time as people give it to a command or the API. Raises ValueError."""
+    try:
+        if re.fullmatch(r"[0-9]{9,10}(\.[0-9]+)?", text):
+            return int(float(text))
+        if text.startswith("now"):
+            return int(time.time() - (0 if text == "now" else parse_duration(text.removeprefix("now-"))))
+        return int(parse_time(f"{text}T00:00:00Z" if len(text) == len("2026-11-01") else text))
+    except (ValueError, OverflowError):
+        raise ValueError(
+            f"{text!r} is no time: write 2026-11-30T12:00:00Z, 2026-11-30, now-7d or Unix seconds"
+        ) from None

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from slo_operator.kube.objects import Raw
 
 
-def _finite(_: click.Context, __: click.Parameter, value: float) -> float:
+def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
     # No budget is less than NaN, so it would open the gate.
-    if not math.isfinite(value):
+    if value is not None and not math.isfinite(value):
         raise click.BadParameter("must be a number, such as 10")
     return value
 
@@ -44,8 +44,21 @@ def _finite(_: click.Context, __: click.Parameter, value: float) -> float:
     help="The share of the window that must have data.",
 )
 @click.option("-o", "--output", type=click.Choice(["table", "json"]), default="table")
+@click.option("--not-burning", is_flag=True, help="Close the gate while an SLO's Burning condition is True.")
+@click.option(
+    "--max-burn-rate", metavar="N", type=click.FloatRange(0), callback=_finite, help="Close it above this burn rate."
+)
+@click.option("--each-group", is_flag=True, help="Close it if any group fails the other tests.")
 def command(
-    wanted: tuple[str, ...], namespace: str | None, selector: str, min_budget: float, min_coverage: float, output: str
+    wanted: tuple[str, ...],
+    namespace: str | None,
+    selector: str,
+    min_budget: float,
+    min_coverage: float,
+    output: str,
+    not_burning: bool = False,
+    max_burn_rate: float | None = None,
+    each_group: bool = False,
 ) -> None:
     """Tell a pipeline whether a release may go ahead.
 
@@ -55,7 +68,7 @@ def command(
     import json
 
     from slo_operator.api import names
-    from slo_operator.core.gate import Minimums, Ruling, Verdict, overall, rule
+    from slo_operator.core.gate import Minimums, Ruling, Verdict, gate_item, overall, rule
     from slo_operator.kube.slos import StoredSLO
     from slo_operator.views.slo_table import aligned, number
 
@@ -65,7 +78,7 @@ def command(
     def ruling_of(raw: Raw | None) -> Ruling:
         if raw is None:
             return Ruling(Verdict.UNKNOWN, f"There is no such SLO{matching}.")
-        slo, minimums = StoredSLO.of(raw), Minimums(min_budget, min_coverage)
+        slo, minimums = StoredSLO.of(raw), Minimums(min_budget, min_coverage, max_burn_rate, not_burning, each_group)
         return rule(slo.status, slo.generation, minimums, time.time(), is_deleting=slo.deleted_at is not None)
 
     namespace, found = in_cluster(read, namespace)
@@ -75,8 +88,7 @@ def command(
 
     if output == "json":
         items = [
-            found.get(name, {"metadata": {"name": name, "namespace": namespace}})
-            | {"gate": {"verdict": ruling.verdict, "reason": ruling.reason}}
+            gate_item(found.get(name, {"metadata": {"name": name, "namespace": namespace}}), ruling)
             for name, ruling in rulings.items()
         ]
         click.echo(json.dumps({"verdict": verdict, "items": items}, indent=2))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -23,17 +21,12 @@ class Time(click.ParamType[int]):
     name = "time"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        from slo_operator.api.wire import parse_time
+        from slo_operator.api.wire import parse_moment
 
-        text = str(value)
         try:
-            if re.fullmatch(r"[0-9]{9,10}(\.[0-9]+)?", text):
-                return int(float(text))
-            if text.startswith("now"):
-                return int(time.time() - (0 if text == "now" else parse_duration(text.removeprefix("now-"))))
-            return int(parse_time(f"{text}T00:00:00Z" if len(text) == len("2026-11-01") else text))
-        except ValueError:
-            self.fail(f"{text!r} is no time: write 2026-11-30T12:00:00Z, 2026-11-30, now-7d or Unix seconds")
+            return parse_moment(str(value))
+        except ValueError as error:
+            self.fail(str(error))
 
 
 class Duration(click.ParamType[float]):

@@ -72,7 +72,7 @@ class Reconciler:
         await self.ledgers.save_if_due(slo, accepted.objective, outcome)
         await self._report(slo, stored, outcome)
         slo.incident = await self.incidents.announce(slo)
-        if slo.rules.is_violated is (not slo.status.has_open_violation):
+        if slo.rules.is_behind(slo.status):
             slo.rules = await self.rules.publish(slo, stored, accepted, outcome)
         is_done = await self.evaluation.close_periods(slo, stored, accepted)
         await self.ledgers.save_records(slo, accepted.objective, outcome)

@@ -6,9 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.api.status import Reason
-from slo_operator.core.alerts.burn_windows import DEFAULT_RANGES, FULL_SIZE_FROM
 from slo_operator.core.budget import Budget
 from slo_operator.core.counting.quality import merged
 from slo_operator.core.figures import Figures, Outcome, judge
@@ -51,28 +49,8 @@ def check_members(objective: Objective, find: FindObjective) -> None:
         for index, name in enumerate(member_names(objective))
         if (member := find(name)) and member.window != objective.window
     ]
-    mistakes += [
-        Mistake(
-            (*_MEMBERS, index, "name"), f"{name} has other alert ranges: give both the same windows and scrapeInterval"
-        )
-        for index, name in enumerate(member_names(objective))
-        if (member := find(name)) and not _records_ranges_of(member, objective)
-    ]
     if mistakes:
         raise InvalidSpec(mistakes)
-
-
-def _records_ranges_of(member: Objective, composite: Objective) -> bool:
-    """A composite's rules read its members' error ratios. Each SLO records the default ranges, and its own."""
-
-    def ranges(objective: Objective) -> set[float]:
-        alerts = (getattr(objective.spec.alerting, name, None) for name in ("page", "ticket"))
-        windows = [window for alert in alerts if alert for window in alert.windows or ()]
-        return {parse_duration(length) for window in windows for length in (window.long, window.short)}
-
-    intervals = {parse_duration(one.spec.scrape_interval or "0s") for one in (member, composite)}
-    default = DEFAULT_RANGES if member.window.seconds >= FULL_SIZE_FROM else set()
-    return len(intervals) == 1 and ranges(composite) <= ranges(member) | default
 
 
 def combine(

@@ -13,7 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.api.status import ConditionType, Phase, Status
+from slo_operator.api.status import ConditionType, Incident, Phase, Status
+from slo_operator.core.status.burning import describe_causes
 from slo_operator.demo.pager import Notification
 
 PHASE_STYLES = {
@@ -50,6 +51,9 @@ class Screen:
         verdict = slo.status.condition(ConditionType.COMPLIANT) if slo.status else None
         why = Text(f"  {verdict.message or verdict.reason}" if verdict else "", "dim")
         self.say(f"{slo.metadata.name}: ", phase_trail(phases[-2:]), why)
+
+    def found_causes(self, slo: ServiceLevelObjective, incident: Incident) -> None:
+        self.say(f"{slo.metadata.name}: ", Text("Burning", "bold red"), f". {describe_causes(incident.causes)}")
 
     def notified(self, notification: Notification) -> None:
         state = Text("FIRING", "bold red") if notification.firing else Text("RESOLVED", "green")

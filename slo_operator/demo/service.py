@@ -64,7 +64,7 @@ class SampleService:
         ).labels(job)
         for route in routes:
             self._requests.labels(job, route, "200")
-        self._error_share = 0.0
+        self._error_shares = dict.fromkeys(routes, 0.0)
         self._errors_due = dict.fromkeys(routes, 0.0)
         self._paused = False
         self._counting = threading.Lock()
@@ -84,12 +84,12 @@ class SampleService:
         self._customers.join()
         self._running.close()
 
-    def break_(self, error_share: float = 0.5) -> None:
-        """Fail exactly this share of each route's requests."""
-        self._error_share = error_share
+    def break_(self, error_share: float = 0.5, route: str | None = None) -> None:
+        """Fail exactly this share of one route's requests, or of each's."""
+        self._error_shares = {own: error_share * (route in (None, own)) for own in self.routes}
 
     def mend(self) -> None:
-        self._error_share = 0.0
+        self.break_(0)
 
     def pause(self) -> None:
         """Stop the traffic. The series stay, and `total` and `errors` are final once this returns."""
@@ -121,7 +121,7 @@ class SampleService:
                 return HTTPStatus.OK, generate_latest(self._registry)
             if path not in self.routes:
                 return HTTPStatus.NOT_FOUND, b""
-            failed, self._errors_due[path] = divmod(round(self._errors_due[path] + self._error_share, 9), 1)
+            failed, self._errors_due[path] = divmod(round(self._errors_due[path] + self._error_shares[path], 9), 1)
             status = HTTPStatus.INTERNAL_SERVER_ERROR if failed else HTTPStatus.OK
             self.total += 1
             self.errors += bool(failed)

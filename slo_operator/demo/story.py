@@ -39,6 +39,7 @@ class Story:
         self._changes: SimpleQueue[Change] = SimpleQueue()
         self._slos: dict[tuple[str, str], ServiceLevelObjective] = {}
         self._phases: dict[tuple[str, str], list[Phase]] = defaultdict(list)
+        self._causes: dict[tuple[str, str], list[dict[str, str]]] = {}
 
     def tell(self) -> None:
         stage, screen = self._stage, self._screen
@@ -52,9 +53,10 @@ class Story:
         self._follow_for(TIME_TO_READ)
         screen.show_table()
 
-        screen.say("Breaking checkout: half of its requests fail", style="bold")
-        stage.checkout.break_(0.5)
+        screen.say("Breaking checkout: every request to /pay fails", style="bold")
+        stage.checkout.break_(1, "/pay")
         self._follow_to(Phase.VIOLATED)
+        self._follow_until(lambda: self._causes.get(CHECKOUT))
         self._follow_for(TIME_TO_READ)
         screen.show_table()
 
@@ -92,6 +94,11 @@ class Story:
         if slo.status and slo.status.phase and self._phases[key][-1:] != [slo.status.phase]:
             self._phases[key].append(slo.status.phase)
             self._screen.phase_changed(slo, self._phases[key])
+        incident = slo.status.incident if slo.status else None
+        causes = [cause.labels for cause in (incident and incident.causes) or ()]
+        if incident and causes and causes != self._causes.get(key):
+            self._screen.found_causes(slo, incident)
+        self._causes[key] = causes
         if change["type"] == "DELETED":
             del self._slos[key]
             self._phases.pop(key, None)

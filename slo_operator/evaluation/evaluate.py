@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from slo_operator.core.composite import FindObjective, check_members, combine
 from slo_operator.core.figures import Outcome
@@ -17,6 +17,7 @@ from slo_operator.core.spans import Span
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.backfill import TimeBudget
 from slo_operator.evaluation.burning import DEFAULT_ALERTING, AlertContext
+from slo_operator.evaluation.diagnose.alert_checks import unrecorded_ranges
 from slo_operator.evaluation.metric_query import evaluate_metric_query
 from slo_operator.evaluation.window import WindowEvaluator
 
@@ -44,6 +45,10 @@ async def evaluate_objective(
     async def of_members(composite: Composite) -> Outcome:
         check_members(objective, context.find_objective)
         outcome = combine(objective, composite, context.find_outcome, now)
+        if outcome.figures and (
+            warning := unrecorded_ranges(objective, context.find_objective, context.alerting.scrape_interval)
+        ):
+            outcome = replace(outcome, figures=replace(outcome.figures, alert_warnings=(warning,)))
         thresholds = thresholds_of(objective, context.alerting.scrape_interval)
         is_quiet = bool(exclusions(context.maintenance, Span(now - 1, now)))
         return with_burn(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.status import Reason
@@ -158,7 +158,13 @@ class WindowEvaluator:
             return Outcome(Reason.NO_DATA, "No series matches anywhere in the window. Check the selectors.", now)
         figures = await computed(size, lambda: self._figures(objective, plan, totals))
         past = CountedPast(
-            self.ledger, self._find, plan.window, plan.last_hour, maintenance, totals.tally, figures.budget
+            self.ledger,
+            partial(_find, self._recent.buckets, self.ledger),
+            plan.window,
+            plan.last_hour,
+            maintenance,
+            totals.tally,
+            figures.budget,
         )
         burn = await burn_of_events(objective, thresholds, past, reader, alerting.incident_start)
         warnings = objective.grouping_warning, await self._scrape_warning(thresholds, reader, plan.frontier.hours)
@@ -184,7 +190,7 @@ class WindowEvaluator:
             self.ledger.record(hour, slices)
 
     def _find(self, span: Span) -> Bucket | None:
-        return self._recent.buckets.get(span) or self.ledger.parts.get(span)
+        return _find(self._recent.buckets, self.ledger, span)
 
     def _hours_to_hold(self, plan: _Plan, longest_range: int) -> Span:
         closed, held = plan.frontier.hours, self.ledger.span
@@ -244,6 +250,10 @@ async def _check_label_names(backend: Backend, labels: tuple[str, ...], now: int
         except QueryFailed:
             message = f"spec.groupBy: {quoted[0]} needs a backend that takes quoted names, as Prometheus 3 does."
             raise QueryUnparsable(message) from None
+
+
+def _find(recent: Mapping[Span, Bucket], ledger: Ledger, span: Span) -> Bucket | None:
+    return recent.get(span) or ledger.parts.get(span)
 
 
 def _is_blank(plan: _Plan, totals: WindowTotals) -> bool:

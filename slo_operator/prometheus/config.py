@@ -147,7 +147,12 @@ class DatasourceConfig(SpecModel):
         return next((name for name in SIGN_INS if getattr(self, name)), None)
 
     def at(self, url: str) -> DatasourceConfig:
-        """The same credentials and TLS, for another address."""
+        """The same credentials and TLS, for another address. What is sent encrypted is not sent there in the clear."""
+        own, other = urlsplit(self.url), urlsplit(url)
+        if own.scheme == "https" != other.scheme:
+            return DatasourceConfig(url=url, timeout=self.timeout)
+        if own.username and not other.username:
+            url = other._replace(netloc=f"{own.netloc.rpartition('@')[0]}@{other.netloc}").geturl()
         return self.model_copy(update={"url": url, "path_prefix": "", "params": {}})
 
     @property

@@ -96,7 +96,7 @@ class Datasource:
 
     async def reload(self) -> None:
         """One replica that fails does not keep the others from it."""
-        calls = (self._aside(client.reload) for client in self._reloaders or [self._kept])
+        calls = (asyncio.to_thread(client.reload) for client in self._reloaders or [self._kept])
         for result in await asyncio.gather(*calls, return_exceptions=True):
             if isinstance(result, BaseException):
                 raise result

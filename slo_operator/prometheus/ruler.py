@@ -23,7 +23,9 @@ class RulerAPI:
     def __init__(self, datasource: Datasource, config: RulerConfig) -> None:
         self._who, self._namespace = f"The ruler of datasource {datasource.name}", config.namespace
         settings = datasource.config.at(config.url)
-        self._session = DatasourceSession(datasource.name, settings, keep_alive=True, sign_in=datasource.sign_in)
+        self._session = DatasourceSession(
+            datasource.name, settings, keep_alive=True, sign_in=datasource.sign_in if settings.sign_in else None
+        )
         base = self._session.base_url
         if not base.endswith("/rules"):
             base += "/config/v1/rules" if base.count("/") > 2 else "/prometheus/config/v1/rules"

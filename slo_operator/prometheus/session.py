@@ -85,9 +85,10 @@ class DatasourceSession(requests.Session):
     def _call(
         self, method: str, url: str, form: Mapping[str, Any] | bytes, timeout: float | None, limit: int | None
     ) -> requests.Response:
+        sent_at = time.time()
         response = self._send(method, url, form, timeout, limit)
         is_refused = response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
-        if is_refused and self._sign_in and self._sign_in.was_refused():
+        if is_refused and self._sign_in and self._sign_in.was_refused(sent_at):
             return self._send(method, url, form, timeout, limit)
         return response
 

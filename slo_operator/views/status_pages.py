@@ -12,12 +12,18 @@ from urllib.parse import urlencode
 
 import orjson
 
-from slo_operator.api.status import ConditionType, Phase, Status
+from slo_operator.api.status import MAX_LISTED_GROUPS, ConditionType, GroupStatus, Phase, Status
+from slo_operator.core.figures import Figures
 from slo_operator.core.report.statement import Statement
+from slo_operator.core.status.burning import FAST_BURN
 from slo_operator.core.status.doubt import STALE, Doubt
-from slo_operator.views.templating import render
+from slo_operator.core.status.figures import shown_group
+from slo_operator.views.templating import CONTENT_SECURITY_POLICY, render
+from slo_operator.views.timeline import Timeline
 
+PAGE_POLICY = f"{CONTENT_SECURITY_POLICY}; script-src 'self'; connect-src 'self'"
 PAGE_SIZE = 100
+BURNING = "Burning"
 WORST_FIRST = (Phase.VIOLATED, Phase.ERROR, STALE, Phase.PENDING, Phase.EVALUATING, Phase.DELETING, Phase.COMPLIANT)
 _NO_FIGURES = Status()
 
@@ -43,6 +49,28 @@ class Entry:
     def current(self) -> Status:
         """Figures that are in doubt are not shown."""
         return _NO_FIGURES if self.doubt else self.status
+
+    @property
+    def burn(self) -> str | None:
+        """FastBurn or SlowBurn."""
+        return burning.reason if (burning := self.current.burning) else None
+
+    @property
+    def shown_as(self) -> str:
+        """What its colour goes by. An SLO that burns is never green."""
+        return (
+            self.state
+            if not self.burn
+            else Phase.VIOLATED
+            if self.burn == FAST_BURN or self.state == Phase.VIOLATED
+            else Phase.ERROR
+        )
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """The fastest burn first, then the worst phase and the least budget."""
+        burn = (self.burn != FAST_BURN, self.burn is None, -(self.current.burn_rate or 0) if self.burn else 0)
+        return *burn, WORST_FIRST.index(self.state), self.budget or 0, self.namespace, self.name
 
     @property
     def budget(self) -> float | None:
@@ -71,12 +99,13 @@ class Search:
         return f"?{urlencode(query)}" if query else "./"
 
 
-def list_page(entries: Sequence[Entry], search: Search, now: float) -> str:
+def list_page(entries: Sequence[Entry], search: Search, now: float, silent_since: float | None = None) -> str:
     words = search.text.casefold().split()
     found = [e for e in entries if search.namespace in ("", e.namespace) and (not words or e.mentions(words))]
     totals = Counter(entry.state for entry in found)
-    listed = [entry for entry in found if search.phase in ("", entry.state)]
-    listed.sort(key=lambda entry: (WORST_FIRST.index(entry.state), entry.budget or 0, entry.namespace, entry.name))
+    burning = [entry for entry in found if entry.burn]
+    listed = burning if search.phase == BURNING else [entry for entry in found if search.phase in ("", entry.state)]
+    listed.sort(key=lambda entry: entry.rank)
     pages = max(1, math.ceil(len(listed) / PAGE_SIZE))
     page = min(max(1, search.page), pages)
     return render(
@@ -86,14 +115,35 @@ def list_page(entries: Sequence[Entry], search: Search, now: float) -> str:
         search=search,
         totals={state: totals[state] for state in WORST_FIRST if totals[state] or state == search.phase},
         namespaces=sorted({search.namespace, *(entry.namespace for entry in entries)} - {""}),
+        burning=len(burning),
+        silent_since=silent_since,
+        policy=PAGE_POLICY,
         page=page,
         pages=pages,
         now=now,
     )
 
 
-def slo_page(entry: Entry, statement: Statement, now: float) -> str:
-    return render("slo.html", entry=entry, statement=statement, now=now)
+def slo_page(
+    entry: Entry,
+    statement: Statement,
+    now: float,
+    figures: Figures | None = None,
+    timeline: Timeline | None = None,
+    silent_since: float | None = None,
+) -> str:
+    """`figures` and `timeline` are those of the last evaluation. Without them it shows the stored ledger."""
+    shown = {"timeline": timeline, "groups": _groups(entry, figures), "silent_since": silent_since}
+    return render("slo.html", entry=entry, statement=statement, now=now, policy=PAGE_POLICY, **shown)
+
+
+def _groups(entry: Entry, figures: Figures | None) -> list[GroupStatus]:
+    """Those that burn now come first. The status lists only those with the least budget, which may lack them."""
+    listed = entry.current.groups or []
+    if listed and figures and figures.groups:
+        is_known = listed[0].compliant is not None
+        listed = [shown_group(group, is_known=is_known) for group in figures.groups.worst_first]
+    return sorted(listed, key=lambda group: -rate if (rate := group.burn_rate or 0) > 1 else 0)[:MAX_LISTED_GROUPS]
 
 
 def missing_page(namespace: str, name: str, now: float) -> str:

@@ -48,12 +48,12 @@ def template(image, app="web"):
 
 
 class Workload:
-    def __init__(self, kube, namespace, kind="Deployment", name="web", **metadata):
+    def __init__(self, kube, namespace, kind="Deployment", name="web", api_version="apps/v1", **metadata):
         self.kube, self.kind, self.name, self.namespace = kube, kind, name, namespace
         spec = {"selector": {"matchLabels": {"app": "web"}}, "template": template("web:1")}
         metadata = {"name": name, "labels": {"app": "web"}} | metadata
         self.created = kube.apply(
-            {"apiVersion": "apps/v1", "kind": kind, "metadata": metadata, "spec": spec}, namespace
+            {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}, namespace
         )
 
     def refusal(self, **metadata):
@@ -90,6 +90,42 @@ def test_the_refusal_names_the_slo_its_budget_and_the_way_through(web):
     refusal = web.refusal()
     assert "SLO availability has -12.5% of its error budget left, and freezes below 20%" in refusal
     assert OVERRIDE in refusal
+
+
+def test_an_override_warns_with_its_reason_and_other_changes_do_not(cluster, web):
+    def warnings(patch):
+        command = [
+            find_program("kubectl"),
+            f"--kubeconfig={cluster.kubeconfig}",
+            "-n",
+            web.namespace,
+            "patch",
+            "deployment",
+            "web",
+        ]
+        return subprocess.run([*command, "-p", json.dumps(patch)], capture_output=True, text=True, check=True).stderr
+
+    fix = {"metadata": {"annotations": {OVERRIDE: "INC-42"}}, "spec": {"template": template("web:2")}}
+    assert "overrides the freeze of SLO availability: INC-42" in warnings(fix)
+    assert warnings({"spec": {"replicas": 3}}) == ""
+
+
+def test_an_argo_rollout_is_frozen_too(kube, web):
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    spec = {"group": "argoproj.io", "scope": "Namespaced", "names": {"kind": "Rollout", "plural": "rollouts"}}
+    spec["versions"] = [{"name": "v1alpha1", "served": True, "storage": True, "schema": schema}]
+    kube.apply(
+        {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": "rollouts.argoproj.io"},
+            "spec": spec,
+        }
+    )
+    rollout = Workload(kube, web.namespace, "Rollout", api_version="argoproj.io/v1alpha1")
+    assert "SLO availability" in rollout.refusal()
+    assert kube.patch("Rollout", "web", web.namespace, {"spec": {"replicas": 3}})["spec"]["replicas"] == 3
+    assert rollout.refusal(annotations={OVERRIDE: "INC-42"}) is None
 
 
 @pytest.mark.parametrize("kind", ["StatefulSet", "DaemonSet"])

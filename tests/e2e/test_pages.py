@@ -1,49 +1,19 @@
 """The status page and the HTML report in a real Chromium."""
 
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from slo_operator.api import names
-from slo_operator.sandbox import MissingProgramError, Prometheus
+from slo_operator.sandbox import Prometheus
 from tests.support.operator import Operator
+from tests.support.pages import assert_sound
 from tests.support.stored import RATIO, ReadOnlyCluster, at, hourly_ledger, stored_pages, stored_slo
 from tests.support.waiting import wait_for
 
 MARKUP = '<img src="missing.png"><script>document.title = "ran"</script> & <b>bold</b>'
-OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        raise MissingProgramError("chromium", "it with `apt-get install chromium`, or put chromium on PATH", [])
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*OFFLINE, "--no-first-run", "--disable-sync"])
-
-
-@pytest.fixture(params=[(1280, "light"), (360, "dark")], ids=["wide", "narrow"])
-def page(request, browser):
-    width, scheme = request.param
-    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
-    page.complaints, page.requested = [], []
-    page.on("console", lambda message: page.complaints.append(message.text))
-    page.on("pageerror", lambda error: page.complaints.append(error.message))
-    page.on("request", lambda sent: page.requested.append(sent.url))
-    yield page
-    page.close()
-
-
-def assert_sound(page, origin):
-    assert page.complaints == []
-    assert [url for url in page.requested if not url.startswith(origin)] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "it scrolls sideways"
-    assert page.evaluate("getComputedStyle(document.body).margin") == "0px", "the style was not applied"
-    assert page.locator("script, img").count() == 0
 
 
 @pytest.fixture
@@ -92,12 +62,38 @@ def test_a_visitor_filters_the_list_opens_an_slo_and_comes_back(operator, page):
     page.get_by_role("searchbox").fill("check")
     page.get_by_role("button", name="Filter").click()
     expect(links).to_have_text(["checkout"])
+    page.go_back()
+    expect(links).to_have_text(["search", "checkout"])
+    expect(page.get_by_role("searchbox")).to_have_value("")
+    page.go_forward()
+    expect(page.get_by_role("searchbox")).to_have_value("check")
     links.click()
     expect(page.get_by_text(MARKUP)).to_be_visible()
-    expect(page.get_by_role("img", name="error budget over time")).to_be_visible()
+    expect(page.get_by_role("img", name="Error budget left over time")).to_be_visible()
     expect(page.get_by_text("Ready: True")).to_be_visible()
     assert_sound(page, operator.url)
 
     page.get_by_role("link", name="All SLOs").click()
     page.get_by_role("link", name="Violated").click()
     expect(links).to_have_text(["search"])
+
+
+def test_a_trailing_slash_and_a_phase_in_lower_case_work(operator, page):
+    page.goto(f"{operator.url}/slos/shown-shop/checkout/")
+    expect(page.get_by_role("heading", level=1)).to_have_text("checkout")
+    page.goto(f"{operator.url}/?phase=violated")
+    expect(page.locator("tbody a")).to_have_text(["search"])
+
+
+def test_a_page_refreshes_itself_and_says_when_it_cannot(operator, kube, page):
+    page.clock.install()
+    page.goto(operator.url)
+    kube.apply_slo("silent", "shown-shop", {"target": 99, "metricQuery": "nothing"})
+    kube.wait_for_phase("silent", "shown-shop", "Pending", "NoData")
+    page.clock.run_for(10_000)
+    expect(page.get_by_text("NoData: spec.metricQuery gave nothing")).to_be_visible()
+    kube.delete("slo", "silent", "shown-shop")
+    wait_for(lambda: kube.get("slo", "silent", "shown-shop") is None)
+    page.route("**/*", lambda route: route.abort())
+    page.clock.run_for(30_000)
+    expect(page.get_by_text("The operator does not answer")).to_be_visible()

@@ -30,6 +30,16 @@ def test_an_old_error_counter_that_is_scraped_for_the_first_time_does_not(target
     assert not pages(slo(), series)
 
 
+def test_a_missed_scrape_is_no_birth_where_pods_share_an_address():
+    series = {GOOD: counter((80, 100)), BAD: [3000] * 70 + ["stale", "_"] + [3000] * 9}
+    assert not pages(slo(), series)
+
+
+def test_a_written_range_that_cannot_hold_two_scrapes_is_lengthened():
+    page = {"windows": [{"long": "1h", "short": "5m", "burnRate": 14.4}]}
+    assert pages(slo(scrapeInterval="10m", alerting={"page": page}), requests((120, 0), (60, 1), step=600), step=600)
+
+
 def test_own_windows_replace_the_default_ones_and_are_not_rescaled():
     assert not pages(slo(window="1d", alerting={"page": OWN}), requests((60, 0.04)))
     (firing,) = pages(slo(window="1d", alerting={"page": OWN}), requests((30, 0), (20, 0.1), (10, 0)))

@@ -2,13 +2,13 @@
 
 import yaml
 
-from tests.support.promtool import answer, render, requests, slo
+from tests.support.promtool import PAGE, answer, firings, render, requests, slo
 
 
-def test_a_ratio_is_one_group_within_mimirs_twenty_rules_and_under_seven_kilobytes():
+def test_a_ratio_is_one_group_within_mimirs_twenty_rules_and_about_seven_kilobytes():
     text = render(slo())
     (group,) = yaml.safe_load(text)["groups"]
-    assert len(group["rules"]) == 11
+    assert len(group["rules"]) == 12
     assert len(text) < 7000
 
 
@@ -25,3 +25,9 @@ def test_every_range_goes_on_from_the_rates_that_the_rules_before_recorded():
     for length, count in minutes.items():
         assert abs(values["slo:errors:ratio", length] - 0.01) < 1e-4
         assert abs(values["slo:events:increase", length] / (6000 * count) - 1) < 0.04
+
+
+def test_the_pages_fastest_ranges_do_not_depend_on_the_rule_that_reads_days():
+    file = yaml.safe_load(render(slo()))
+    file["groups"][0]["rules"] = [rule for rule in file["groups"][0]["rules"] if "[3d]" not in rule["expr"]]
+    assert firings(yaml.safe_dump(file), requests((70, 0), (5, 1))).one(PAGE).first <= 72

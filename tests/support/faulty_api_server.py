@@ -23,6 +23,8 @@ class FaultyApiServer:
         self.refusals = []
         """Statuses that the next writes get."""
         self.watches = []
+        self.answering = threading.Event()
+        self.answering.set()
 
     def __enter__(self):
         self._server = ThreadingHTTPServer((HOST, 0), _Handler)
@@ -47,6 +49,14 @@ class FaultyApiServer:
         self._token_file.write_text(token)
         self.token = token
 
+    @contextlib.contextmanager
+    def hanging(self):
+        self.answering.clear()
+        try:
+            yield
+        finally:
+            self.answering.set()
+
     def silence_watches(self):
         """The open watches say nothing more, and never close."""
         for watch in list(self.watches):
@@ -66,6 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         proxy = self.server.proxy
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        proxy.answering.wait()
         with contextlib.suppress(OSError, http.client.HTTPException):
             if self.headers.get("Authorization") != f"Bearer {proxy.token}":
                 self._refuse(401)

@@ -87,6 +87,9 @@ class ReadOnlyCluster:
     async def pages(self, kind, namespace, selector=""):
         yield {"items": await self.list(kind, namespace)}
 
+    async def is_served(self, kind):
+        return True
+
     async def get(self, kind, key):
         return next((found for found in await self.list(kind, None) if Key.of(found) == key), None)
 

@@ -36,6 +36,9 @@
 {{- if .Values.ui.enabled }}
 - --ui
 {{- end }}
+{{- if dig "enabled" false (.Values.api | default dict) }}
+- --api
+{{- end }}
 - --workers={{ .Values.workers }}
 - --log-level={{ .Values.logLevel }}
 - --log-format={{ .Values.logFormat }}

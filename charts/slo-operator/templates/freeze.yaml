@@ -1,5 +1,10 @@
 {{- if .Values.freeze.enabled }}
-{{- $name := printf "%s-freeze" (include "slo-operator.clusterName" .) }}
+{{- /* A policy can only warn of what fails it, so a second one fails each override, and its binding lets that pass. */}}
+{{- range $policy := list "freeze" "freeze-override" }}
+{{- with $ }}
+{{- $name := printf "%s-%s" (include "slo-operator.clusterName" .) $policy }}
+{{- $isOverride := eq $policy "freeze-override" }}
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -15,6 +20,11 @@ spec:
         apiVersions: [v1]
         operations: [UPDATE]
         resources: [deployments, statefulsets, daemonsets]
+      # This matches nothing where the kind does not exist.
+      - apiGroups: [argoproj.io]
+        apiVersions: [v1alpha1]
+        operations: [UPDATE]
+        resources: [rollouts]
   matchConditions:
     # The spec is read too, so that deleting, suspending or editing the SLO ends a freeze while the operator is down.
     - name: the-slo-is-frozen
@@ -31,7 +41,10 @@ spec:
         has(workload.metadata.labels) && label in workload.metadata.labels &&
         workload.metadata.labels[label] == params.spec.policy.freeze.selector.matchLabels[label]))
     - name: the-pod-template-changes
-      expression: object.spec.template != oldObject.spec.template
+      # A Rollout may take its template from a Deployment that it refers to.
+      expression: >-
+        ['template', 'workloadRef'].exists(field,
+        dyn(object.spec)[?field].orValue(null) != dyn(oldObject.spec)[?field].orValue(null))
   variables:
     {{- range $variable, $workload := dict "reason" "object" "earlierReason" "oldObject" }}
     - name: {{ $variable }}
@@ -39,6 +52,18 @@ spec:
         has({{ $workload }}.metadata.annotations) && 'slo-operator.dev/override-freeze' in {{ $workload }}.metadata.annotations
         ? string({{ $workload }}.metadata.annotations['slo-operator.dev/override-freeze']).trim() : ''
     {{- end }}
+  {{- if $isOverride }}
+  auditAnnotations:
+    - key: override
+      valueExpression: >-
+        variables.reason != '' && variables.reason != variables.earlierReason
+        ? string(params.metadata.name) + ': ' + variables.reason : ''
+  validations:
+    - expression: variables.reason == '' || variables.reason == variables.earlierReason
+      message: This rollout overrides the freeze of an SLO.
+      messageExpression: >-
+        'This rollout overrides the freeze of SLO ' + string(params.metadata.name) + ': ' + variables.reason
+  {{- else }}
   validations:
     - expression: variables.reason != '' && variables.reason != variables.earlierReason
       reason: Forbidden
@@ -49,6 +74,7 @@ spec:
         ' of its error budget left, and freezes below ' + string(params.spec.policy.freeze.below) + '%. ' +
         'To let a fix or a rollback through, set the annotation slo-operator.dev/override-freeze to a new reason ' +
         'in the same request.'
+  {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -57,7 +83,7 @@ metadata:
   labels: {{- include "slo-operator.labels" . | nindent 4 }}
 spec:
   policyName: {{ $name }}
-  validationActions: [{{ ternary "Warn" "Deny" .Values.freeze.warnOnly }}, Audit]
+  validationActions: [{{ ternary "Warn" "Deny" (or $isOverride .Values.freeze.warnOnly) }}, Audit]
   # Without a namespace, these are the SLOs of the workload's own.
   paramRef:
     selector: {}
@@ -68,4 +94,6 @@ spec:
       matchExpressions:
         - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
   {{- end }}
+{{- end }}
+{{- end }}
 {{- end }}

@@ -25,6 +25,7 @@ from slo_operator.controller.http.slo_series import exposition
 from slo_operator.controller.process.leadership import Leadership
 from slo_operator.controller.process.memory import tune_memory
 from slo_operator.controller.process.settings import Settings
+from slo_operator.controller.state import SLOState
 from slo_operator.kube.client import Kube, connect
 from slo_operator.kube.errors import KubeError, Unreachable
 from slo_operator.kube.lease import Lease
@@ -137,12 +138,21 @@ class Operator:
             await leadership.end(DRAIN_SECONDS if self._kube.may_write() else 0)
 
     def pages(self) -> list[web.RouteDef]:
-        if not self._settings.ui:
+        if not (self._settings.ui or self._settings.api):
             return []
-        # Jinja2 costs memory that an operator without the page need not spend.
+        # These cost memory that an operator without them need not spend.
+        from slo_operator.controller.http.api import api_routes
+        from slo_operator.controller.http.live_view import LiveView
         from slo_operator.controller.http.status_page import routes
 
-        return routes(self._cache, self._kube)
+        view = LiveView(self._cache, self._kube, self._datasources, self._state_of)
+        return [
+            *api_routes(view, self.why_unready),
+            *(routes(self._cache, self._kube, view) if self._settings.ui else ()),
+        ]
+
+    def _state_of(self, key: Key) -> SLOState | None:
+        return self._leadership.states.by_key.get(key) if self._leadership else None
 
     def why_unready(self) -> str | None:
         return None if self._is_synced else "the first lists are being read"

@@ -28,6 +28,7 @@ class Settings:
     scrape_interval: float = 30
     grafana_url: str | None = None
     ui: bool = False
+    api: bool = False
 
     @property
     def shard(self) -> str:

@@ -77,8 +77,8 @@ class LoadedRules:
                 return alerts_loaded("False", "RuleFailing", message)
             if group.is_scoped and reads_operator:
                 message = (
-                    f"{who} confines this SLO's rules to its namespace, so SLOViolated cannot fire. The other alerts "
-                    "can. Set rules.enforcedNamespace in the datasource's settings."
+                    f"{who} confines this SLO's rules to its namespace, so SLOViolated cannot fire. "
+                    "Set rules.enforcedNamespace in the datasource's settings."
                 )
                 return alerts_loaded("False", "NamespaceEnforced", message)
         return _LOADED

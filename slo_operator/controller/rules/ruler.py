@@ -16,7 +16,7 @@ from slo_operator.controller.child_health import ChildConflict, ChildFailed
 from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.rules.output import RuleSet
 from slo_operator.core.alerts import loaded_revision
-from slo_operator.core.problems import Problem
+from slo_operator.core.problems import Problem, QueryTimedOut
 from slo_operator.kube.children import digest
 from slo_operator.kube.errors import NotLeading
 from slo_operator.kube.objects import Key
@@ -54,14 +54,24 @@ class RulerOutput:
     advice = "A ruler loads new rules within about a minute. Check that the datasource's url reaches the same tenant."
 
     def __init__(
-        self, api: RulerAPI, settings: Settings, wake: Callable[[Key], None], may_write: Callable[[], bool]
+        self,
+        api: RulerAPI,
+        settings: Settings,
+        wake: Callable[[Key], None],
+        may_write: Callable[[], bool],
+        *,
+        sweeps: bool,
     ) -> None:
+        """`sweeps` says that the namespace is this cluster's alone, so groups without an SLO here are left over."""
+        self._sweeps = sweeps
         self._api, self._settings, self._wake, self._may_write = api, settings, wake, may_write
         self._stored: dict[Key, dict[str, StoredGroup]] = {}
         self._written: set[Key] = set()
         self._unwanted: set[Key] = set()
         self._listed = asyncio.Event()
         self._fault: Problem | None = None
+        self._silence: Problem | None = None
+        """Set from a write that hung until the next listing, so that the workers do not each wait in turn."""
         # A listing that overlapped a write would bring back what the write replaced.
         self._lock = asyncio.Lock()
 
@@ -104,8 +114,10 @@ class RulerOutput:
                 await self._list()
                 took = time.monotonic() - began
                 for slo in list(self._stored):
-                    if slo in self._unwanted or (self._settings.serves_all_of(slo.namespace) and not exists(slo)):
-                        await self._make(slo, {})
+                    is_left_over = self._sweeps and self._settings.serves_all_of(slo.namespace) and not exists(slo)
+                    if slo in self._unwanted or is_left_over:
+                        with suppress(Problem):
+                            await self._make(slo, {})
                 self._unwanted &= self._stored.keys()
             except (Problem, NotLeading) as problem:
                 took = 0
@@ -116,7 +128,7 @@ class RulerOutput:
         try:
             async with self._lock:
                 before, self._stored = self._stored, await asyncio.to_thread(self._by_slo)
-            self._fault = None
+            self._fault = self._silence = None
         except Problem as problem:
             self._fault = problem
             raise
@@ -130,7 +142,10 @@ class RulerOutput:
         found: dict[Key, dict[str, StoredGroup]] = {}
         for name, group in self._api.groups().items():
             if named := _GROUP_NAME.fullmatch(str(name)):
-                found.setdefault(Key(*named.groups()), {})[name] = StoredGroup.of(group)
+                own = found.setdefault(Key(*named.groups()), {})
+                own[name] = StoredGroup("", is_ours=False)
+                with suppress(ValueError, TypeError, AttributeError):
+                    own[name] = StoredGroup.of(group)
         return found
 
     async def _make(self, slo: Key, wanted: Mapping[str, Mapping[str, Any]]) -> None:
@@ -148,4 +163,10 @@ class RulerOutput:
     async def _write(self, call: Callable[[str], None], argument: str) -> None:
         if not self._may_write():
             raise NotLeading("This replica does not hold the Lease.")
-        await asyncio.to_thread(call, argument)
+        if self._silence:
+            raise type(self._silence)(str(self._silence))
+        try:
+            await asyncio.to_thread(call, argument)
+        except QueryTimedOut as problem:
+            self._silence = problem
+            raise

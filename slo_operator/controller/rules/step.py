@@ -64,7 +64,13 @@ class RuleStep:
             if target.directory
         }
         self._rulers = {
-            target: RulerOutput(RulerAPI(target.ruler, rules.ruler), settings, wake, lambda: kube.may_write())
+            target: RulerOutput(
+                RulerAPI(target.ruler, rules.ruler),
+                settings,
+                wake,
+                lambda: kube.may_write(),
+                sweeps="namespace" in rules.ruler.model_fields_set,
+            )
             for target in self._targets.values()
             if (rules := target.ruler.config.rules) and rules.ruler
         }

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slo_operator.api import names
+from slo_operator.api.status import Status
 from slo_operator.controller.child_health import ChildHealth
 from slo_operator.controller.process.settings import Settings
 from slo_operator.prometheus.config import RulesConfig
@@ -63,3 +64,7 @@ class RuleState:
     @property
     def is_withheld(self) -> bool:
         return self.withheld_from is not None
+
+    def is_behind(self, status: Status) -> bool:
+        """Whether they say otherwise of the violation than this status."""
+        return self.is_violated is not None and self.is_violated != status.has_open_violation

@@ -1,13 +1,13 @@
 """Error ratios of the indicators that count events: raw for the fastest pair, else from sums of recorded rates.
 
-All ranges share one rule, and the queries are written tight. Rulers limit the rules of a group, and the Prometheus
+The ranges share their rules, and the queries are written tight. Rulers limit the rules of a group, and the Prometheus
 Operator restarts Prometheus when all rules together pass half a MiB.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from slo_operator.api import names
 from slo_operator.api.durations import MINUTE, format_duration
@@ -41,7 +41,7 @@ class EventMeasure(Measure):
         return [
             plan.record(Recorded.EVENT_RATE, f"{counts.total}/{seconds}"),
             plan.record(Recorded.BAD_EVENT_RATE, f"{self._zero_during(plan.quiet, bad, counts.total)}/{seconds}"),
-            plan.record(Recorded.COUNTS, self._counts_by_range()),
+            *self._counts_by_range(),
             plan.record(Recorded.EVENTS, everything),
             plan.record(Recorded.ERROR_RATIO, f"clamp(({share})/({everything}>0),0,1)"),
         ]
@@ -67,13 +67,19 @@ class EventMeasure(Measure):
     def _side(self, side: str) -> str:
         return self.plan.per_group(self.plan.series(Recorded.COUNTS, side=side), RANGE_LABEL)
 
-    def _counts_by_range(self) -> str:
-        """Where a range has a recorded count and a raw one, the recorded one wins."""
+    def _counts_by_range(self) -> list[Recording]:
+        """The raw ranges have a rule of their own, so that a page does not fail with a query over days."""
         plan = self.plan
         raw = {seconds: self.counts(seconds) for seconds in plan.recorded_ranges if plan.is_raw(seconds)}
-        side = _GOOD if self.indicator.part_is_good else _BAD
-        parts = _labelled(_by_range(raw, lambda seconds: raw[seconds].part), SIDE_LABEL, side)
-        return " or ".join(filter(None, (self._recorded(raw), _by_range(raw, lambda s: raw[s].total), parts)))
+        if self.indicator.part_is_good:
+            parts = _labelled(_by_range(raw, lambda s: raw[s].part), SIDE_LABEL, _GOOD)
+        else:
+            parts = _labelled(
+                _by_range(raw, lambda s: unless_during(raw[s].part, plan.quiet, raw[s].reach)), SIDE_LABEL, _BAD
+            )
+        counts = plan.record(Recorded.COUNTS, f"{_by_range(raw, lambda s: raw[s].total)}or {parts}")
+        recordings = [replace(counts, labels={**counts.labels, "slo_raw": "1"})]
+        return [*recordings, plan.record(Recorded.COUNTS, query)] if (query := self._recorded(raw)) else recordings
 
     def _recorded(self, raw: dict[int, RangeCounts]) -> str:
         plan = self.plan

@@ -60,7 +60,7 @@ class Plan:
         return tuple(
             window
             for urgency in Urgency
-            for window in written_windows(urgency, self.alert(urgency).windows or ())
+            for window in written_windows(urgency, self.alert(urgency).windows or (), self.scrape_interval)
             or (default for default in self.default_windows if default.urgency is urgency)
         )
 

@@ -188,7 +188,8 @@ class CounterIndicator(EventIndicator):
     def _errors(self, seconds: int) -> str:
         total, errors, ago = self.counters.total.now(), self.counters.part.now(), f"offset {format_duration(seconds)}"
         # Only beside a series of the same target that is older. Else it may be an old counter, scraped at last.
-        born = f"{errors} unless {errors} {ago} and on(job,instance)({total} and {total} {ago})"
+        # And only if it was not there in the hour before, since a missed scrape is no birth.
+        born = f"{errors} unless last_over_time({errors}[1h] {ago})and on(job,instance)({total} and {total} {ago})"
         return f"{born} or increase({self.counters.part.over(seconds)})"
 
     def presence(self, seconds: float) -> str:

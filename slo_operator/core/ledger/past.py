@@ -14,7 +14,7 @@ from slo_operator.core.ledger.layout import Frontier, Layout, lay_out
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.totals import FindBucket, pieces
 from slo_operator.core.maintenance import Maintenance, exclusions
-from slo_operator.core.spans import Span, merge, round_down
+from slo_operator.core.spans import Span, merge, round_down, round_out
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +59,25 @@ class CountedPast:
             for span, bucket in (*found, *fine)
             if span.end > start
         ]
+
+    def in_window(self) -> list[Piece]:
+        """As fine as they are held, without maintenance. They add up to the evaluation's own counts."""
+        window = self.window.window
+        if window.seconds > 2 * HOUR and window.start % HOUR == 0:
+            found = self.buckets(window.seconds)
+        else:
+            found = [(span, bucket) for span, bucket in hour_by_hour(self.window, self.ledger, self.find) if bucket]
+        return pieces_of(pair for pair in found if not self.window.is_excluded(pair[0]))
+
+    def hours(self, wanted: Span) -> Iterator[tuple[int, Bucket]]:
+        """Whole hours by their start, maintenance included. The last is counted up to the evaluation."""
+        closed = Frontier.at(self.now).hours
+        before = [span for span in self.window.recent if span.end <= self.last_hour.window.start]
+        recent = [(span, self.find(span)) for span in (*before, *self.last_hour.recent) if span.start >= closed]
+        for hour in round_out(wanted.within(Span(0, self.now)), HOUR).split(HOUR):
+            parts = [bucket for span, bucket in recent if bucket and span.overlaps(hour)]
+            if bucket := combined(parts) if parts else self.ledger.get(hour):
+                yield hour.start, bucket
 
     def since(self, time: int) -> Tally:
         """The piece that the time falls in counts in proportion, but with all its bad events: they came after it."""

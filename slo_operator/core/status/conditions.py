@@ -25,6 +25,11 @@ class ObservedCondition(NamedTuple):
 
 _READY: dict[Reason, Truth] = {Reason.VALIDATING: "Unknown", Reason.SUSPENDED: "True"}
 _READY |= dict.fromkeys((*REFUSED, Reason.DELETING), "False")
+_INEFFECTIVE = {
+    "spec.scrapeInterval": "SlowScrapes",
+    "spec.groupBy": "GroupNeverGood",
+    "spec.alerting": "RangeNotRecorded",
+}
 _TRUTH: dict[bool | None, Truth] = {True: "True", False: "False", None: "Unknown"}
 _COMPLIANT: dict[Phase, Truth] = {Phase.COMPLIANT: "True", Phase.VIOLATED: "False"}
 
@@ -61,7 +66,7 @@ def findings_of(
     is_burning, cause, said = burn_verdict(outcome, is_known=phase in _COMPLIANT)
     findings.append(ObservedCondition(ConditionType.BURNING, _TRUTH[is_burning], cause, said))
     if outcome.figures and (warnings := outcome.figures.alert_warnings):
-        cause = "SlowScrapes" if warnings[-1].path[-1] == "scrapeInterval" else "GroupNeverGood"
+        cause = _INEFFECTIVE[warnings[-1].field]
         findings.append(
             ObservedCondition(ConditionType.ALERTS_EFFECTIVE, "False", cause, "; ".join(map(str, warnings)))
         )

@@ -17,7 +17,7 @@ from slo_operator.api.status import (
 )
 from slo_operator.api.wire import format_time
 from slo_operator.core.budget import Tally, percent_rounded_down
-from slo_operator.core.figures import Figures
+from slo_operator.core.figures import Figures, GroupFigures
 
 _FIELDS = (
     "current_sli",
@@ -73,18 +73,21 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
             windows=list(excluded.windows[:MAX_LISTED_GROUPS]),
         )
     if groups := figures.groups:
-        listed = [
-            GroupStatus(
-                labels=group.labels,
-                current_sli=group.budget.sli_percent,
-                compliant=group.budget.met if is_known else None,
-                error_budget=ErrorBudget(remaining=group.budget.remaining_percent),
-                burn_rate=None if group.burn_rate is None else round(group.burn_rate, 2),
-            )
-            for group in groups.worst_first[:MAX_LISTED_GROUPS]
-        ]
+        listed = [shown_group(group, is_known=is_known) for group in groups.worst_first[:MAX_LISTED_GROUPS]]
         fields |= {"group_count": groups.count, "violated_groups": groups.violated, "groups": listed or None}
+        rates = [group.burn_rate for group in groups.worst_first if group.burn_rate is not None]
+        fields["highest_group_burn_rate"] = round(max(rates), 2) if rates else None
     return fields
+
+
+def shown_group(group: GroupFigures, *, is_known: bool) -> GroupStatus:
+    return GroupStatus(
+        labels=group.labels,
+        current_sli=group.budget.sli_percent,
+        compliant=group.budget.met if is_known else None,
+        error_budget=ErrorBudget(remaining=group.budget.remaining_percent),
+        burn_rate=None if group.burn_rate is None else round(group.burn_rate, 2),
+    )
 
 
 def shown_events(tally: Tally) -> Events:

@@ -19,7 +19,8 @@ def is_worth_writing(stored: Status, status: Status, turn: float) -> bool:
         _essentials(stored) != _essentials(status)
         or _moved(_remaining(stored), _remaining(status), BUDGET_POINTS)
         or _moved(_lowest(stored), _lowest(status), BUDGET_POINTS)
-        or _moved(_burn_step(stored), _burn_step(status), 1)
+        or _burn_step(stored.burn_rate) != _burn_step(status.burn_rate)
+        or _burn_step(stored.highest_group_burn_rate) != _burn_step(status.highest_group_burn_rate)
         or _moved(stored.backfill_progress, status.backfill_progress, PROGRESS_POINTS)
         or _moved(_coverage(stored), _coverage(status), COVERAGE_POINTS)
         or _moved(_evaluated(stored), _evaluated(status), _until_heartbeat(_evaluated(stored) or 0, turn))
@@ -58,9 +59,9 @@ def _lowest(status: Status) -> float | None:
     return lowest and max(lowest, -100)
 
 
-def _burn_step(status: Status) -> int:
+def _burn_step(rate: float | None) -> int:
     """A gate reads the burn rate. Past 1, a change by about a fifth is written."""
-    return round(4 * math.log2(status.burn_rate)) if status.burn_rate and status.burn_rate > 1 else 0
+    return math.ceil(4 * math.log2(rate)) if rate and rate > 1 else 0
 
 
 def _coverage(status: Status) -> float | None:

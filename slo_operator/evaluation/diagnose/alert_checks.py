@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 from slo_operator.api.durations import HOUR, MINUTE, format_duration
+from slo_operator.core.alerts import RuleSettings
+from slo_operator.core.alerts.notices import BURN_NOTICES
+from slo_operator.core.alerts.plan import Plan
+from slo_operator.core.composite import FindObjective
 from slo_operator.core.incidents.thresholds import Thresholds
 from slo_operator.core.indicators.base import EventIndicator
+from slo_operator.core.objective import Objective
 from slo_operator.core.problems import Mistake
 from slo_operator.evaluation.backend import Backend
 
@@ -24,3 +29,19 @@ async def slow_scrapes(indicator: EventIndicator, thresholds: Thresholds, backen
     interval = format_duration(min(_USUAL_INTERVALS, key=lambda usual: abs(usual - seconds)))
     cause = f"the series are scraped about every {interval}, too seldom for the alerts to fire"
     return Mistake(("spec", "scrapeInterval"), f"{cause}: set scrapeInterval: {interval}")
+
+
+def unrecorded_ranges(composite: Objective, find: FindObjective, scrape_interval: float) -> Mistake | None:
+    """A composite's rules read its members' error ratios, and take one that is missing for free of errors."""
+    settings = RuleSettings(scrape_interval)
+    plan = Plan(composite, settings)
+    needed = {
+        s for urgency, notice in BURN_NOTICES.items() if notice.is_enabled(composite) for s in plan.ranges(urgency)
+    }
+    for name in composite.indicator.members:
+        if (member := find(name)) and (lacking := needed - set(Plan(member, settings).recorded_ranges)):
+            cause = (
+                f"{name} records no error ratio over {format_duration(min(lacking))}, so its errors raise no alert here"
+            )
+            return Mistake(("spec", "alerting"), f"{cause}: give both the same windows and scrapeInterval")
+    return None

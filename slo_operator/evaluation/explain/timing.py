@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+import math
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from slo_operator.api.durations import HOUR, MINUTE
@@ -86,21 +87,27 @@ class Timing:
                 break
             if len(sampled) >= 0.5 * sum(piece.span.seconds for piece in pieces if piece.tally.total) / step:
                 lag = seconds // 2 // step * step - step
-                return [part for piece in pieces for part in _shared_out(piece, sampled, times, max(0, lag))]
+                return [part for piece in pieces for part in self._shared_out(piece, sampled, times, max(0, lag))]
         return list(pieces)
 
-
-def _shared_out(piece: Piece, sampled: dict[int, Tally], times: range, lag: int) -> Iterator[Piece]:
-    """The samples give only the shape, so a glitch that the exact count has set aside adds nothing."""
-    first = times.start + (piece.span.start - times.start) // times.step * times.step
-    parts = []
-    for end in range(first + times.step, piece.span.end + times.step, times.step):
-        span, tally = Span(end - times.step, end).within(piece.span), sampled.get(min(end + lag, times[-1]), Tally())
-        parts.append(Piece(span, Tally(tally.bad * span.seconds, tally.total * span.seconds)))
-    shape = added(parts)
-    if shape.total <= 0 or (shape.bad <= 0 < piece.tally.bad):
-        yield piece
-        return
-    for span, tally in parts:
-        bad = piece.tally.bad * tally.bad / shape.bad if shape.bad else 0
-        yield Piece(span, Tally(bad, piece.tally.total * tally.total / shape.total))
+    def _shared_out(self, piece: Piece, sampled: dict[int, Tally], times: range, lag: int) -> list[Piece]:
+        """The samples only say where the excess lies, so a glitch that the exact count set aside adds nothing."""
+        first = times.start + (piece.span.start - times.start) // times.step * times.step
+        shape = []
+        for end in range(first + times.step, piece.span.end + times.step, times.step):
+            span, tally = (
+                Span(end - times.step, end).within(piece.span),
+                sampled.get(min(end + lag, times[-1]), Tally()),
+            )
+            excess = tally.bad - self.usual * tally.total
+            # Chance lifts half of the calm minutes a little, and they must not draw the excess away.
+            excess *= excess > 2 * math.sqrt(self.usual * tally.total)
+            shape.append(Piece(span, Tally(excess * span.seconds, tally.total * span.seconds)))
+        whole, excess = added(shape), max(0, piece.tally.bad - self.usual * piece.tally.total)
+        if whole.total <= 0 or whole.bad <= 0:
+            return [piece]
+        shares = ((span, tally.bad / whole.bad, tally.total / whole.total) for span, tally in shape)
+        return [
+            Piece(span, Tally(excess * raised + (piece.tally.bad - excess) * share, piece.tally.total * share))
+            for span, raised, share in shares
+        ]

@@ -57,25 +57,29 @@ class SignIn:
     def __init__(self, name: str, config: DatasourceConfig) -> None:
         self._name, self._config, self._lock = name, config, threading.Lock()
         self._held: Grant | Problem | None = None
-        self._renew_at = self._ends_at = self._asked_at = -float("inf")
+        self._renew_at = self._ends_at = self._asked_at = self._granted_at = -float("inf")
 
     def headers(self, request: requests.PreparedRequest) -> Mapping[str, str]:
-        with self._lock:
-            if time.time() >= self._renew_at:
-                self._renew()
-            held = self._held
-        if not isinstance(held, Grant):
+        # While one thread renews a grant that is still valid, the others go on with it.
+        if time.time() >= self._renew_at and self._lock.acquire(blocking=time.time() >= self._ends_at):
+            try:
+                if time.time() >= self._renew_at:
+                    self._renew()
+            finally:
+                self._lock.release()
+        if not isinstance(held := self._held, Grant):
             raise type(held or BackendUnauthorized())(str(held))
         try:
             return held.headers(request)
         except Exception as error:
             raise self._problem(error) from None
 
-    def was_refused(self) -> bool:
-        """Return whether a new grant is worth a try. One may be revoked before its end."""
+    def was_refused(self, sent_at: float) -> bool:
+        """Return whether another try may go better. A grant can be revoked before its end."""
         with self._lock:
-            self._renew_at = min(self._renew_at, self._asked_at + ASK_AT_MOST_EVERY)
-            return time.time() >= self._renew_at
+            if self._granted_at < sent_at and time.time() >= self._asked_at + ASK_AT_MOST_EVERY:
+                self._renew()
+            return self._granted_at >= sent_at
 
     def _renew(self) -> None:
         now = self._asked_at = time.time()
@@ -86,13 +90,15 @@ class SignIn:
             if time.time() >= self._ends_at:
                 self._held = self._problem(error)
         else:
-            self._ends_at = now + grant.seconds
+            self._granted_at, self._ends_at = time.time(), now + grant.seconds
             self._renew_at = self._ends_at - min(RENEW_BEFORE_END, grant.seconds / 2)
 
     def _problem(self, error: Exception) -> Problem:
         """The libraries raise all sorts, and their messages can quote a secret."""
         who, kind = f"Datasource {self._name} cannot sign in with {self._config.sign_in}", type(error).__name__
-        if any(word in kind for word in ("Connect", "Timeout", "Transport", "ServiceRequest")):
+        if isinstance(error, ConnectionError) or any(
+            word in kind for word in ("Connect", "Timeout", "Transport", "ServiceRequest")
+        ):
             return BackendUnavailable(f"{who}: the token service cannot be reached ({kind}).")
         cause = error if isinstance(error, SignInRefused) else f"its credentials are missing or were refused ({kind})"
         return BackendUnauthorized(f"{who}: {cause}.")

@@ -39,6 +39,8 @@ def grant(config: DatasourceConfig) -> Grant:
         )
         if response.status_code not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED):
             break
+    if response.status_code == HTTPStatus.TOO_MANY_REQUESTS or response.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise ConnectionError
     if response.status_code != HTTPStatus.OK:
         raise SignInRefused(f"the token service answered with HTTP {response.status_code}")
     token = client.parse_request_body_response(response.text)

@@ -26,7 +26,7 @@ async def get(cluster, path):
     store = ClusterCache("")
     for raw in cluster.objects:
         (store.slos if raw["kind"] == names.SLO.name else store.pages).on_event("ADDED", raw)
-    listing, one = routes(store, cluster)
+    listing, one, *_ = routes(store, cluster)
     found = re.fullmatch("/slos/(?P<namespace>.+?)/(?P<name>.+)", path)
     request = make_mocked_request("GET", path, match_info=found.groupdict() if found else {})
     return await (one if found else listing).handler(request)
