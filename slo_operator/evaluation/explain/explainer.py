@@ -16,11 +16,11 @@ from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.indicators.composite import Composite
 from slo_operator.core.indicators.metric_query import MetricQuery
 from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.maintenance import Maintenance
+from slo_operator.core.maintenance import Maintenance, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import NoFigures, Problem
 from slo_operator.core.reliability import assess
-from slo_operator.core.spans import Span, merge, round_down, round_up
+from slo_operator.core.spans import Span, merge, round_up
 from slo_operator.core.status.data_reliable import describe_reliability
 from slo_operator.evaluation.backend import Backend
 from slo_operator.evaluation.backfill import TimeBudget
@@ -106,16 +106,22 @@ class Explainer:
             [window for window in self.maintenance if window.selects(key[0], objective.metadata.labels)],
             TimeBudget(on_progress=lambda share: self.on_progress(objective, min(share, 0.99))),
         )
-        before = Span(round_down(span.start - LOOK_BACK, HOUR), span.start)
-        totals, pieces = await counted.totals(span), [*await counted.pieces(before), *await counted.pieces(span)]
+        totals, sample = await counted.totals(span), event_sampler(backend, indicator, thresholds.scrape_interval)
+        before = await sample(range(span.start - LOOK_BACK + HOUR // 2, span.start + 1, HOUR // 2), HOUR // 2)
+        calm = [Piece(Span(time - HOUR // 2, time), tally) for time, tally in sorted(before.items())]
+        pieces = [piece for piece in calm if not exclusions(counted.maintenance, piece.span)] + await counted.pieces(
+            span
+        )
         if not totals.covered and not any(totals.tally):
             raise NoFigures("No series matches in this time. Check the selectors.")
-        budget = await counted.budget(span, totals.tally.bad, thresholds.scrape_interval)
+        budget, is_estimate = await counted.budget(span, totals.tally.bad, thresholds.scrape_interval)
         self.on_progress(objective, 1)
         notes = [f"Only {totals.coverage:.0%} of this time has data."] * (totals.coverage < 0.99)
+        notes += [
+            "The budget is estimated from samples of the window's traffic. slo/NAME takes it from the ledger."
+        ] * is_estimate
         if (reliability := assess(objective.target, totals.tally, totals.quality, Decimal(1))[1]).is_doubtful:
             notes.append(describe_reliability(reliability)[1])
-        sample = event_sampler(backend, indicator, thresholds.scrape_interval)
         incidents = await _incidents(objective, pieces, span, sample, thresholds, budget)
         if indicator.counts_by_series(MINUTE) and self.has_causes:
             search = CauseSearch(backend, indicator, thresholds.rate_range, self.only_labels)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.core.budget import Tally
@@ -22,18 +23,17 @@ ENDS = 3 * HOUR
 # A metricQuery counts nothing. With this many events a second, no change in its ratio is taken for chance.
 EVENTS_A_SECOND = 100
 
-Sample = Callable[[range, int], Awaitable[dict[int, Tally]]]
-"""The counts of so many seconds before each of these times."""
+
+class Sample(Protocol):
+    async def __call__(self, times: range, seconds: int, *, is_thorough: bool = False) -> dict[int, Tally]:
+        """The counts of so many seconds before each of these times. Thorough ones have error series' first values."""
 
 
-def event_sampler(
-    backend: Backend, indicator: EventIndicator, scrape_interval: float, *, totals_only: bool = False
-) -> Sample:
-    async def sample(times: range, seconds: int) -> dict[int, Tally]:
-        counts = indicator.counts_with_newborns(seconds, (), scrape_interval)
+def event_sampler(backend: Backend, indicator: EventIndicator, scrape_interval: float) -> Sample:
+    async def sample(times: range, seconds: int, *, is_thorough: bool = False) -> dict[int, Tally]:
+        counts = (indicator.counts_with_newborns if is_thorough else indicator.counts)(seconds, (), scrape_interval)
         sides: dict[str, dict[int, float]] = {"total": {}, "part": {}}
-        terms = {"total": counts.total} | ({} if totals_only else {"part": counts.part})
-        for series in await in_pieces(backend, tagged(terms), times):
+        for series in await in_pieces(backend, tagged({"total": counts.total, "part": counts.part}), times):
             sides[series.labels[TERM_LABEL]] |= {int(time): value for time, value in series.points if value >= 0}
         found = {time: (sides["part"].get(time, 0), total) for time, total in sides["total"].items()}
         return {
@@ -45,7 +45,7 @@ def event_sampler(
 
 
 def query_sampler(backend: Backend, indicator: MetricQuery) -> Sample:
-    async def sample(times: range, seconds: int) -> dict[int, Tally]:
+    async def sample(times: range, seconds: int, *, is_thorough: bool = False) -> dict[int, Tally]:
         answer, events = (
             await in_pieces(backend, f"min(({indicator.query.over(seconds)}) > -Inf)", times),
             seconds * EVENTS_A_SECOND,
@@ -83,6 +83,8 @@ class Timing:
         for seconds in (shortest, 10 * MINUTE + step, 20 * MINUTE + step):
             try:
                 sampled = await self.sample(times, seconds)
+                if sampled and sum(tally.bad for tally in sampled.values()) * step / seconds < added(pieces).bad / 2:
+                    sampled = await self.sample(times, seconds, is_thorough=True)
             except (QueryFailed, QueryTimedOut):
                 break
             if len(sampled) >= 0.5 * sum(piece.span.seconds for piece in pieces if piece.tally.total) / step:

@@ -1,45 +1,61 @@
-"""How many events a window has, where only a part of it is counted exactly. A budget needs that to a percent."""
+"""Estimates how many events a stretch of days has, for the budget of a service too large to count just for that."""
 
 from __future__ import annotations
 
+import asyncio
 import math
+from collections.abc import AsyncIterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from slo_operator.api.durations import DAY, MINUTE
 from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.spans import Span
-from slo_operator.evaluation.backend import Backend
-from slo_operator.evaluation.explain.timing import event_sampler
+from slo_operator.evaluation.backend import Backend, in_pieces
 
 SHORTEST_SAMPLED = 2 * DAY
 FEWEST_SERIES = 200
-SAMPLES = 240
-SAMPLE_SECONDS = 10 * MINUTE
+FEW_LOOKS, MANY_LOOKS = 16, 720
+LOOK_SECONDS = 20 * MINUTE
+_STRIDE = 7
 
 
-async def sampled_total(
+class Estimate(NamedTuple):
+    events: float
+    standard_error: float
+
+
+async def estimates(
     backend: Backend, indicator: EventIndicator, span: Span, scrape_interval: float
-) -> tuple[float, float] | None:
-    """An estimate from short looks at even distances, and its standard error. None if counting is about as cheap."""
-    if (
-        span.seconds < SHORTEST_SAMPLED
-        or not indicator.raw
-        or not (counts := indicator.counts_by_series(SAMPLE_SECONDS))
-    ):
-        return None
-    if sum(series.value for series in await backend.instant(f"count({counts.present})", span.end)) < FEWEST_SERIES:
-        return None
-    # The step is no multiple of an hour or a day, so that the looks fall on all phases of the traffic's rhythms.
-    step = max(47 * MINUTE, span.seconds // SAMPLES // (10 * MINUTE) * 10 * MINUTE + 7 * MINUTE)
-    times = range(span.start + (span.seconds % step + step) // 2, span.end + 1, step)
-    seconds = max(SAMPLE_SECONDS, math.ceil(4 * scrape_interval))
-    sampled = await event_sampler(backend, indicator, scrape_interval, totals_only=True)(times, seconds)
-    rates = [sampled[time].total / seconds if time in sampled else 0 for time in times]
-    if not any(rates):
-        return None
-    # Differences of a high order cancel the daily wave, which even looks follow well, and leave the noise.
+) -> AsyncIterator[Estimate]:
+    """Ever better and dearer ones. None at all where counting is about as cheap."""
+    if span.seconds < SHORTEST_SAMPLED or not indicator.raw:
+        return
+    counted = await backend.instant(indicator.presence(LOOK_SECONDS), span.end)
+    if sum(series.value for series in counted) < FEWEST_SERIES:
+        return
+    seconds = max(LOOK_SECONDS, math.ceil(4 * scrape_interval))
+    query = f"{indicator.counts(seconds, (), scrape_interval).total} / {seconds}"
+
+    # One look at each time of day, on days spread over the span. In this order only the days make neighbours differ.
+    days = span.seconds // DAY
+    times = [
+        span.end - (n * _STRIDE % FEW_LOOKS * days // FEW_LOOKS) * DAY - n * DAY // FEW_LOOKS for n in range(FEW_LOOKS)
+    ]
+    answers = await asyncio.gather(*(backend.instant(query, time) for time in times))
+    yield _estimate([sum(series.value for series in answer) for answer in answers], span)
+
+    # A range query makes the backend decode every sample, however few it uses.
+    step = max(seconds, span.seconds // MANY_LOOKS // (10 * MINUTE) * 10 * MINUTE + 7 * MINUTE)
+    looks = range(span.start + (span.seconds % step + step + seconds) // 2, span.end + 1, step)
+    rates = {int(time): rate for series in await in_pieces(backend, query, looks) for time, rate in series.points}
+    yield _estimate([rates.get(time, 0) for time in looks], span)
+
+
+def _estimate(rates: Sequence[float], span: Span) -> Estimate:
+    """Differences of a high order cancel the daily wave, which even looks follow well, and leave the noise."""
     rough = rates
     for _ in range(4):
         rough = [later - earlier for earlier, later in pairwise(rough)]
     noise = math.sqrt(sum(value**2 for value in rough) / len(rough) / math.comb(8, 4))
-    return sum(rates) / len(rates) * span.seconds, noise / math.sqrt(len(rates)) * span.seconds
+    return Estimate(sum(rates) / len(rates) * span.seconds, noise / math.sqrt(len(rates)) * span.seconds)
