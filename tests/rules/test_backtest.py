@@ -54,6 +54,18 @@ def test_its_alerts_are_those_of_the_rendered_rules_to_within_two_minutes(backte
     assert found == {key: pytest.approx(edges, abs=2) for key, edges in expected.items()}
 
 
+def test_an_slos_own_windows_for_and_min_bad_events_are_replayed_too(backtest):
+    page = {"windows": [{"long": "20m", "short": "4m", "burnRate": 3}], "for": "6m", "minBadEvents": 2000}
+    own = slo(window="7d", alerting={"page": page, "ticket": {"enabled": False}})
+    (firing,) = firings(render(own), SERIES)
+    starts = [minute for minute in firing.minutes if minute - 1 not in firing.minutes]
+    found = [
+        (parse_time(alert["start"]) - ORIGIN) / 60
+        for alert in items(backtest([own], "-o", "json"))["api"]["backtest"]["alerts"]
+    ]
+    assert (len(starts), found) == (3, pytest.approx(starts, abs=2))
+
+
 def test_it_counts_the_span_to_the_event_and_names_the_tightest_round_target(backtest):
     item = items(backtest([slo()], "-o", "json", first=200))["api"]
     assert item["status"]["events"] == {"bad": 90 * 48 + 50 * 120, "total": 200 * 12_000}

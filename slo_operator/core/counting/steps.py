@@ -21,6 +21,9 @@ def judge_steps(process: ScrapedProcess) -> list[Judgement]:
         for step in process.steps_across(time):
             if step.rise < 0 or _may_hide_a_restart(process, step):
                 judged[step] = _from_zero(step)
+            else:
+                # It went on as if nothing had happened, or a burst took it back to its old value within one scrape.
+                judged[step] = Judgement(step.trace.id, step.time, doubt=Cause.FALL, more=step.before)
     returns = list(process.returns())
     for step in returns:
         # Series that were away together were not scraped, if another of them plainly went on counting.

@@ -40,6 +40,14 @@ STEADY = "9000 9100 9200 9300 9400 9500 9600"
 ROWS = {
     "growth": (STEADY, "5 5 6 6 8 8 8", 600, 3, None, None),
     "NaN and infinity are no samples": ("9000 nan 9200 inf 9400 9500 9600", "5 nan 5 5 5 5 5", 600, 0, None, None),
+    "a series that stands still in a restart may have had a burst": (
+        "9000 9100 100 200 300 400 500",
+        "150 150 150 150 150 150 150",
+        600,
+        0,
+        None,
+        "fall",
+    ),
     "a zero that goes away": (STEADY, "900 900 0 901 901 901 901", 600, 1, "glitch", None),
     "all zero for three scrapes": ("9000 9100 0 0 0 9500 9600", "5 5 0 0 0 6 6", 600, 1, "glitch", None),
     "a spike that goes away": (STEADY, "900 900 90000 901 901 901 901", 600, 1, "glitch", None),
