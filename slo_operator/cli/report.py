@@ -7,30 +7,61 @@ from typing import TYPE_CHECKING
 
 import click
 
+from slo_operator.api.durations import DAY
 from slo_operator.cli.cluster import in_cluster, scope_options, selector_option
 from slo_operator.cli.exit_status import ExitStatus
+from slo_operator.cli.options import Time
 
 if TYPE_CHECKING:
-    from slo_operator.core.report.periods import Period
+    from slo_operator.core.report.periods import Period, ReportedTime
     from slo_operator.core.report.statement import Statement
     from slo_operator.kube.client import Kube
 
+LONGEST_RANGE_DAYS = 731
 
-def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period:
+
+def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period | None:
     from slo_operator.core.report.periods import Period
 
     try:
-        return Period.last_month(time.time()) if text is None else Period.named(text)
+        return None if text is None else Period.named(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
+    from slo_operator.core.report.periods import Period, TimeRange
+
+    if start is None and end is None:
+        return period or Period.last_month(now)
+    if period:
+        raise click.UsageError("give --period, or --from and --to, not both")
+    if start is None:
+        raise click.UsageError("--to needs --from")
+    end = now if end is None else end
+    if start >= min(end, now):
+        raise click.UsageError("--from must be in the past, and before --to")
+    if start < DAY or end - start > LONGEST_RANGE_DAYS * DAY:
+        raise click.UsageError(f"--from and --to must be after 1970, and at most {LONGEST_RANGE_DAYS} days apart")
+    return TimeRange.between(start, end, now)
 
 
 @click.command("report")
 @scope_options
 @selector_option
 @click.option("--period", callback=_period, help="Such as 2026-11, 2026-Q4 or 2026-W48.  [default: last month]")
+@click.option("--from", "start", type=Time(), help="In place of --period: where the reported time begins.")
+@click.option("--to", "end", type=Time(), help="Where it ends.  [default: now]")
 @click.option("-o", "--output", type=click.Choice(["html", "markdown", "csv", "json"]), default="markdown")
-def command(namespace: str | None, all_namespaces: bool, selector: str, period: Period, output: str) -> None:
+def command(
+    namespace: str | None,
+    all_namespaces: bool,
+    selector: str,
+    period: Period | None,
+    start: int | None,
+    end: int | None,
+    output: str,
+) -> None:
     """Report a period's attainment, from the ledgers. It needs neither Prometheus nor the operator.
 
     The exit status is 0 also for a missed target, and 3 if no SLO has figures.
@@ -39,25 +70,27 @@ def command(namespace: str | None, all_namespaces: bool, selector: str, period: 
     from slo_operator.views.report_documents import report_html, report_markdown
 
     now = int(time.time())
-    statements = in_cluster(lambda kube, scope: _read(kube, scope, selector, period, now), namespace, all_namespaces)
+    reported = _reported_time(period, start, end, now)
+    statements = in_cluster(lambda kube, scope: _read(kube, scope, selector, reported, now), namespace, all_namespaces)
     write = {"html": report_html, "markdown": report_markdown, "csv": report_csv, "json": report_json}[output]
     # As bytes, since the HTML says that it is UTF-8 whatever the locale is.
-    click.echo(write(period, statements, now).encode(), nl=False)
+    click.echo(write(reported, statements, now).encode(), nl=False)
     for statement in statements:
         if statement.counts is None:
             click.echo(f"{statement.subject.namespace}/{statement.subject.name}: {statement.notes[0]}", err=True)
     if not any(statement.counts for statement in statements):
-        click.echo(f"No SLO has figures for {period}." if statements else "No SLO was found.", err=True)
+        click.echo(f"No SLO has figures for {reported}." if statements else "No SLO was found.", err=True)
         raise SystemExit(ExitStatus.UNKNOWN)
 
 
-async def _read(kube: Kube, scope: str | None, selector: str, period: Period, now: int) -> list[Statement]:
+async def _read(kube: Kube, scope: str | None, selector: str, period: ReportedTime, now: int) -> list[Statement]:
     from slo_operator.api import names
     from slo_operator.controller.cache.cluster import StoredMaintenance
     from slo_operator.core.maintenance import Maintenance
-    from slo_operator.core.report.reported_slo import LedgerContents, ReportedSLO
+    from slo_operator.core.report.reported_slo import LedgerContents, ReportedSLO, evaluated_span
     from slo_operator.core.report.statements import Statements
     from slo_operator.core.report.terms import terms_of_period
+    from slo_operator.core.spans import Span
     from slo_operator.kube.ledger_reading import read_holdings, subject_of
     from slo_operator.kube.objects import Key
     from slo_operator.kube.slos import StoredSLO
@@ -66,7 +99,11 @@ async def _read(kube: Kube, scope: str | None, selector: str, period: Period, no
     slos = {slo.key: slo for slo in map(StoredSLO.of, await kube.list(names.SLO, scope))}
     windows = [StoredMaintenance.of(raw).compiled for raw in await kube.list(names.MAINTENANCE_WINDOW, scope)]
     maintenance = [window for window in windows if isinstance(window, Maintenance)]
-    holdings = await read_holdings(kube, scope, period.in_any_zone)
+    # The unsaved counts are derived from the status, whose window may begin before the period.
+    wanted = period.in_any_zone
+    evaluated = {key: evaluated_span(slo.status) for key, slo in slos.items() if wanted.end >= now}
+    longer = {key: Span(min(span.start, wanted.start), wanted.end) for key, span in evaluated.items() if span}
+    holdings = await read_holdings(kube, scope, wanted, longer)
 
     subjects: dict[str, dict[str, ReportedSLO]] = {}
     for key in sorted({*slos, *holdings}):

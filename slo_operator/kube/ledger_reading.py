@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from slo_operator.api import names
+from slo_operator.api.durations import DAY
 from slo_operator.core.ledger.pages import DamagedPage
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Dialect, Objective, compile_objective
@@ -19,8 +20,10 @@ from slo_operator.kube.objects import Key, Raw
 from slo_operator.kube.slos import StoredSLO
 
 
-async def read_holdings(kube: Kube, namespace: str | None, wanted: Span) -> dict[Key, LedgerContents]:
-    """By SLO, also of those that no longer exist."""
+async def read_holdings(
+    kube: Kube, namespace: str | None, wanted: Span, wanted_of: Mapping[Key, Span] | None = None
+) -> dict[Key, LedgerContents]:
+    """By SLO, also of those that no longer exist. `wanted_of` has the SLOs of which another time is wanted."""
     holdings: dict[Key, LedgerContents] = defaultdict(LedgerContents)
     async for listed in kube.pages(names.LEDGER, namespace, f"{names.MANAGED_BY_LABEL}={names.OPERATOR}"):
         for raw in listed["items"]:
@@ -29,12 +32,14 @@ async def read_holdings(kube: Kube, namespace: str | None, wanted: Span) -> dict
                 # The label holds a long name only in part.
                 name = raw.get("spec", {}).get("slo", "")
                 is_named = names.child_labels(name)[names.SLO_LABEL] == page.slo_label
-                _add(holdings[Key(page.key.namespace, name if is_named else page.slo_label)], page, raw, wanted)
+                key = Key(page.key.namespace, name if is_named else page.slo_label)
+                _add(holdings[key], page, raw, (wanted_of or {}).get(key, wanted))
     return dict(holdings)
 
 
 async def read_pages(kube: Kube, pages: Iterable[PageRef], wanted: Span) -> LedgerContents:
-    holdings = LedgerContents()
+    # The status's window, from which the unsaved counts are derived, begins a little earlier than one that ends now.
+    holdings, wanted = LedgerContents(), Span(wanted.start - DAY, wanted.end)
     for page in pages:
         if not page.is_foreign and page.span.overlaps(wanted) and (raw := await kube.get(names.LEDGER, page.key)):
             _add(holdings, page, raw, wanted)
@@ -44,7 +49,9 @@ async def read_pages(kube: Kube, pages: Iterable[PageRef], wanted: Span) -> Ledg
 def subject_of(slo: StoredSLO, holdings: LedgerContents, maintenance: Iterable[Maintenance]) -> ReportedSLO:
     selecting = [window for window in maintenance if window.selects(slo.key.namespace, slo.labels)]
     objective = objective_of(slo, [*holdings.ledgers, *(page.ledger_key for page in holdings.unreadable)])
-    return ReportedSLO(*slo.key, objective, holdings, selecting, slo.status.violations or ())
+    return ReportedSLO(
+        *slo.key, objective, holdings, selecting, slo.status.violations or (), slo.status, slo.generation
+    )
 
 
 def objective_of(slo: StoredSLO, ledger_keys: Sequence[str] = ()) -> Objective | None:

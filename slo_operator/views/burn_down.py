@@ -45,7 +45,7 @@ def burn_down(counts: Counts, terms: Terms) -> BurnDown:
     bottom = math.floor(lowest / step) * step
 
     def x(time: int) -> float:
-        return round(100 * (time - span.start) / span.seconds, 2)
+        return round(100 * min(max(0, time - span.start) / span.seconds, 1), 2)
 
     def y(left: float) -> float:
         return round(100 * (100 - left) / (100 - bottom), 2)
@@ -69,14 +69,14 @@ def burn_down(counts: Counts, terms: Terms) -> BurnDown:
 
 def _budget_left(counts: Counts, span: Span) -> list[tuple[int, float]]:
     points, left, grain = [(span.start, 100.0)], 100.0, span.seconds / MOST_STEPS
-    for spending in counts.spending:
-        if spending.span.end > counts.through:
-            break
-        if spending.span.start - points[-1][0] >= grain:
-            points.append((spending.span.start, left))
+    # A composite's members may be counted through different times.
+    for spending in sorted(counts.spending, key=lambda spending: spending.span.end):
+        start, end = (min(edge, counts.through) for edge in spending.span)
+        if start - points[-1][0] >= grain:
+            points.append((start, left))
         left -= 100 * spending.share
-        if spending.span.end - points[-1][0] >= grain or spending.share > 0.01:
-            points.append((spending.span.end, left))
+        if end - points[-1][0] >= grain or spending.share > 0.01:
+            points.append((end, left))
     return [*points, (counts.through, left)]
 
 

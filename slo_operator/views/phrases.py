@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from datetime import UTC, datetime, tzinfo
 
+from slo_operator.api.durations import HOUR
+from slo_operator.api.status import IncidentCause
 from slo_operator.api.wire import parse_time
+from slo_operator.core.spans import Span
 
 NOTHING = "\N{EN DASH}"
 # Controls, line breaks, what steers the direction of text, and what is no character. Not str.isprintable(), which also
@@ -31,6 +34,23 @@ def amount(value: float | None) -> str:
 def moment(time: float | str, zone: tzinfo | None = None) -> str:
     local = datetime.fromtimestamp(parse_time(time) if isinstance(time, str) else time, zone or UTC)
     return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def hour(span: Span, zone: tzinfo) -> str:
+    """By its start, unless it is longer than an hour."""
+    return moment(span.start, zone) + (f" to {moment(span.end, zone)}" if span.seconds > HOUR else "")
+
+
+def day(span: Span, zone: tzinfo) -> str:
+    first, last = (datetime.fromtimestamp(time, zone).date() for time in (span.start, span.end - 1))
+    return f"{first:%a} {first.day} {first:%b %Y}" if first == last else hour(span, zone)
+
+
+def cause(found: IncidentCause) -> str:
+    labels = ", ".join(f"{name}={value}" for name, value in found.labels.items())
+    return (
+        f"{labels}: {percent(found.share)} of the excess bad events, in {percent(found.traffic_share)} of the traffic"
+    )
 
 
 def markdown_text(text: str) -> str:

@@ -10,14 +10,17 @@ from typing import Any
 
 from slo_operator.api.status import Status, Violation
 from slo_operator.api.wire import format_time
-from slo_operator.core.report.periods import Period
-from slo_operator.core.report.statement import Attainment, Statement
+from slo_operator.core.maintenance import Exclusion
+from slo_operator.core.report.periods import ReportedTime
+from slo_operator.core.report.statement import Attainment, Spending, Statement
 from slo_operator.core.spans import Span
 from slo_operator.core.status.figures import shown_events, shown_figures
+from slo_operator.views import phrases
 
 _COLUMNS = (
     "namespace name service description period time_zone start end counted_through attainment target_percent "
-    "sli_percent budget_left_percent bad_events total_events coverage_percent excluded_seconds violations notes"
+    "sli_percent budget_left_percent bad_events total_events coverage_percent excluded_seconds violations notes "
+    "incident_since incident_spent_percent incident_causes"
 )
 
 
@@ -33,16 +36,17 @@ def status_of(statement: Statement) -> Status:
         target=terms.target.percent if terms else None,
         compliant=counts.figures.budget.met if counts and is_known else None,
         violations=violations or None,
+        incident=statement.incident,
         **shown_figures(counts.figures, is_known=is_known) if counts else {},
     )
 
 
-def report_json(period: Period, statements: Sequence[Statement], now: int) -> str:
+def report_json(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
     report = {"period": str(period), "generatedAt": format_time(now), "items": list(map(_item, statements))}
     return json.dumps(report, indent=2) + "\n"
 
 
-def report_csv(period: Period, statements: Sequence[Statement], now: int) -> str:
+def report_csv(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS.split())
     writer.writeheader()
@@ -60,23 +64,34 @@ def _item(statement: Statement) -> dict[str, Any]:
         item |= subject.objective.spec.model_dump(include={"service", "description"}, exclude_none=True)
     item |= {"attainment": statement.attainment, "status": status, "notes": statement.notes}
     if terms:
-        exclusions = [_times(e.span) | {"name": e.name, "reason": e.reason} for e in terms.exclusions]
-        item |= {"timeZone": terms.zone.key, "closed": terms.is_closed, "exclusions": exclusions}
-    if counts:
+        item |= {"timeZone": terms.zone.key, "closed": terms.is_closed}
+        item["exclusions"] = list(map(_maintenance, statement.excluded))
+        item["plannedMaintenance"] = list(map(_maintenance, statement.planned))
+    if terms and counts:
         item["countedThrough"] = format_time(counts.through)
-        item["worstHours"] = [
-            _times(hour.span)
-            | {"budgetSpent": round(100 * hour.share, 2)}
-            | ({"events": shown_events(hour.tally).to_wire()} if hour.tally else {})
-            for hour in counts.worst_hours
-        ]
+        item["worstHours"] = list(map(_spending, counts.worst_hours))
+        item["worstDays"] = list(map(_worst_day, counts.worst_days(terms.zone)))
         item |= {"gaps": list(map(_times, counts.gaps)), "seams": list(map(format_time, counts.seams))}
     return item
 
 
-def _row(period: Period, statement: Statement) -> dict[str, object]:
+def _maintenance(exclusion: Exclusion) -> dict[str, Any]:
+    return _times(exclusion.span) | {"name": exclusion.name, "reason": exclusion.reason}
+
+
+def _spending(spending: Spending) -> dict[str, Any]:
+    events = {"events": shown_events(spending.tally).to_wire()} if spending.tally else {}
+    return _times(spending.span) | {"budgetSpent": round(100 * spending.share, 2)} | events
+
+
+def _worst_day(day: Spending) -> dict[str, Any]:
+    """A day adds up only its hours with errors, so its total is not known."""
+    return _spending(day) | ({"events": {"bad": shown_events(day.tally).bad}} if day.tally else {})
+
+
+def _row(period: ReportedTime, statement: Statement) -> dict[str, object]:
     subject, terms, counts, status = statement.subject, statement.terms, statement.counts, status_of(statement)
-    spec = subject.objective and subject.objective.spec
+    spec, incident = subject.objective and subject.objective.spec, statement.incident
     return {
         "namespace": subject.namespace,
         "name": subject.name,
@@ -96,6 +111,9 @@ def _row(period: Period, statement: Statement) -> dict[str, object]:
         "excluded_seconds": counts and counts.figures.excluded and counts.figures.excluded.seconds,
         "violations": len(statement.violations),
         "notes": " ".join(statement.notes),
+        "incident_since": incident and incident.since,
+        "incident_spent_percent": incident and incident.spent,
+        "incident_causes": incident and "; ".join(map(phrases.cause, incident.causes or ())),
     }
 
 

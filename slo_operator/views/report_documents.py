@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
-from slo_operator.core.report.periods import Period
-from slo_operator.core.report.statement import Statement
-from slo_operator.views.templating import render
+from slo_operator.core.report.periods import ReportedTime, TimeRange
+from slo_operator.core.report.statement import Attainment, Statement
+from slo_operator.views.phrases import moment
+from slo_operator.views.templating import REPORT_STYLE, render
 
 
-def report_html(period: Period, statements: Sequence[Statement], now: int) -> str:
+def report_html(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
     return _report("report.html", period, statements, now)
 
 
-def report_markdown(period: Period, statements: Sequence[Statement], now: int) -> str:
+def report_markdown(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
     return _report("report.md", period, statements, now)
 
 
-def _report(template: str, period: Period, statements: Sequence[Statement], now: int) -> str:
+def _report(template: str, period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
+    totals = {result: alike for result in Attainment if (alike := [s for s in statements if s.attainment is result])}
+    return render(template, period=_title(period), statements=statements, totals=totals, now=now, **REPORT_STYLE)
+
+
+def _title(period: ReportedTime) -> str:
+    if isinstance(period, TimeRange):
+        return f"{moment(period.span.start)} to {moment(period.span.end)} UTC"
     day = period.first_day
     titles = {"week": f"Week {day:%V} of {day:%G}", "month": f"{day:%B %Y}", "quarter": f"{str(period)[-2:]} {day:%Y}"}
-    totals = Counter(statement.attainment for statement in statements)
-    return render(template, period=titles[period.unit], statements=statements, totals=totals, now=now)
+    return titles[period.unit]

@@ -1,18 +1,21 @@
 """report, gate and release-finalizers, on what a real operator left in the cluster."""
 
 import json
+import math
 import os
 import subprocess
 import sys
 import time
-from itertools import accumulate
+from datetime import datetime, timedelta
+from fractions import Fraction
+from itertools import accumulate, pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
-from slo_operator.api.wire import format_time
+from slo_operator.api.wire import format_time, parse_time
 from slo_operator.core.report.periods import Period
 from slo_operator.sandbox import Prometheus
 from tests.support.operator import Operator
@@ -24,6 +27,7 @@ NOW = int(time.time())
 PERIOD = Period.last_month(NOW - DAY)
 ZONES = {"utc": "UTC", "berlin": "Europe/Berlin", "kolkata": "Asia/Kolkata"}
 MONTH = PERIOD.span_in(ZoneInfo("UTC"))
+SCRAPES = range(MONTH.start - 14 * HOUR + 7, NOW + HOUR, 120)
 PLANNED = {
     "start": format_time(MONTH.start + 9 * DAY + 600),
     "end": format_time(MONTH.start + 9 * DAY + 2 * HOUR + 1200),
@@ -43,7 +47,7 @@ def run(cluster):
 @pytest.fixture(scope="module")
 def prometheus():
     # The errors grow with time, so that a month that is off by half an hour has another count.
-    times = range(MONTH.start - 14 * HOUR + 7, NOW + HOUR, 120)
+    times = SCRAPES
     errors = accumulate(index // 1000 for index in range(len(times)))
     with Prometheus(
         history=[("served_total", times, range(0, 10_000 * len(times), 10_000)), ("failed_total", times, errors)]
@@ -95,6 +99,50 @@ def test_a_months_report_equals_an_evaluation_at_its_end(run, prometheus, shop, 
     assert status["events"]["bad"] > status["excluded"]["events"]["bad"] > 0
     for field in ("target", "currentSLI", "compliant", "errorBudget", "events", "window", "excluded"):
         assert status[field] == evaluated[field], field
+
+
+def true_counts(start, end):
+    """Straight from the samples: scrape n brought 10,000 events, of which n // 1000 were bad."""
+    scrapes = range((start - SCRAPES.start) // 120 + 1, (end - SCRAPES.start) // 120 + 1)
+    return sum(index // 1000 for index in scrapes), 10_000 * len(scrapes)
+
+
+def span_of(found):
+    return int(parse_time(found["start"])), int(parse_time(found["end"]))
+
+
+@pytest.mark.parametrize("name", ZONES)
+def test_every_figure_of_a_closed_month_is_the_true_one(run, shop, name):
+    item, month, planned = reported(run, shop)[name], PERIOD.span_in(ZoneInfo(ZONES[name])), span_of(PLANNED)
+
+    def counted(start, end):
+        left_out = true_counts(max(start, planned[0]), min(end, planned[1]))
+        return tuple(whole - part for whole, part in zip(true_counts(start, end), left_out, strict=True))
+
+    (bad, total), excluded = counted(*month), true_counts(*planned)
+    assert item["status"] == {
+        "target": 99,
+        "compliant": True,
+        "currentSLI": math.floor((1 - Fraction(bad, total)) * 10**6) / 10**4,
+        "errorBudget": {"remaining": math.floor((1 - Fraction(100 * bad, total)) * 10**4) / 100},
+        "events": {"bad": bad, "total": total},
+        "window": {"start": format_time(month.start), "end": format_time(month.end), "coverage": 100},
+        "excluded": {"duration": "2h10m", "events": {"bad": excluded[0], "total": excluded[1]}, "windows": ["planned"]},
+    }
+    assert (item["attainment"], item["countedThrough"], item["gaps"]) == ("Met", format_time(month.end), [])
+    assert list(map(span_of, item["exclusions"])) == [planned]
+
+    hours = sorted({*month, *(hour for hour in range(MONTH.start - DAY, month.end, HOUR) if hour > month.start)})
+    first = datetime.fromtimestamp(month.start, ZoneInfo(ZONES[name]))
+    days = [start for n in range(32) if (start := int((first + timedelta(n)).timestamp())) <= month.end]
+    if name == "kolkata":
+        # An hour that midnight cuts in half goes to the day that begins in it.
+        days = [month.start, *(midnight - 1800 for midnight in days[1:-1]), month.end]
+    for field, edges in (("worstHours", hours), ("worstDays", days)):
+        worst = sorted((counted(*piece)[0] for piece in pairwise(edges)), reverse=True)[:5]
+        assert [found["events"]["bad"] for found in item[field]] == worst
+        assert [found["budgetSpent"] for found in item[field]] == [round(10_000 * n / total, 2) for n in worst]
+    assert all(tuple(hour["events"].values()) == counted(*span_of(hour)) for hour in item["worstHours"])
 
 
 def test_a_selector_narrows_the_report(run, shop):

@@ -35,6 +35,25 @@ def test_the_report_is_one_file_with_a_chart_in_which_markup_stays_text(report_f
     assert_sound(page, report_file.as_uri())
 
 
+def test_the_printed_report_has_every_column_and_breaks_names_only_at_hyphens(report_file, browser):
+    # A4 less its margins.
+    with browser.new_page(viewport={"width": 688, "height": 1016}) as page:
+        page.emulate_media(media="print")
+        page.goto(report_file.as_uri())
+        edges = page.locator("th").evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().right)")
+        assert len(edges) == 12
+        assert all(0 < edge <= 688 for edge in edges)
+        lines_of_words = page.locator(".listing a").evaluate(
+            """({firstChild: text}) => [...text.data.matchAll(/[a-z]+/g)].map(word => {
+                const range = new Range();
+                range.setStart(text, word.index);
+                range.setEnd(text, word.index + word[0].length);
+                return range.getClientRects().length;
+            })"""
+        )
+        assert set(lines_of_words) == {1}
+
+
 @pytest.fixture(scope="module")
 def operator(browser, cluster, kube):
     namespace = "shown-shop"

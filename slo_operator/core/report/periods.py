@@ -1,4 +1,4 @@
-"""Calendar periods by name. A name becomes a span only in a time zone."""
+"""What a report covers: a calendar period, which becomes a span only in a time zone, or a range of time."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from slo_operator.api.durations import DAY
-from slo_operator.core.spans import Span
+from slo_operator.api.durations import DAY, HOUR
+from slo_operator.api.wire import format_time
+from slo_operator.core.spans import Span, round_out
 from slo_operator.core.windows import CalendarWindow
 
 _NAME = re.compile(r"(2[0-9]{3})-(?:([0-9]{2})|Q([1-4])|W([0-9]{2}))", re.IGNORECASE)
@@ -50,3 +51,30 @@ class Period:
     def in_any_zone(self) -> Span:
         start, end = self.span_in(ZoneInfo("UTC"))
         return Span(start - DAY, end + DAY)
+
+
+@dataclass(frozen=True, slots=True)
+class TimeRange:
+    """The same time in every zone."""
+
+    span: Span
+
+    @classmethod
+    def between(cls, start: int, end: int, now: int) -> TimeRange:
+        """Widened to the ledger's whole hours, but not into the future."""
+        hours = round_out(Span(start, end), HOUR)
+        return cls(Span(hours.start, min(hours.end, now) if end <= now else hours.end))
+
+    def __str__(self) -> str:
+        return "/".join(map(format_time, self.span))
+
+    def span_in(self, zone: ZoneInfo) -> Span:
+        return self.span
+
+    @property
+    def in_any_zone(self) -> Span:
+        """With a period's margins, by which a ledger shows that it goes on after the end."""
+        return Span(self.span.start - DAY, self.span.end + DAY)
+
+
+ReportedTime = Period | TimeRange

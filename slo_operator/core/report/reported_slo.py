@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from slo_operator.api.durations import HOUR
-from slo_operator.api.status import Violation
+from slo_operator.api.status import Phase, Status, Violation
+from slo_operator.api.wire import parse_time
 from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.maintenance import Maintenance
 from slo_operator.core.objective import Objective
 from slo_operator.core.spans import Span, round_out
+from slo_operator.core.status.doubt import doubt_about
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,3 +48,22 @@ class ReportedSLO:
     holdings: LedgerContents = field(default_factory=LedgerContents)
     maintenance: Sequence[Maintenance] = ()
     violations: Sequence[Violation] = ()
+    status: Status = field(default_factory=Status)
+    generation: int = 0
+
+    def current_status(self, now: int) -> Status | None:
+        """The status, if its figures are fresh and of today's spec."""
+        return None if doubt_about(self.status, self.generation, now, is_deleting=False) else self.status
+
+    @property
+    def is_in_trouble(self) -> bool:
+        """It was violated or burning when it was last evaluated."""
+        status = self.status
+        return status.phase is Phase.VIOLATED or status.has_open_violation or status.burning is not None
+
+
+def evaluated_span(status: Status) -> Span | None:
+    """The time that a status's events were counted in."""
+    if not (status.window and status.last_evaluation_time):
+        return None
+    return Span(int(parse_time(status.window.start)), int(parse_time(status.last_evaluation_time)))

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime, time, timedelta
 from enum import StrEnum
+from zoneinfo import ZoneInfo
 
+from slo_operator.api.durations import HOUR
+from slo_operator.api.status import Incident
 from slo_operator.core.budget import Tally
 from slo_operator.core.figures import Figures
 from slo_operator.core.ledger.records import PastViolation
+from slo_operator.core.maintenance import Exclusion
 from slo_operator.core.report.reported_slo import ReportedSLO
 from slo_operator.core.report.terms import Terms
 from slo_operator.core.spans import Span
 
 FULL_COVERAGE = 0.99
 ENOUGH_COVERAGE = 0.9
-WORST_HOURS = 5
+WORST_HOURS = WORST_DAYS = 5
 
 
 class Attainment(StrEnum):
@@ -28,13 +33,17 @@ class Attainment(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Spending:
-    """The errors of an hour, or of a part of one."""
+    """The errors of an hour, a part of one, a day, or the time since the ledger was saved."""
 
     span: Span
     share: float
     """Of the whole budget."""
     tally: Tally | None
     """None in a composite."""
+
+    def plus(self, other: Spending) -> Spending:
+        tally = self.tally.plus(other.tally) if self.tally and other.tally else None
+        return Spending(self.span, self.share + other.share, tally)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +55,29 @@ class Counts:
     """In the order of time."""
     gaps: tuple[Span, ...]
     seams: tuple[int, ...] = ()
+    tail: Span | None = None
+    """The time whose counts come from the status, in one piece and without groups."""
+    lacks_newest: bool = False
+    """The operator may have counted more of the reported time than is known here."""
 
     @property
     def worst_hours(self) -> list[Spending]:
         return sorted(self.spending, key=lambda spending: -spending.share)[:WORST_HOURS]
+
+    def worst_days(self, zone: ZoneInfo) -> list[Spending]:
+        """Unsaved hours that run past midnight cannot be split, and stand by themselves."""
+        days: dict[Span, Spending] = {}
+        for spending in self.spending:
+            span = spending.span
+            day = _day_around((span.start + span.end) // 2, zone)
+            key = day if span.seconds <= HOUR or span.within(day) == span else span
+            days[key] = days.get(key, Spending(key, 0, Tally())).plus(spending)
+        return sorted(days.values(), key=lambda spending: -spending.share)[:WORST_DAYS]
+
+
+def _day_around(moment: int, zone: ZoneInfo) -> Span:
+    midnight = datetime.combine(datetime.fromtimestamp(moment, zone), time(), zone)
+    return Span(int(midnight.timestamp()), int((midnight + timedelta(days=1)).timestamp()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +88,17 @@ class Statement:
     violations: tuple[PastViolation, ...] = ()
     notes: tuple[str, ...] = ()
     """Without counts, the first says why."""
+    excluded: tuple[Exclusion, ...] = ()
+    planned: tuple[Exclusion, ...] = ()
+    """The maintenance that is still to come."""
+    incident: Incident | None = None
+    is_at_risk: bool = False
+    """The reported time is still going on, and the SLO or a member is violated or burning."""
+
+    @property
+    def is_outdated(self) -> bool:
+        """The very hours that would change the result may be missing."""
+        return self.is_at_risk and bool(self.counts and self.counts.lacks_newest)
 
     @property
     def attainment(self) -> Attainment:
@@ -68,7 +107,7 @@ class Statement:
         figures = self.counts.figures
         if not figures.budget.met and not figures.is_undecided:
             return Attainment.MISSED
-        if figures.is_undecided or (figures.coverage or 0) < ENOUGH_COVERAGE:
+        if figures.is_undecided or self.is_outdated or (figures.coverage or 0) < ENOUGH_COVERAGE:
             return Attainment.INCOMPLETE
         if (figures.coverage or 0) < FULL_COVERAGE:
             return Attainment.MET_WITH_GAPS

@@ -10,8 +10,8 @@ from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.ledger.records import ClosedPeriod
 from slo_operator.core.maintenance import Exclusion, exclusions
 from slo_operator.core.objective import Objective
-from slo_operator.core.report.periods import Period
-from slo_operator.core.report.reported_slo import ReportedSLO
+from slo_operator.core.report.periods import ReportedTime
+from slo_operator.core.report.reported_slo import ReportedSLO, evaluated_span
 from slo_operator.core.spans import Span, merge
 from slo_operator.core.windows import CalendarWindow, find_zone
 
@@ -29,7 +29,7 @@ class Terms:
     is_of_one_indicator: bool = True
 
 
-def terms_of_period(subject: ReportedSLO, period: Period, now: int) -> Terms | None:
+def terms_of_period(subject: ReportedSLO, period: ReportedTime, now: int) -> Terms | None:
     records = [
         (key, record, period.span_in(find_zone(record.time_zone)))
         for key, ledger in subject.holdings.ledgers.items()
@@ -59,8 +59,10 @@ def terms_of_period(subject: ReportedSLO, period: Period, now: int) -> Terms | N
 
 
 def terms_of_window(subject: ReportedSLO, objective: Objective, now: int) -> Terms:
-    span = objective.window.period(now)
-    found, is_calendar = _planned(subject, objective.ledger_key, span), isinstance(objective.window, CalendarWindow)
+    """A rolling window is that of the last evaluation, so that its figures are the status's."""
+    is_calendar, status = isinstance(objective.window, CalendarWindow), subject.current_status(now)
+    span = (evaluated_span(status) if status and not is_calendar else None) or objective.window.period(now)
+    found = _planned(subject, objective.ledger_key, span)
     return Terms(span, objective.zone, objective.target, objective.ledger_key, found, is_calendar=is_calendar)
 
 

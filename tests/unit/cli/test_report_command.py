@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import time
 
 import pytest
 from markdown_it import MarkdownIt
@@ -16,27 +15,12 @@ from slo_operator.core.ledger.records import ClosedPeriod, PastViolation
 from slo_operator.core.maintenance import Exclusion
 from slo_operator.core.report.periods import Period
 from slo_operator.core.spans import Span
-from tests.support.stored import ReadOnlyCluster, at, hourly_ledger, stored, stored_pages, stored_slo
+from tests.support.stored import at, hourly_ledger, stored, stored_pages, stored_slo
 
 NOVEMBER = Span(at("2025-11-01"), at("2025-12-01"))
 OUTAGE = Span(at("2025-11-25T04:00"), at("2025-11-25T05:00"))
 NOW = at("2025-12-16T03:00")
 WEB = stored_slo("web")
-
-
-@pytest.fixture
-def report(monkeypatch):
-    monkeypatch.setattr(time, "time", lambda: NOW)
-    return lambda objects, *flags: ReadOnlyCluster(*objects).run(monkeypatch, "report", *flags)
-
-
-@pytest.fixture
-def items(report):
-    def run(objects, *flags):
-        found = json.loads(report(objects, "-o", "json", *flags).stdout)["items"]
-        return {item["metadata"]["name"]: item for item in found}
-
-    return run
 
 
 def closed(span=NOVEMBER, zone="UTC", target=99, exclusions=(), closed_at=NOVEMBER.end, bad=None):
@@ -239,3 +223,64 @@ def test_a_period_that_does_not_exist_is_wrong_usage(report, name):
     result = report([], "--period", name)
     assert result.exit_code == 2
     assert "is no period" in result.stderr
+
+
+def test_a_composite_counts_members_of_other_time_zones_over_its_own_month(items):
+    tokyo = stored_slo("tokyo", window="30d", timeZone="Asia/Tokyo")
+    month = Span(NOVEMBER.start - 9 * HOUR, NOVEMBER.end - 9 * HOUR)
+    # These errors are in Tokyo's December, and in the composite's November.
+    late = closed(month, "Asia/Tokyo", bad=lambda hour: 720 * (hour == month.end))
+    found = items(
+        [WEB, *stored_pages(WEB, closed()), tokyo, *stored_pages(tokyo, late), composite("c", web=1, tokyo=1)]
+    )
+    assert [found[name]["status"]["currentSLI"] for name in ("web", "tokyo", "c")] == [99.8, 100, 99.85]
+
+
+def test_the_worst_days_are_days_of_the_slos_time_zone(items, report):
+    month = Span(NOVEMBER.start + 5 * HOUR, NOVEMBER.end + 5 * HOUR)
+    objects = [WEB, *stored_pages(WEB, closed(month, "America/New_York"))]
+    worst, second, *_ = items(objects)["web"]["worstDays"]
+    assert worst == {
+        "start": "2025-11-24T05:00:00Z",
+        "end": "2025-11-25T05:00:00Z",
+        "budgetSpent": 10.32,
+        "events": {"bad": 744},
+    }
+    # The clocks went back that day.
+    assert (second["start"], second["events"]) == ("2025-11-02T04:00:00Z", {"bad": 25})
+    assert "| Mon 24 Nov 2025 | 744 | 10.32% |" in report(objects).stdout
+    assert "Mon 24 Nov 2025" in report(objects, "-o", "html").stdout
+
+
+def test_maintenance_that_is_still_to_come_is_planned_and_not_excluded(items, report):
+    coming = Span(NOW + 7 * DAY, NOW + 7 * DAY + HOUR)
+    objects = [WEB, *stored_pages(WEB, closed()), maintenance(coming)]
+    item = items(objects, "--period", "2025-12")["web"]
+    assert (item["exclusions"], [m["start"] for m in item["plannedMaintenance"]]) == ([], ["2025-12-23T03:00:00Z"])
+    for output in ("markdown", "html"):
+        text = report(objects, "--period", "2025-12", "-o", output).stdout
+        assert ("Planned maintenance" in text, "| Maintenance" in text, "<h3>Maint" in text) == (True, False, False)
+
+
+def test_a_range_is_widened_to_whole_hours_and_takes_the_terms_on_record(items):
+    objects = [WEB, *stored_pages(WEB, closed(target=90))]
+    status = items(objects, "--from", "2025-11-25T04:40:00Z", "--to", "2025-11-25T13:10:00Z")["web"]["status"]
+    assert status["window"] == {"start": "2025-11-25T04:00:00Z", "end": "2025-11-25T14:00:00Z", "coverage": 100}
+    assert (status["events"], status["errorBudget"]["remaining"]) == ({"bad": 730, "total": 10_000}, 27)
+    assert items(objects, "--from", "2025-11-01", "--to", "2025-12-01") == items(objects)
+
+
+@pytest.mark.parametrize(
+    ("flags", "why"),
+    [
+        ("--to 2025-11-02", "needs --from"),
+        ("--from 2025-11-02 --period 2025-11", "not both"),
+        ("--from 2025-11-02 --to 2025-11-02", "before --to"),
+        ("--from 2026-01-01 --to 2026-02-01", "in the past"),
+        ("--from 2025-11-02 --to 9999-01-01", "days apart"),
+        ("--from soon", "is no time"),
+    ],
+)
+def test_a_range_that_makes_no_sense_is_wrong_usage(report, flags, why):
+    result = report([], *flags.split())
+    assert (result.exit_code, why in result.stderr) == (2, True)
