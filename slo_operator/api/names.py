@@ -37,6 +37,7 @@ LEDGER_KEY_LABEL = f"{GROUP}/ledger-key"
 
 RECONCILE_ANNOTATION = f"{GROUP}/reconcile"
 RECOUNT_ANNOTATION = f"{GROUP}/recount"
+AMEND_ANNOTATION = f"{GROUP}/amend"
 HISTORY_ANNOTATION = f"{GROUP}/history"
 OVERRIDE_FREEZE_ANNOTATION = f"{GROUP}/override-freeze"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from slo_operator.kube.client import Kube
 
 T = TypeVar("T")
+_NO_CRDS = "This cluster does not have slo-operator's CRDs."
 
 
 def _namespace(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
@@ -50,11 +51,45 @@ def in_cluster(
         async with connect() as kube:
             return await work(kube, None if all_namespaces else namespace or kube.namespace)
 
-    if namespace and all_namespaces:
-        raise click.UsageError("give --namespace or --all-namespaces, not both")
+    _check_scope(namespace, all_namespaces)
     try:
         return asyncio.run(connected())
     except NotFound:
-        fail("This cluster does not have slo-operator's CRDs. Check the current context.", ExitStatus.UNKNOWN)
+        fail(f"{_NO_CRDS} Check the current context.", ExitStatus.UNKNOWN)
     except KubeError as error:
         fail(str(error), ExitStatus.UNKNOWN)
+
+
+def in_clusters(
+    work: Callable[[Kube, str | None], Awaitable[T]],
+    contexts: Sequence[str],
+    namespace: str | None,
+    all_namespaces: bool,
+) -> tuple[dict[str, T], dict[str, str]]:
+    """Run `work` on several contexts at once. Return the answers, and why each of the others gave none."""
+    import asyncio
+
+    from slo_operator.kube.client import connect
+    from slo_operator.kube.errors import KubeError, NotFound
+
+    answers: dict[str, T] = {}
+    failures: dict[str, str] = {}
+
+    async def ask(context: str) -> None:
+        try:
+            async with connect(context) as kube:
+                answers[context] = await work(kube, None if all_namespaces else namespace or kube.namespace)
+        except KubeError as error:
+            failures[context] = _NO_CRDS if isinstance(error, NotFound) else str(error)
+
+    async def ask_all() -> None:
+        await asyncio.gather(*map(ask, contexts))
+
+    _check_scope(namespace, all_namespaces)
+    asyncio.run(ask_all())
+    return answers, failures
+
+
+def _check_scope(namespace: str | None, all_namespaces: bool) -> None:
+    if namespace and all_namespaces:
+        raise click.UsageError("give --namespace or --all-namespaces, not both")

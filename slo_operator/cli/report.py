@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from slo_operator.api.durations import DAY
-from slo_operator.cli.cluster import in_cluster, scope_options, selector_option
+from slo_operator.cli.cluster import in_cluster, in_clusters, scope_options, selector_option
 from slo_operator.cli.exit_status import ExitStatus
 from slo_operator.cli.options import Time
 
 if TYPE_CHECKING:
+    from slo_operator.core.report.fleet import Fleet
     from slo_operator.core.report.periods import Period, ReportedTime
     from slo_operator.core.report.statement import Statement
     from slo_operator.kube.client import Kube
@@ -27,6 +30,13 @@ def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period |
         return None if text is None else Period.named(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def _not_empty(_: click.Context, __: click.Parameter, given: str | tuple[str, ...] | None) -> object:
+    """As from an unset shell variable. An empty context would stand for the current one."""
+    if "" in (given if isinstance(given, tuple) else [given]):
+        raise click.BadParameter("must not be empty")
+    return given
 
 
 def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
@@ -52,32 +62,73 @@ def _reported_time(period: Period | None, start: int | None, end: int | None, no
 @click.option("--period", callback=_period, help="Such as 2026-11, 2026-Q4 or 2026-W48.  [default: last month]")
 @click.option("--from", "start", type=Time(), help="In place of --period: where the reported time begins.")
 @click.option("--to", "end", type=Time(), help="Where it ends.  [default: now]")
+@click.option("--by", metavar="LABEL", callback=_not_empty, help="Sum the results up by this label of the SLOs.")
+@click.option(
+    "--context",
+    "contexts",
+    metavar="NAME",
+    multiple=True,
+    callback=_not_empty,
+    help="A context of the kubeconfig. Repeat it for several clusters.",
+)
+@click.option(
+    "--audience",
+    type=click.Choice(["internal", "customer"]),
+    default="internal",
+    help="customer leaves out names, labels, reasons, causes and groups. An SLO goes by its description.",
+)
 @click.option("-o", "--output", type=click.Choice(["html", "markdown", "csv", "json"]), default="markdown")
 def command(
     namespace: str | None,
     all_namespaces: bool,
     selector: str,
     period: Period | None,
-    start: int | None,
-    end: int | None,
     output: str,
+    start: int | None = None,
+    end: int | None = None,
+    by: str | None = None,
+    contexts: tuple[str, ...] = (),
+    audience: str = "internal",
 ) -> None:
     """Report a period's attainment, from the ledgers. It needs neither Prometheus nor the operator.
 
-    The exit status is 0 also for a missed target, and 3 if no SLO has figures.
+    The exit status is 0 also for a missed target, and 3 if no SLO has figures or a cluster does not answer.
     """
+    from slo_operator.core.report.customer import for_customer
+    from slo_operator.core.report.fleet import AskedCluster, Fleet
     from slo_operator.views.report_data import report_csv, report_json
     from slo_operator.views.report_documents import report_html, report_markdown
 
+    if by and audience == "customer":
+        raise click.UsageError("--by shows labels, which --audience customer leaves out: choose SLOs with --selector")
     now = int(time.time())
     reported = _reported_time(period, start, end, now)
-    statements = in_cluster(lambda kube, scope: _read(kube, scope, selector, reported, now), namespace, all_namespaces)
+    read = partial(_read, selector=selector, period=reported, now=now)
+    if contexts := tuple(dict.fromkeys(contexts)):
+        answers, failures = in_clusters(read, contexts, namespace, all_namespaces)
+        fleet = Fleet(tuple(AskedCluster(context, failures.get(context)) for context in contexts), by)
+        statements = [
+            replace(one, subject=replace(one.subject, cluster=context))
+            for context in contexts
+            for one in answers.get(context, ())
+        ]
+    else:
+        statements, fleet = in_cluster(read, namespace, all_namespaces), Fleet(by=by)
+    shown, shown_fleet = for_customer(statements, fleet) if audience == "customer" else (statements, fleet)
     write = {"html": report_html, "markdown": report_markdown, "csv": report_csv, "json": report_json}[output]
     # As bytes, since the HTML says that it is UTF-8 whatever the locale is.
-    click.echo(write(reported, statements, now).encode(), nl=False)
+    click.echo(write(reported, shown, now, shown_fleet).encode(), nl=False)
+    _say_what_is_unknown(statements, fleet, reported)
+
+
+def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: ReportedTime) -> None:
     for statement in statements:
         if statement.counts is None:
-            click.echo(f"{statement.subject.namespace}/{statement.subject.name}: {statement.notes[0]}", err=True)
+            click.echo(f"{statement.subject.full_name}: {statement.notes[0]}", err=True)
+    for cluster in fleet.unanswered:
+        click.echo(f"Cluster {cluster.name} did not answer, so its SLOs are missing. {cluster.failure}", err=True)
+    if fleet.unanswered:
+        raise SystemExit(ExitStatus.UNKNOWN)
     if not any(statement.counts for statement in statements):
         click.echo(f"No SLO has figures for {reported}." if statements else "No SLO was found.", err=True)
         raise SystemExit(ExitStatus.UNKNOWN)

@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass, field
 
 from slo_operator.controller.cache.cluster import ClusterCache
+from slo_operator.controller.ledger.amending import AmendStep
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
 from slo_operator.core.composite import check_members, member_names
 from slo_operator.core.figures import Outcome
@@ -34,6 +35,7 @@ class EvaluationStep:
     states: SLOStates
     scrape_interval: float = 30
     _turns: dict[Key, float] = field(default_factory=dict)
+    amendments: AmendStep | None = None
 
     def accept(self, slo: SLOState) -> AcceptedSpec | Outcome | None:
         """A composite can be invalid because of its members. None while one of their specs has not had its turn."""
@@ -72,7 +74,7 @@ class EvaluationStep:
         """Return False while history is left to read, for these or for the review."""
         if not (slo.ledger and slo.outcome and (now := slo.outcome.at)):
             self._turns.pop(slo.key, None)
-            return True
+            return await self._amend(slo, stored, accepted)
         evaluator, objective = slo.ledger.evaluator, accepted.objective
         if evaluator.closed_through != open_period(objective, now).start and (events := objective.indicator.events):
             reader = evaluator.reader(accepted.datasource, events, now)
@@ -84,7 +86,16 @@ class EvaluationStep:
                         return False
             except Problem as problem:
                 log.warning("%s: a past period cannot be closed yet: %s", slo.key, problem, extra={"slo": slo.key})
-        return not self._takes_turn_to_review(slo)
+                return not self._takes_turn_to_review(slo)
+        return await self._amend(slo, stored, accepted) and not self._takes_turn_to_review(slo)
+
+    async def _amend(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> bool:
+        if self.amendments and slo.outcome and (now := slo.outcome.at):
+            try:
+                return await self.amendments.amend(slo, stored, accepted, now, HISTORY_SECONDS)
+            except Problem as problem:
+                log.warning("%s: a period cannot be amended yet: %s", slo.key, problem, extra={"slo": slo.key})
+        return True
 
     def _takes_turn_to_review(self, slo: SLOState) -> bool:
         self._turns.pop(slo.key, None)

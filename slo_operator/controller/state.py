@@ -119,6 +119,8 @@ class SLOState:
     earlier_ledgers: tuple[LedgerSync, ...] = ()
     """Those of earlier indicators, until their last hours are saved."""
     incident: IncidentState | None = None
+    refused_amendment: str | None = None
+    """The value of the amend annotation that has had its Warning."""
     _wait: asyncio.Timeout | None = None
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -66,3 +66,8 @@ def find_zone(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError(f"{name!r} is no time zone: use an IANA name such as Europe/Berlin or UTC") from None
+
+
+def local_day(moment: int, zone: ZoneInfo) -> Span:
+    midnight = datetime.combine(datetime.fromtimestamp(moment, zone), time(), zone)
+    return Span(int(midnight.timestamp()), int((midnight + timedelta(days=1)).timestamp()))

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.core.ledger.layout import Frontier, lay_out
-from slo_operator.core.ledger.records import ClosedPeriod
-from slo_operator.core.maintenance import Maintenance, exclusions
+from slo_operator.core.ledger.records import Amendment, ClosedPeriod
+from slo_operator.core.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.spans import Span, merge, round_down, round_out
 from slo_operator.core.windows import CalendarWindow
@@ -55,10 +55,35 @@ async def close_periods(
             break
         await evaluator.review.read_outdated(reader, hours)
         found = tuple(exclusions(maintenance, period))
-        layout = lay_out(period, merge(exclusion.span for exclusion in found), Frontier(hours.end, hours.end))
-        parts = [part for parts in layout.cut_hours.values() for part in parts]
-        if not await evaluator.backfill.fill(reader, Span(hours.end, hours.end), parts, budget):
+        if not await _read_cut_hours(evaluator, reader, period, found, budget):
             return False
         ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, objective.target, found, reader.now))
     evaluator.closed_through = open_period(objective, reader.now).start
     return True
+
+
+async def amend_period(
+    evaluator: WindowEvaluator,
+    record: ClosedPeriod,
+    reason: str,
+    reader: BucketReader,
+    maintenance: Sequence[Maintenance],
+    budget: TimeBudget,
+) -> bool:
+    """Close a period again with this maintenance, and its old target. Return False if time ran out first."""
+    found = tuple(exclusions(maintenance, record.span))
+    if not await _read_cut_hours(evaluator, reader, record.span, found, budget):
+        return False
+    # They are ordered by time, and a new leader's clock may be behind.
+    at = max([reader.now, *(earlier.at for earlier in record.amendments)])
+    evaluator.ledger.close(record.with_amendments([Amendment(at, reason, found)]))
+    return True
+
+
+async def _read_cut_hours(
+    evaluator: WindowEvaluator, reader: BucketReader, period: Span, found: Sequence[Exclusion], budget: TimeBudget
+) -> bool:
+    end = round_out(period, HOUR).end
+    layout = lay_out(period, merge(exclusion.span for exclusion in found), Frontier(end, end))
+    parts = [part for parts in layout.cut_hours.values() for part in parts]
+    return await evaluator.backfill.fill(reader, Span(end, end), parts, budget)

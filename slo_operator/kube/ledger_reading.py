@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from slo_operator.api import names
@@ -21,7 +21,12 @@ from slo_operator.kube.slos import StoredSLO
 
 
 async def read_holdings(
-    kube: Kube, namespace: str | None, wanted: Span, wanted_of: Mapping[Key, Span] | None = None
+    kube: Kube,
+    namespace: str | None,
+    wanted: Span,
+    wanted_of: Mapping[Key, Span] | None = None,
+    *,
+    only: Container[Key] | None = None,
 ) -> dict[Key, LedgerContents]:
     """By SLO, also of those that no longer exist. `wanted_of` has the SLOs of which another time is wanted."""
     holdings: dict[Key, LedgerContents] = defaultdict(LedgerContents)
@@ -33,7 +38,8 @@ async def read_holdings(
                 name = raw.get("spec", {}).get("slo", "")
                 is_named = names.child_labels(name)[names.SLO_LABEL] == page.slo_label
                 key = Key(page.key.namespace, name if is_named else page.slo_label)
-                _add(holdings[key], page, raw, (wanted_of or {}).get(key, wanted))
+                if only is None or key in only:
+                    _add(holdings[key], page, raw, (wanted_of or {}).get(key, wanted))
     return dict(holdings)
 
 
@@ -50,7 +56,7 @@ def subject_of(slo: StoredSLO, holdings: LedgerContents, maintenance: Iterable[M
     selecting = [window for window in maintenance if window.selects(slo.key.namespace, slo.labels)]
     objective = objective_of(slo, [*holdings.ledgers, *(page.ledger_key for page in holdings.unreadable)])
     return ReportedSLO(
-        *slo.key, objective, holdings, selecting, slo.status.violations or (), slo.status, slo.generation
+        *slo.key, objective, holdings, selecting, slo.status.violations or (), slo.status, slo.generation, slo.labels
     )
 
 

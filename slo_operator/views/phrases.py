@@ -8,6 +8,8 @@ from datetime import UTC, datetime, tzinfo
 from slo_operator.api.durations import HOUR
 from slo_operator.api.status import IncidentCause
 from slo_operator.api.wire import parse_time
+from slo_operator.core.report.fleet import AskedCluster
+from slo_operator.core.report.statement import ReportedAmendment
 from slo_operator.core.spans import Span
 
 NOTHING = "\N{EN DASH}"
@@ -51,6 +53,24 @@ def cause(found: IncidentCause) -> str:
     return (
         f"{labels}: {percent(found.share)} of the excess bad events, in {percent(found.traffic_share)} of the traffic"
     )
+
+
+def unanswered(cluster: AskedCluster) -> str:
+    if not cluster.name:
+        return "Some of the measurements could not be read, so objectives are missing from this report."
+    return f"Cluster {cluster.name} did not answer, so its SLOs are missing from this report. {cluster.failure}"
+
+
+def amendment(amended: ReportedAmendment, zone: tzinfo) -> str:
+    text = f"{f'{amended.member} was amended' if amended.member else 'Amended'} on {moment(amended.at, zone)}"
+    text += f": {amended.reason.removesuffix('.')}." if amended.reason else "."
+    if before := amended.before:
+        text += f" Before: {before.attainment}"
+        if budget := before.counts and before.counts.figures.budget:
+            text += f", with an SLI of {percent(budget.sli_percent)}"
+            text += f" and {percent(budget.remaining_percent)} of the budget left"
+        text += "."
+    return text
 
 
 def markdown_text(text: str) -> str:

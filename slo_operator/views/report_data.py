@@ -5,14 +5,15 @@ from __future__ import annotations
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from slo_operator.api.status import Status, Violation
 from slo_operator.api.wire import format_time
 from slo_operator.core.maintenance import Exclusion
+from slo_operator.core.report.fleet import ONE_CLUSTER, Fleet, Subtotal
 from slo_operator.core.report.periods import ReportedTime
-from slo_operator.core.report.statement import Attainment, Spending, Statement
+from slo_operator.core.report.statement import Attainment, ReportedAmendment, Spending, Statement
 from slo_operator.core.spans import Span
 from slo_operator.core.status.figures import shown_events, shown_figures
 from slo_operator.views import phrases
@@ -20,7 +21,11 @@ from slo_operator.views import phrases
 _COLUMNS = (
     "namespace name service description period time_zone start end counted_through attainment target_percent "
     "sli_percent budget_left_percent bad_events total_events coverage_percent excluded_seconds violations notes "
-    "incident_since incident_spent_percent incident_causes"
+    "incident_since incident_spent_percent incident_causes cluster amended_at amend_reason attainment_before "
+    "sli_before_percent budget_left_before_percent"
+)
+_SUBTOTAL_COLUMNS = (
+    "label value period slos met missed incomplete no_figures worst worst_budget_left_percent cluster complete notes"
 )
 
 
@@ -41,28 +46,95 @@ def status_of(statement: Statement) -> Status:
     )
 
 
-def report_json(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
-    report = {"period": str(period), "generatedAt": format_time(now), "items": list(map(_item, statements))}
-    return json.dumps(report, indent=2) + "\n"
+def report_json(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
+    report: dict[str, Any] = {"period": str(period), "generatedAt": format_time(now), "complete": not fleet.unanswered}
+    if fleet.clusters:
+        report["clusters"] = [
+            _given(name=cluster.name, error=cluster.failure) | {"answered": not cluster.failure}
+            for cluster in fleet.clusters
+        ]
+    if fleet.by:
+        report |= {"by": fleet.by, "summary": list(map(_subtotal, fleet.subtotals(statements)))}
+    return json.dumps(report | {"items": list(map(_item, statements))}, indent=2) + "\n"
 
 
-def report_csv(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
+def report_csv(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
+    """A cluster that did not answer gets a row, so that no filter or sum over the file overlooks it."""
+    unanswered: list[dict[str, object]] = [
+        {"period": str(period), "cluster": cluster.name, "notes": phrases.unanswered(cluster)}
+        for cluster in fleet.unanswered
+    ]
+    if fleet.by:
+        rows = [_subtotal_row(period, fleet, subtotal) for subtotal in fleet.subtotals(statements)]
+        return _csv(_SUBTOTAL_COLUMNS.split(), [*rows, *(row | {"complete": "false"} for row in unanswered)])
+    labels = sorted({f"label_{name}" for statement in statements for name in statement.subject.labels})
+    rows = [_row(period, statement) for statement in statements]
+    return _csv(
+        [*_COLUMNS.split(), *labels], [*rows, *(row | {"attainment": Attainment.UNKNOWN} for row in unanswered)]
+    )
+
+
+def _csv(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS.split())
+    writer = csv.DictWriter(text, columns)
     writer.writeheader()
-    for statement in statements:
-        writer.writerow({name: _inert(cell) for name, cell in _row(period, statement).items()})
+    writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in rows)
     return text.getvalue()
+
+
+def _given(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _budget_left(statement: Statement | None) -> float | None:
+    return statement.counts.figures.budget.remaining_percent if statement and statement.counts else None
+
+
+def _subtotal(subtotal: Subtotal) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        name: getattr(subtotal, name) for name in ("value", "slos", "met", "missed", "incomplete")
+    }
+    fields["noFigures"] = subtotal.without_figures
+    if worst := subtotal.worst:
+        identity = _given(cluster=worst.subject.cluster, namespace=worst.subject.namespace, name=worst.subject.name)
+        fields["worst"] = identity | {"attainment": worst.attainment, "budgetLeft": _budget_left(worst)}
+    return fields
+
+
+def _subtotal_row(period: ReportedTime, fleet: Fleet, subtotal: Subtotal) -> dict[str, object]:
+    worst = subtotal.worst
+    return {
+        "label": fleet.by,
+        "period": str(period),
+        **{name: getattr(subtotal, name) for name in ("value", "slos", "met", "missed", "incomplete")},
+        "no_figures": subtotal.without_figures,
+        "worst": worst and f"{worst.subject.namespace}/{worst.subject.name}",
+        "worst_budget_left_percent": _budget_left(worst),
+        "cluster": worst and worst.subject.cluster,
+        "complete": "false" if fleet.unanswered else "true",
+    }
+
+
+def _amendment(amendment: ReportedAmendment) -> dict[str, Any]:
+    fields = {"time": format_time(amendment.at)} | _given(reason=amendment.reason, member=amendment.member)
+    if before := amendment.before:
+        figures = status_of(before).to_wire()
+        shown = {name: figures[name] for name in ("currentSLI", "errorBudget", "events") if name in figures}
+        fields["before"] = {"attainment": before.attainment} | shown
+    return fields
 
 
 def _item(statement: Statement) -> dict[str, Any]:
     subject, terms, counts = statement.subject, statement.terms, statement.counts
     status = status_of(statement).to_wire()
     del status["observedGeneration"], status["conditions"]
-    item: dict[str, Any] = {"metadata": {"name": subject.name, "namespace": subject.namespace}}
+    item: dict[str, Any] = _given(cluster=subject.cluster)
+    item["metadata"] = _given(name=subject.name, namespace=subject.namespace, labels=subject.labels)
     if subject.objective:
         item |= subject.objective.spec.model_dump(include={"service", "description"}, exclude_none=True)
     item |= {"attainment": statement.attainment, "status": status, "notes": statement.notes}
+    if statement.amendments:
+        item["amendments"] = list(map(_amendment, statement.amendments))
     if terms:
         item |= {"timeZone": terms.zone.key, "closed": terms.is_closed}
         item["exclusions"] = list(map(_maintenance, statement.excluded))
@@ -76,7 +148,7 @@ def _item(statement: Statement) -> dict[str, Any]:
 
 
 def _maintenance(exclusion: Exclusion) -> dict[str, Any]:
-    return _times(exclusion.span) | {"name": exclusion.name, "reason": exclusion.reason}
+    return _times(exclusion.span) | ({"name": exclusion.name, "reason": exclusion.reason} if exclusion.name else {})
 
 
 def _spending(spending: Spending) -> dict[str, Any]:
@@ -114,6 +186,20 @@ def _row(period: ReportedTime, statement: Statement) -> dict[str, object]:
         "incident_since": incident and incident.since,
         "incident_spent_percent": incident and incident.spent,
         "incident_causes": incident and "; ".join(map(phrases.cause, incident.causes or ())),
+        "cluster": subject.cluster,
+        **(_amendment_cells(statement.amendments[-1]) if statement.amendments else {}),
+        **{f"label_{name}": value for name, value in subject.labels.items()},
+    }
+
+
+def _amendment_cells(amendment: ReportedAmendment) -> dict[str, object]:
+    before = amendment.before
+    return {
+        "amended_at": format_time(amendment.at),
+        "amend_reason": amendment.reason,
+        "attainment_before": before and before.attainment,
+        "sli_before_percent": before and status_of(before).current_sli,
+        "budget_left_before_percent": _budget_left(before),
     }
 
 

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from slo_operator.core.report.fleet import ONE_CLUSTER, Fleet
 from slo_operator.core.report.periods import ReportedTime, TimeRange
 from slo_operator.core.report.statement import Attainment, Statement
 from slo_operator.views.phrases import moment
 from slo_operator.views.templating import REPORT_STYLE, render
 
 
-def report_html(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
-    return _report("report.html", period, statements, now)
+def report_html(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
+    return _report("report.html", period, statements, now, fleet)
 
 
-def report_markdown(period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
-    return _report("report.md", period, statements, now)
+def report_markdown(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
+    return _report("report.md", period, statements, now, fleet)
 
 
-def _report(template: str, period: ReportedTime, statements: Sequence[Statement], now: int) -> str:
+def _report(template: str, period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet) -> str:
     totals = {result: alike for result in Attainment if (alike := [s for s in statements if s.attainment is result])}
-    return render(template, period=_title(period), statements=statements, totals=totals, now=now, **REPORT_STYLE)
+    return render(
+        template, period=_title(period), statements=statements, totals=totals, now=now, fleet=fleet, **REPORT_STYLE
+    )
 
 
 def _title(period: ReportedTime) -> str:

@@ -74,6 +74,8 @@ _environment.filters |= {
     "hour": phrases.hour,
     "day": phrases.day,
     "cause": phrases.cause,
+    "unanswered": phrases.unanswered,
+    "amendment": phrases.amendment,
     "text": phrases.markdown_text,
     "duration": format_duration,
     "tone": lambda state: _TONES.get(state, "unknown"),

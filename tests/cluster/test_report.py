@@ -17,7 +17,8 @@ from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.core.report.periods import Period
-from slo_operator.sandbox import Prometheus
+from slo_operator.sandbox import ControlPlane, Prometheus
+from tests.support.kube import Kube
 from tests.support.operator import Operator
 from tests.support.stored import RATIO
 from tests.support.waiting import wait_for
@@ -36,8 +37,8 @@ PLANNED = {
 
 @pytest.fixture(scope="module")
 def run(cluster):
-    def run(*arguments, stdin=""):
-        env = os.environ | {"KUBECONFIG": str(cluster.kubeconfig)}
+    def run(*arguments, stdin="", kubeconfig=cluster.kubeconfig):
+        env = os.environ | {"KUBECONFIG": str(kubeconfig)}
         command = [sys.executable, "-m", "slo_operator", *arguments]
         return subprocess.run(command, input=stdin, env=env, capture_output=True, text=True, timeout=120)
 
@@ -85,8 +86,8 @@ def shop(cluster, kube, prometheus, run):
     return namespace
 
 
-def reported(run, namespace, *flags):
-    done = run("report", "-n", namespace, "--period", str(PERIOD), "-o", "json", *flags)
+def reported(run, namespace, *flags, **options):
+    done = run("report", "-n", namespace, "--period", str(PERIOD), "-o", "json", *flags, **options)
     return {item["metadata"]["name"]: item for item in json.loads(done.stdout)["items"]}
 
 
@@ -147,6 +148,94 @@ def test_every_figure_of_a_closed_month_is_the_true_one(run, shop, name):
 
 def test_a_selector_narrows_the_report(run, shop):
     assert list(reported(run, shop, "-l", "team=a")) == ["utc"]
+
+
+@pytest.fixture(scope="module")
+def second():
+    with ControlPlane() as control_plane:
+        yield control_plane
+
+
+def restore(run, namespace, into):
+    Kube(into).apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
+    into.kubectl("create", "-f", "-", stdin=run("backup", "-n", namespace).stdout)
+
+
+def kubeconfig_of(path, **planes):
+    """With a context for each."""
+    config = {"apiVersion": "v1", "kind": "Config", "clusters": [], "users": [], "contexts": []}
+    for name, plane in planes.items():
+        own = json.loads(plane.kubeconfig.read_text())
+        config["clusters"].append(own["clusters"][0] | {"name": name})
+        config["users"].append(own["users"][0] | {"name": name})
+        config["contexts"].append({"name": name, "context": {"cluster": name, "user": name}})
+    path.write_text(json.dumps(config))
+    return path
+
+
+def test_a_report_over_two_clusters_by_team_is_the_sum_of_its_parts(run, cluster, second, shop, tmp_path):
+    restore(run, shop, second)
+    Kube(second).patch("slo", "berlin", shop, {"metadata": {"labels": {"team": "a"}}})
+    Kube(second).apply_slo("new", shop, {"target": 99, "indicator": RATIO}, labels={"team": "b"})
+    kubeconfig = kubeconfig_of(tmp_path / "kubeconfig", eu=cluster, us=second)
+
+    def over(*contexts, flags=("--by", "team", "-o", "json")):
+        chosen = (f"--context={context}" for context in contexts)
+        return run("report", "-n", shop, "--period", str(PERIOD), *chosen, *flags, kubeconfig=kubeconfig)
+
+    def sums(*reports):
+        rows = [row for report in reports for row in report["summary"]]
+        fields = ("slos", "met", "missed", "incomplete", "noFigures")
+        return {row["value"]: [sum(r[f] for r in rows if r["value"] == row["value"]) for f in fields] for row in rows}
+
+    both, eu, us = (json.loads(over(*contexts).stdout) for contexts in (("eu", "us"), ("eu",), ("us",)))
+    assert both["items"] == eu["items"] + us["items"]
+    assert sums(both) == sums(eu, us) == {"a": [3, 3, 0, 0, 0], "b": [1, 0, 0, 0, 1], None: [3, 3, 0, 0, 0]}
+
+    short = over("eu", "asia")
+    assert (short.returncode, json.loads(short.stdout)["complete"]) == (3, False)
+    assert "Cluster asia did not answer" in short.stderr
+
+    for_customer = over("eu", "us", flags=("--audience", "customer", "-o", "csv"))
+    assert (for_customer.returncode, for_customer.stdout.count(",Met,")) == (0, 6)
+    assert [word for word in (shop, "berlin", "planned", "team", ",eu,") if word in for_customer.stdout] == []
+
+
+def test_an_amended_month_shows_both_figures_also_after_a_restart_and_a_restore(
+    run, cluster, kube, second, prometheus, namespace
+):
+    def month(plane=cluster):
+        return reported(run, namespace, kubeconfig=plane.kubeconfig)["utc"]
+
+    def annotate(on, annotation, value):
+        on.patch("slo", "utc", namespace, {"metadata": {"annotations": {annotation: value}}})
+
+    def reconcile_to_the_end(plane):
+        """The status is written before periods are closed, so only a second reconcile shows that the first is over."""
+        on = Kube(plane)
+        on.wait_for_phase("utc", namespace, "Compliant", timeout=120)
+        for token in ("first", "second"):
+            annotate(on, names.RECONCILE_ANNOTATION, token)
+            wait_for(lambda t=token: on.get("slo", "utc", namespace).get("status", {}).get("lastHandledReconcile") == t)
+
+    kube.apply(monthly("utc"), namespace)
+    with Operator(cluster, prometheus.url, namespace, "--rules", "none"):
+        wait_for(lambda: month()["closed"], 120, interval=0.5)
+        kube.apply(MAINTENANCE, namespace)
+        annotate(kube, names.AMEND_ANNOTATION, f"{PERIOD}: Agreed downtime")
+        wait_for(lambda: "amendments" in month(), 60, interval=0.5)
+    amended, whole, left_out = month(), true_counts(*MONTH), true_counts(*span_of(PLANNED))
+    (amendment,) = amended["amendments"]
+    assert (amendment["reason"], tuple(amendment["before"]["events"].values())) == ("Agreed downtime", whole)
+    assert amended["status"]["events"] == {"bad": whole[0] - left_out[0], "total": whole[1] - left_out[1]}
+
+    # Were the annotation applied again, it would now take the maintenance back out.
+    kube.delete(names.MAINTENANCE_WINDOW.name, "planned", namespace)
+    restore(run, namespace, second)
+    for plane in (cluster, second):
+        with Operator(plane, prometheus.url, namespace, "--rules", "none"):
+            reconcile_to_the_end(plane)
+        assert month(plane) == amended
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ class LedgerSync:
     has_had_figures: bool = False
     recounting: str | None = None
     """The value of the recount annotation that is being acted on."""
-    _periods: int = 0
+    _closings: int = 0
     _generation: int = 0
     _seen: dict[str, PageRef] = field(default_factory=dict)
     _saved_at: float = 0
@@ -87,7 +87,7 @@ class LedgerSync:
                 self._rewrite(page.span.within(held))
         for name in self._seen.keys() - pages.keys():
             self._rewrite(self._seen[name].span.within(held))
-        self._seen, self._generation, self._periods = pages, generation, len(self.ledger.periods)
+        self._seen, self._generation, self._closings = pages, generation, self._count_closings()
         self.evaluator.closed_through = 0
         return damaged
 
@@ -113,12 +113,13 @@ class LedgerSync:
         self._must_save = True
 
     def note_records(self, status: Status, now: int) -> bool:
-        """Note the violations, and return whether a period has been closed since the last call."""
+        """Note the violations, and return whether a period has been closed or amended since the last call."""
         found = {past.start: past for past in map(PastViolation.of, status.violations or ())}
         # A status that was lost, as in a restore, leaves its open violation behind.
         orphans = (v for v in self.ledger.violations.values() if v.end is None and v.start not in found)
         self.ledger.note_violations([*found.values(), *(PastViolation(v.start, now, v.lowest_sli) for v in orphans)])
-        has_closed, self._periods = len(self.ledger.periods) > self._periods, len(self.ledger.periods)
+        closings = self._count_closings()
+        has_closed, self._closings = closings > self._closings, closings
         self._must_save |= has_closed
         return has_closed
 
@@ -156,6 +157,9 @@ class LedgerSync:
         """The last save. A page may have been changed from outside since it was looked at."""
         await self.load(page_store, self._generation)
         await self.save(page_store, now)
+
+    def _count_closings(self) -> int:
+        return sum(1 + len(period.amendments) for period in self.ledger.periods.values())
 
     def _rewrite(self, hours: Span) -> None:
         if hours.seconds:

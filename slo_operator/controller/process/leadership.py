@@ -14,6 +14,7 @@ from slo_operator.controller.evaluation_step import EvaluationStep
 from slo_operator.controller.events import EventRecorder
 from slo_operator.controller.http.metrics import OperatorMetrics
 from slo_operator.controller.incident_step import IncidentStep
+from slo_operator.controller.ledger.amending import AmendStep
 from slo_operator.controller.ledger.step import LedgerStep
 from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.reconcile import Reconciler
@@ -40,7 +41,8 @@ class Leadership:
         self._kube, self._cache, self._datasources, self._events = kube, cache, datasources, EventRecorder(kube)
         self.states = states = SLOStates(cache.slos)
         self.rules = RuleStep(settings, kube, cache, datasources, self.dependency_changed)
-        steps = LedgerStep(kube, cache, self._events), EvaluationStep(cache, states, settings.scrape_interval)
+        evaluation = EvaluationStep(cache, states, settings.scrape_interval, amendments=AmendStep(kube, self._events))
+        steps = LedgerStep(kube, cache, self._events), evaluation
         incidents = IncidentStep(
             self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
         )

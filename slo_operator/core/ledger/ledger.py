@@ -225,7 +225,7 @@ class Ledger:
                 self.put(span, bucket)
         for span, period in other.periods.items():
             if during.start < span.end <= during.end:
-                self.periods.setdefault(span, period)
+                self.periods[span] = self.periods.get(span, period).with_amendments(period.amendments)
         for start, violation in other.violations.items():
             held = self.violations.get(start)
             if during.start <= start < during.end and (held is None or held.end is None):

@@ -20,7 +20,7 @@ from slo_operator.core.counting.quality import Anomaly, Cause, DataQuality, Marg
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.column import Column
 from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.ledger.records import ClosedPeriod, PastViolation
+from slo_operator.core.ledger.records import Amendment, ClosedPeriod, PastViolation
 from slo_operator.core.maintenance import Exclusion
 from slo_operator.core.spans import Span, round_down
 
@@ -106,14 +106,19 @@ def _encode_part(span: Span, bucket: Bucket) -> list[Any]:
 
 
 def _encode_period(period: ClosedPeriod) -> dict[str, Any]:
+    amendments = [[one.at, one.reason, _encode_exclusions(one.exclusions)] for one in period.amendments]
     return {
         "span": list(period.span),
         "unit": period.unit,
         "timeZone": period.time_zone,
         "target": str(period.target.ratio),
-        "exclusions": [[*exclusion.span, exclusion.name, exclusion.reason] for exclusion in period.exclusions],
+        "exclusions": _encode_exclusions(period.exclusions),
         "closedAt": period.closed_at,
-    }
+    } | ({"amendments": amendments} if amendments else {})
+
+
+def _encode_exclusions(exclusions: Sequence[Exclusion]) -> list[list[Any]]:
+    return [[*exclusion.span, exclusion.name, exclusion.reason] for exclusion in exclusions]
 
 
 def decode_page(payload: str) -> Ledger:
@@ -146,14 +151,22 @@ def _decode(document: dict[str, Any]) -> Ledger:
         page.parts[Span(int(first), int(last))] = Bucket(Tally(float(bad), float(total)), int(covered), whole, tallies)
     for period in document["periods"]:
         span, target = Span(*map(int, period["span"])), Target(Decimal(period["target"]))
-        exclusions = tuple(Exclusion(Span(first, last), *text) for first, last, *text in period["exclusions"])
+        exclusions = _decode_exclusions(period["exclusions"])
+        amendments = tuple(
+            Amendment(int(at), str(reason), _decode_exclusions(rows))
+            for at, reason, rows in period.get("amendments", ())
+        )
         page.periods[span] = ClosedPeriod(
-            span, period["unit"], period["timeZone"], target, exclusions, period["closedAt"]
+            span, period["unit"], period["timeZone"], target, exclusions, period["closedAt"], amendments
         )
     page.violations = {int(row[0]): PastViolation(*row) for row in document["violations"]}
     page.seams = [int(seam) for seam in document["seams"]]
     _decode_ranks_and_quality(document, page)
     return page
+
+
+def _decode_exclusions(rows: list[list[Any]]) -> tuple[Exclusion, ...]:
+    return tuple(Exclusion(Span(first, last), *text) for first, last, *text in rows)
 
 
 def _decode_ranks_and_quality(document: dict[str, Any], page: Ledger) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from slo_operator.api.status import Violation
 from slo_operator.api.wire import parse_time
@@ -24,10 +25,33 @@ class PastViolation:
 
 
 @dataclass(frozen=True, slots=True)
+class Amendment:
+    """A period was closed again on request. The reason tells one request from another."""
+
+    at: int
+    reason: str
+    exclusions: tuple[Exclusion, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class ClosedPeriod:
     span: Span
     unit: str
     time_zone: str
     target: Target
     exclusions: tuple[Exclusion, ...]
+    """As it was first closed."""
     closed_at: int
+    amendments: tuple[Amendment, ...] = ()
+    """The oldest first."""
+
+    @property
+    def amended_exclusions(self) -> tuple[Exclusion, ...]:
+        return self.amendments[-1].exclusions if self.amendments else self.exclusions
+
+    def with_amendments(self, more: Iterable[Amendment]) -> ClosedPeriod:
+        """Of two with one reason, the earlier stands."""
+        by_reason: dict[str, Amendment] = {}
+        for amendment in sorted((*self.amendments, *more), key=lambda amendment: amendment.at):
+            by_reason.setdefault(amendment.reason, amendment)
+        return replace(self, amendments=tuple(by_reason.values()))

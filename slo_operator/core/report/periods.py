@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.wire import format_time
+from slo_operator.core.ledger.records import ClosedPeriod
 from slo_operator.core.spans import Span, round_out
-from slo_operator.core.windows import CalendarWindow
+from slo_operator.core.windows import CalendarWindow, find_zone
 
 _NAME = re.compile(r"(2[0-9]{3})-(?:([0-9]{2})|Q([1-4])|W([0-9]{2}))", re.IGNORECASE)
 
@@ -33,6 +34,10 @@ class Period:
                     return cls("quarter", date(int(year), 3 * int(quarter) - 2, 1))
                 return cls("month", date(int(year), int(month), 1))
         raise ValueError(f"{text!r} is no period: write a month, quarter or ISO week, as 2026-11, 2026-Q4, 2026-W48")
+
+    @classmethod
+    def of(cls, record: ClosedPeriod) -> Period:
+        return cls(record.unit, datetime.fromtimestamp(record.span.start, find_zone(record.time_zone)).date())
 
     @classmethod
     def last_month(cls, now: float) -> Period:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from slo_operator.api.durations import HOUR
@@ -50,6 +50,13 @@ class ReportedSLO:
     violations: Sequence[Violation] = ()
     status: Status = field(default_factory=Status)
     generation: int = 0
+    labels: Mapping[str, str] = field(default_factory=dict)
+    cluster: str = ""
+    """The context that it was read from, if one was named."""
+
+    @property
+    def full_name(self) -> str:
+        return "/".join(filter(None, (self.cluster, self.namespace, self.name)))
 
     def current_status(self, now: int) -> Status | None:
         """The status, if its figures are fresh and of today's spec."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
@@ -16,6 +15,7 @@ from slo_operator.core.maintenance import Exclusion
 from slo_operator.core.report.reported_slo import ReportedSLO
 from slo_operator.core.report.terms import Terms
 from slo_operator.core.spans import Span
+from slo_operator.core.windows import local_day
 
 FULL_COVERAGE = 0.99
 ENOUGH_COVERAGE = 0.9
@@ -69,15 +69,20 @@ class Counts:
         days: dict[Span, Spending] = {}
         for spending in self.spending:
             span = spending.span
-            day = _day_around((span.start + span.end) // 2, zone)
+            day = local_day((span.start + span.end) // 2, zone)
             key = day if span.seconds <= HOUR or span.within(day) == span else span
             days[key] = days.get(key, Spending(key, 0, Tally())).plus(spending)
         return sorted(days.values(), key=lambda spending: -spending.share)[:WORST_DAYS]
 
 
-def _day_around(moment: int, zone: ZoneInfo) -> Span:
-    midnight = datetime.combine(datetime.fromtimestamp(moment, zone), time(), zone)
-    return Span(int(midnight.timestamp()), int((midnight + timedelta(days=1)).timestamp()))
+@dataclass(frozen=True, slots=True)
+class ReportedAmendment:
+    at: int
+    reason: str
+    before: Statement | None
+    """The same time as it was reported until then. None in a composite, which is not on record."""
+    member: str = ""
+    """In a composite, the SLO that was amended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +98,9 @@ class Statement:
     """The maintenance that is still to come."""
     incident: Incident | None = None
     is_at_risk: bool = False
-    """The reported time is still going on, and the SLO or a member is violated or burning."""
+    """The reported time is still going on, and the SLO is violated or burning, or a member is outdated."""
+    amendments: tuple[ReportedAmendment, ...] = ()
+    """The oldest first."""
 
     @property
     def is_outdated(self) -> bool:

@@ -18,7 +18,7 @@ from slo_operator.core.problems import SLIOutOfRange
 from slo_operator.core.report.counting import count
 from slo_operator.core.report.periods import TimeRange
 from slo_operator.core.report.reported_slo import ReportedSLO, evaluated_span
-from slo_operator.core.report.statement import Attainment, Counts, Spending, Statement
+from slo_operator.core.report.statement import Attainment, Counts, ReportedAmendment, Spending, Statement
 from slo_operator.core.report.tail import unsaved_tail
 from slo_operator.core.report.terms import Terms, terms_of_period
 from slo_operator.core.spans import Span, merge, round_out
@@ -72,11 +72,25 @@ class Statements:
             return replace(statement, notes=(str(why),))
         if (reliability := counts.figures.reliability) and reliability.is_doubtful:
             notes = (describe_reliability(reliability)[1], *notes)
-        is_in_trouble = subject.is_in_trouble or any(m.is_outdated for m in self._members(subject, terms).values())
+        members = self._members(subject, terms)
+        is_in_trouble = subject.is_in_trouble or any(member.is_outdated for member in members.values())
         statement = replace(statement, counts=counts, is_at_risk=is_in_trouble and (reaches_now or counts.lacks_newest))
         if statement.is_at_risk and statement.attainment is not Attainment.MISSED and terms.is_calendar:
             notes += (OUTDATED if statement.is_outdated else AT_RISK,)
-        return replace(statement, notes=notes)
+        return replace(statement, notes=notes, amendments=self._amendments(subject, terms, members))
+
+    def _amendments(
+        self, subject: ReportedSLO, terms: Terms, members: Mapping[str, Statement]
+    ) -> tuple[ReportedAmendment, ...]:
+        found = [
+            ReportedAmendment(one.at, one.reason, None, one.member or name)
+            for name, member in members.items()
+            for one in member.amendments
+        ]
+        for amended in terms.amendments:
+            before = self._draw_up(subject, replace(terms, exclusions=amended.exclusions_before, amendments=()))
+            found.append(ReportedAmendment(amended.amendment.at, amended.amendment.reason, before))
+        return tuple(sorted(found, key=lambda amendment: amendment.at))
 
     def _members(self, subject: ReportedSLO, terms: Terms) -> dict[str, Statement]:
         """Each over the composite's time, which in another time zone is not the member's own period."""

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from slo_operator.core.budget import Target
 from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.ledger.records import ClosedPeriod
+from slo_operator.core.ledger.records import Amendment, ClosedPeriod
 from slo_operator.core.maintenance import Exclusion, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.report.periods import ReportedTime
@@ -27,11 +27,19 @@ class Terms:
     """The ledger has a record of this very period."""
     is_calendar: bool = True
     is_of_one_indicator: bool = True
+    amendments: tuple[AmendedTerms, ...] = ()
+    """Those that bear on this time, the oldest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class AmendedTerms:
+    amendment: Amendment
+    exclusions_before: tuple[Exclusion, ...]
 
 
 def terms_of_period(subject: ReportedSLO, period: ReportedTime, now: int) -> Terms | None:
     records = [
-        (key, record, period.span_in(find_zone(record.time_zone)))
+        (key, _amended(subject, record), period.span_in(find_zone(record.time_zone)))
         for key, ledger in subject.holdings.ledgers.items()
         for record in ledger.periods.values()
     ]
@@ -39,7 +47,8 @@ def terms_of_period(subject: ReportedSLO, period: ReportedTime, now: int) -> Ter
     records.sort(key=lambda found: found[1].closed_at)
     for key, record, span in records:
         if record.span == span:
-            return Terms(span, find_zone(record.time_zone), record.target, key, record.exclusions, is_closed=True)
+            terms = Terms(span, find_zone(record.time_zone), record.target, key, (), is_closed=True)
+            return _with_exclusions(terms, subject, [record])
     if nearby := [
         (key, record, span) for key, record, span in records if record.span.overlaps(span) and span.end < now
     ]:
@@ -50,12 +59,13 @@ def terms_of_period(subject: ReportedSLO, period: ReportedTime, now: int) -> Ter
             # The open rest of the time is in today's ledger.
             key = subject.objective.ledger_key or key
         is_continued = any(span.start < seam <= span.end for seam in subject.holdings.ledgers.get(key, Ledger()).seams)
-        terms = Terms(span, find_zone(record.time_zone), record.target, key, _exclusions(subject, key, span))
-        return replace(terms, is_of_one_indicator=len(keys | {key}) == 1 or is_continued)
+        terms = Terms(span, find_zone(record.time_zone), record.target, key, ())
+        terms = replace(terms, is_of_one_indicator=len(keys | {key}) == 1 or is_continued)
+        return _with_exclusions(terms, subject, _records(subject, terms))
     if (objective := subject.objective) is None:
         return None
-    span, key_now = period.span_in(objective.zone), objective.ledger_key
-    return Terms(span, objective.zone, objective.target, key_now, _exclusions(subject, key_now, span))
+    terms = Terms(period.span_in(objective.zone), objective.zone, objective.target, objective.ledger_key, ())
+    return _with_exclusions(terms, subject, _records(subject, terms))
 
 
 def terms_of_window(subject: ReportedSLO, objective: Objective, now: int) -> Terms:
@@ -71,10 +81,33 @@ def _planned(subject: ReportedSLO, ledger_key: str | None, span: Span) -> tuple[
     return tuple(exclusions(subject.maintenance, span)) if ledger_key else ()
 
 
-def _exclusions(subject: ReportedSLO, ledger_key: str | None, span: Span) -> tuple[Exclusion, ...]:
+def _amended(subject: ReportedSLO, record: ClosedPeriod) -> ClosedPeriod:
+    """After a change of indicator, a period is amended in the new ledger and reported from the old one."""
+    twins = (ledger.periods.get(record.span) for ledger in subject.holdings.ledgers.values())
+    return record.with_amendments(amendment for twin in twins if twin for amendment in twin.amendments)
+
+
+def _records(subject: ReportedSLO, terms: Terms) -> list[ClosedPeriod]:
+    ledger = subject.holdings.ledgers.get(terms.ledger_key or "") or Ledger()
+    return [_amended(subject, record) for record in ledger.periods.values() if record.span.overlaps(terms.span)]
+
+
+def _with_exclusions(terms: Terms, subject: ReportedSLO, records: list[ClosedPeriod]) -> Terms:
+    """Replay the amendments. Another unit of time lists only those that changed something in it."""
+    amendments = sorted(((one, r.span) for r in records for one in r.amendments), key=lambda pair: pair[0].at)
+    standing = {record.span: record for record in records}
+    found, listed = _exclusions(subject, terms, records), []
+    for amendment, span in amendments:
+        standing[span] = replace(standing[span], exclusions=amendment.exclusions)
+        before, found = found, _exclusions(subject, terms, list(standing.values()))
+        if terms.is_closed or found != before:
+            listed.append(AmendedTerms(amendment, before))
+    return replace(terms, exclusions=found, amendments=tuple(listed))
+
+
+def _exclusions(subject: ReportedSLO, terms: Terms, records: list[ClosedPeriod]) -> tuple[Exclusion, ...]:
     """Those on record, and today's MaintenanceWindows for the time that no record covers."""
-    ledger = subject.holdings.ledgers.get(ledger_key or "")
-    records: list[ClosedPeriod] = [r for r in ledger.periods.values() if r.span.overlaps(span)] if ledger else []
+    span, ledger_key = terms.span, terms.ledger_key
     found = {replace(e, span=e.span.within(span)) for r in records for e in r.exclusions if e.span.overlaps(span)}
     edges = [span.start, *(edge for closed in merge(r.span.within(span) for r in records) for edge in closed), span.end]
     for start, end in zip(edges[::2], edges[1::2], strict=True):

@@ -1,0 +1,82 @@
+"""`slo-operator history`."""
+
+from __future__ import annotations
+
+import re
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from slo_operator.cli.cluster import in_cluster, namespace_option, selector_option
+from slo_operator.cli.exit_status import ExitStatus
+from slo_operator.cli.options import Time, fail
+
+if TYPE_CHECKING:
+    from slo_operator.core.report.reported_slo import ReportedSLO
+    from slo_operator.core.spans import Span
+    from slo_operator.kube.client import Kube
+
+
+def _name(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    name = text and text.removeprefix("slo/")
+    if name is not None and not re.fullmatch("[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?", name):
+        raise click.BadParameter(f"{text!r} names no SLO: write it as slo/checkout")
+    return name
+
+
+@click.command("history")
+@click.argument("name", metavar="[slo/NAME]", required=False, callback=_name)
+@namespace_option
+@selector_option
+@click.option("--from", "start", type=Time(), help="Where the counts begin.  [default: the ledger's first hour]")
+@click.option("--to", "end", type=Time(), help="Where they end.  [default: the ledger's last hour]")
+@click.option("--step", type=click.Choice(["1h", "1d"]), default="1h", help="Days are those of the SLO's time zone.")
+@click.option("-o", "--output", type=click.Choice(["csv", "json"]), default="csv")
+def command(
+    name: str | None, namespace: str | None, selector: str, start: int | None, end: int | None, step: str, output: str
+) -> None:
+    """Print the bad and total events that the ledgers hold, maintenance included.
+
+    The exit status is 3 if no SLO has counts for the time.
+    """
+    from slo_operator.core.report.history import NoHistory, history_of
+    from slo_operator.core.spans import Span
+    from slo_operator.views.history import history_csv, history_json
+
+    if bool(name) == bool(selector):
+        raise click.UsageError("give slo/NAME or --selector, and not both")
+    wanted = Span(start or 0, int(time.time()) if end is None else end)
+    if wanted.seconds <= 0:
+        raise click.UsageError("--from must be before --to, which is now unless given")
+    subjects = in_cluster(lambda kube, scope: _read(kube, scope, name, selector, wanted), namespace)
+    if not subjects:
+        fail(f"There is no SLO {name or f'with the labels {selector}'} in this namespace.", ExitStatus.UNKNOWN)
+    histories = {}
+    for subject in subjects:
+        try:
+            histories[subject.namespace, subject.name] = history_of(subject, wanted, by_day=step == "1d")
+        except NoHistory as why:
+            click.echo(f"{subject.namespace}/{subject.name}: {why}", err=True)
+    click.echo({"csv": history_csv, "json": history_json}[output](histories).encode(), nl=False)
+    if not histories:
+        raise SystemExit(ExitStatus.UNKNOWN)
+
+
+async def _read(kube: Kube, scope: str | None, name: str | None, selector: str, wanted: Span) -> list[ReportedSLO]:
+    from slo_operator.api import names
+    from slo_operator.core.report.reported_slo import LedgerContents, ReportedSLO
+    from slo_operator.kube.ledger_reading import read_holdings, subject_of
+    from slo_operator.kube.objects import Key
+    from slo_operator.kube.slos import StoredSLO
+
+    slos = {slo.key: slo for slo in map(StoredSLO.of, await kube.list(names.SLO, scope, selector))}
+    keys = [Key(str(scope), name)] if name else sorted(slos)
+    holdings = await read_holdings(kube, scope, wanted, only=set(keys))
+    return [
+        subject_of(slos[key], holdings.get(key, LedgerContents()), ())
+        if key in slos
+        else ReportedSLO(*key, None, holdings[key])
+        for key in keys
+        if key in slos or key in holdings
+    ]

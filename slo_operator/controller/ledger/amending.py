@@ -1,0 +1,64 @@
+"""Acts on the amend annotation. The ledger says whether that is done, so a restart or a restore repeats nothing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from slo_operator.api import names
+from slo_operator.controller.cache.cluster import StoredMaintenance
+from slo_operator.controller.events import EventRecorder
+from slo_operator.controller.state import AcceptedSpec, SLOState
+from slo_operator.core.maintenance import Maintenance
+from slo_operator.core.report.amend_request import AmendRefused, AmendRequest
+from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.periods import amend_period
+from slo_operator.kube.client import Kube
+from slo_operator.kube.slos import StoredSLO
+
+
+@dataclass(frozen=True)
+class AmendStep:
+    kube: Kube
+    events: EventRecorder
+
+    async def amend(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, now: int, seconds: float) -> bool:
+        """Return False if there is more to read than these seconds allowed. Raises Problem if the backend fails."""
+        annotation = stored.annotations.get(names.AMEND_ANNOTATION)
+        if annotation is None:
+            slo.refused_amendment = None
+            return True
+        try:
+            return await self._apply(AmendRequest.of(annotation), slo, stored, accepted, now, seconds)
+        except AmendRefused as why:
+            if annotation != slo.refused_amendment:
+                slo.refused_amendment = annotation
+                message = f"{names.AMEND_ANNOTATION}: {why}."
+                await self.events.record(names.SLO, slo.key, slo.uid, "AmendRefused", message, is_warning=True)
+            return True
+
+    async def _apply(
+        self, request: AmendRequest, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, now: int, seconds: float
+    ) -> bool:
+        if not (slo.ledger and (events := accepted.objective.indicator.events)):
+            raise AmendRefused("a composite or metricQuery has no ledger: amend a composite's members")
+        if slo.ledger.is_read_only:
+            raise AmendRefused("a later release wrote this ledger, so it is left untouched")
+        evaluator = slo.ledger.evaluator
+        if (record := request.pending_in(evaluator.ledger.periods.values())) is None:
+            return True
+        maintenance, reader = await self._maintenance_of(stored), evaluator.reader(accepted.datasource, events, now)
+        async with slo.interruptible():
+            if not await amend_period(evaluator, record, request.reason, reader, maintenance, TimeBudget(seconds)):
+                return False
+        is_same = evaluator.ledger.periods[record.span].amended_exclusions == record.amended_exclusions
+        message = f"{request.period} was closed again with today's MaintenanceWindows."
+        if is_same:
+            message += " They change nothing in it. Apply the missing one, and then amend with another reason."
+        await self.events.record(names.SLO, slo.key, slo.uid, "PeriodAmended", message, is_warning=is_same)
+        return True
+
+    async def _maintenance_of(self, stored: StoredSLO) -> list[Maintenance]:
+        """Not from the cache: a window that was applied just before the annotation may not have reached it."""
+        listed = await self.kube.list(names.MAINTENANCE_WINDOW, stored.key.namespace)
+        windows = (StoredMaintenance.of(raw).compiled for raw in listed)
+        return [w for w in windows if isinstance(w, Maintenance) and w.selects(stored.key.namespace, stored.labels)]

@@ -1,0 +1,62 @@
+"""A report as a customer gets it. Statements are built anew from what may be shown, so a new field stays out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from slo_operator.api.status import Incident
+from slo_operator.core.figures import Figures
+from slo_operator.core.maintenance import Exclusion
+from slo_operator.core.report.fleet import AskedCluster, Fleet
+from slo_operator.core.report.reported_slo import ReportedSLO
+from slo_operator.core.report.statement import Statement
+from slo_operator.core.report.statements import AT_RISK, OUTDATED
+from slo_operator.core.spans import merge
+
+
+def for_customer(statements: Sequence[Statement], fleet: Fleet) -> tuple[list[Statement], Fleet]:
+    unanswered = tuple(AskedCluster("", "It did not answer.") for _ in fleet.unanswered)
+    return [_redacted(one, number) for number, one in enumerate(statements, 1)], Fleet(unanswered)
+
+
+def _redacted(statement: Statement, number: int) -> Statement:
+    objective, terms, counts, incident = (
+        statement.subject.objective,
+        statement.terms,
+        statement.counts,
+        statement.incident,
+    )
+    title = " ".join(((objective and objective.spec.description) or "").split()) or f"Objective {number}"
+    return Statement(
+        ReportedSLO("", title, None),
+        terms and replace(terms, exclusions=_nameless(terms.exclusions), amendments=()),
+        counts and replace(counts, figures=_without_names(counts.figures)),
+        statement.violations,
+        _notes(statement),
+        _nameless(statement.excluded),
+        _nameless(statement.planned),
+        incident and Incident(since=incident.since, spent=incident.spent),
+        statement.is_at_risk,
+        tuple(
+            replace(one, reason="", before=one.before and _redacted(one.before, number), member="")
+            for one in statement.amendments
+        ),
+    )
+
+
+def _nameless(exclusions: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
+    return tuple(Exclusion(span, "", "") for span in merge(exclusion.span for exclusion in exclusions))
+
+
+def _without_names(figures: Figures) -> Figures:
+    return replace(figures, groups=None, excluded=figures.excluded and replace(figures.excluded, windows=()))
+
+
+def _notes(statement: Statement) -> tuple[str, ...]:
+    """The others name series, members and objects."""
+    if statement.counts is None:
+        return ("There are no figures for this time.",)
+    reliability = statement.counts.figures.reliability
+    doubt = ["Some measurements can be read in more than one way."] * bool(reliability and reliability.is_doubtful)
+    return (*doubt, *(note for note in statement.notes if note in (AT_RISK, OUTDATED)))
