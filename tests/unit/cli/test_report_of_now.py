@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import pytest
 
@@ -15,6 +16,7 @@ from slo_operator.core.spans import Span
 from slo_operator.kube.ledger_reading import objective_of, subject_of
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.views.burn_down import burn_down
+from tests.support.shop import Shop
 from tests.support.stored import at, current_status, hourly_ledger, stored, stored_pages, stored_slo
 
 NOW, SAVED, DECEMBER = at("2025-12-16T03:00"), at("2025-12-16"), at("2025-12-01")
@@ -54,6 +56,10 @@ def test_the_unsaved_hours_come_from_the_status(items, window, flags):
     assert item["status"]["window"]["coverage"] == 100
     worst = item["worstHours"][0]
     assert (worst["start"], worst["end"], worst["events"]["bad"]) == (format_time(SAVED), format_time(NOW), 9000)
+
+
+def test_a_total_outage_may_have_a_few_more_errors_than_events(items):
+    assert items(saved(web(bad=10_050)), *THIS_MONTH)["web"]["status"]["events"] == {"bad": 10_410, "total": 370_000}
 
 
 def test_maintenance_in_the_saved_and_the_unsaved_hours_is_left_out_once(items):
@@ -143,3 +149,16 @@ def test_an_ongoing_incident_is_in_every_format_as_text_but_not_in_a_past_period
         text = report(objects, *THIS_MONTH, "-o", output).stdout
         assert f"route={route}: 96% of the excess bad events, in 8.1% of the traffic" in text
         assert "since 16 Dec 2025, 02:00. It has spent 12.4%" in text
+
+
+@pytest.mark.parametrize("window", ["month", "30d", "1d"])
+def test_an_outage_that_the_operator_has_counted_but_not_saved_is_reported(monkeypatch, window):
+    shop = Shop(monkeypatch, window, Span(at("2025-12-02T02:10"), at("2025-12-02T02:20")), errors=200)
+    pages = [raw for (kind, _), raw in shop.cluster.objects.items() if kind is names.LEDGER]
+    shop.now = at("2025-12-02T02:26")
+    shop.reconcile()
+    assert pages == [raw for (kind, _), raw in shop.cluster.objects.items() if kind is names.LEDGER]
+    (item,) = json.loads(shop.report("json", "2025-12"))["items"]
+    assert item["status"]["events"] == {"bad": 200, "total": (shop.now - DECEMBER) / 3}
+    assert (item["attainment"], item["countedThrough"]) == ("Met so far", format_time(shop.now))
+    assert item["status"].get("incident") == shop.cluster.slo["status"].get("incident")
