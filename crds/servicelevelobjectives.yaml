@@ -300,7 +300,7 @@ spec:
                 items:
                   maxLength: 128
                   type: string
-                maxItems: 8
+                maxItems: 32
                 type: array
               absentAfter:
                 description: How long the total series may be missing before the SLO counts as blind.

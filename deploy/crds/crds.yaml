@@ -654,7 +654,7 @@ spec:
                 items:
                   maxLength: 128
                   type: string
-                maxItems: 8
+                maxItems: 32
                 type: array
               indicator:
                 description: What is measured. Set exactly one kind.

@@ -75,7 +75,7 @@ class ObjectiveSpec(SpecModel):
     """PromQL that gives one SLI between 0 and 1. {{window}} stands for the window and for each alert range.
     Set this or indicator."""
     indicator: IndicatorSpec | None = None
-    group_by: Annotated[list[LabelName], Field(max_length=8)] | None = None
+    group_by: Annotated[list[LabelName], Field(max_length=32)] | None = None
     """Label names. Each group gets its own budget and alerts. The phase follows the total."""
     absent_after: Annotated[str, Field(max_length=32), duration_between("1s", "400d")] = "10m"
     """How long the total series may be missing before the SLO counts as blind."""

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
+from pathlib import Path
+
 import click
 
 from slo_operator.cli.exit_status import ExitStatus
+from slo_operator.cli.options import Time, backend_options, datasource_configs
 from slo_operator.cli.wording import counted
 
 
@@ -33,11 +37,25 @@ def _check_window(context: click.Context, parameter: click.Parameter, window: st
     help="Also keep the labels that existing Alertmanager routes match on, such as sloth_severity.",
 )
 @click.option("--shadow", is_flag=True, help="Turn all alerts off, for running beside the old tool.")
-def command(files: tuple[str, ...], window: str, keep_alert_labels: bool, shadow: bool) -> None:
+# A variable that is set for other commands must not make this one ask a backend.
+@partial(backend_options, from_environment=False)
+@click.option("--at", type=Time(), help="The instant to compare at, such as 2026-11-30T12:00:00Z.  [default: now]")
+def command(
+    files: tuple[str, ...],
+    window: str,
+    keep_alert_labels: bool,
+    shadow: bool,
+    prometheus_url: str | None,
+    config: Path | None,
+    at: int | None,
+) -> None:
     """Convert the SLOs of Sloth, Pyrra and OpenSLO.
 
     FILE is a file, a folder, or - for standard input. Whatever cannot carry over is named on standard error
     and makes the exit status 1. The rest is still converted.
+
+    With --prometheus-url or --config, each original query is run beside its new SLO, and both figures go to
+    standard error. The exit status is then 3 if all carried over but a figure is missing.
 
     \b
     To try the result beside the old tool:
@@ -46,16 +64,27 @@ def command(files: tuple[str, ...], window: str, keep_alert_labels: bool, shadow
     from slo_operator.manifests.documents import read_documents
     from slo_operator.manifests.importers.convert import import_documents
     from slo_operator.manifests.importers.draft import Options
+    from slo_operator.manifests.importers.report import summarized
 
+    configs = datasource_configs(config, prometheus_url) if prometheus_url or config else None
+    if at is not None and configs is None:
+        raise click.UsageError("--at is the time of a comparison: give --prometheus-url or --config too")
     imported = import_documents(read_documents(files), Options(window, keep_alert_labels, shadow))
     # Bytes, because kubectl reads UTF-8 whatever the terminal's encoding is.
     click.echo("---\n".join(imported.manifests).encode(), nl=False)
-    for remark in imported.remarks:
+    for remark in summarized(imported.remarks):
         click.echo(remark, err=True)
+    status = ExitStatus.YES
+    if configs is not None and imported.manifests:
+        from slo_operator.cli.comparison import compare
+
+        for comparison in compare(imported, configs, at):
+            click.echo(comparison.line, err=True)
+            status = status if comparison.is_known else ExitStatus.UNKNOWN
     if imported.manifests:
         rest = "" if imported.is_complete else " Not everything carried over: see above."
         click.echo(f"Converted {counted(len(imported.manifests), 'SLO')}.{rest}", err=True)
     else:
         why = "See above." if imported.remarks else "The input holds no document."
         click.echo(f"Converted no SLO. {why}", err=True)
-    raise SystemExit(ExitStatus.YES if imported.is_complete else ExitStatus.NO)
+    raise SystemExit(status if imported.is_complete else ExitStatus.NO)

@@ -58,10 +58,11 @@ def labels(context: click.Context, parameter: click.Parameter, values: tuple[str
     return {name: value for name, _, value in pairs}
 
 
-def backend_options(command: F) -> F:
+def backend_options(command: F, *, from_environment: bool = True) -> F:
     file = click.Path(dir_okay=False, path_type=Path)
-    command = option("--config", type=file, help="A file of datasources, with credentials and limits.")(command)
-    return option("--prometheus-url", metavar="URL", help="The address of the default datasource.")(command)
+    add: Callable[..., Callable[[F], F]] = option if from_environment else click.option
+    command = add("--config", type=file, help="A file of datasources, with credentials and limits.")(command)
+    return add("--prometheus-url", metavar="URL", help="The address of the default datasource.")(command)
 
 
 def datasource_configs(

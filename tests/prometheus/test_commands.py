@@ -1,6 +1,7 @@
 """`evaluate`, `validate` and `import`, as users run them against a Prometheus."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -146,6 +147,23 @@ def test_an_imported_slo_has_the_budget_of_the_original_query(prometheus, form):
     assert imported == pytest.approx(original, abs=0.1)
     # Two queries that both match nothing would agree as well.
     assert original == pytest.approx(100 * (1 - form.error_ratio / 0.005), abs=0.1)
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_import_prints_the_figure_of_the_original_query_beside_the_new_one(url, form):
+    short = yaml.safe_dump(form.definition).replace("window: 2w", "window: 2h").replace("duration: 4w", "duration: 2h")
+    short = short.replace("count: 28", "count: 2").replace("unit: Day", "unit: Hour")
+    result = run("import", "--window", "2h", "--prometheus-url", url, "--at", format_time(NOW), stdin=short)
+    ((original, new),) = re.findall(r"SLI over 2h: original ([\d.]+)%, new ([\d.]+)%", result.stderr)
+    assert (result.exit_code, float(new)) == (0, pytest.approx(100 * (1 - form.error_ratio), abs=0.01))
+    assert form.kind == "timeSlices" or float(original) == pytest.approx(float(new), abs=0.01)
+
+
+def test_import_exits_3_and_still_converts_when_the_queries_find_nothing(url):
+    definition = pyrra({"bool_gauge": {"metric": "misspelt"}}, window="1h")
+    result = run("import", "--prometheus-url", url, stdin=yaml.safe_dump(definition))
+    assert (result.exit_code, yaml.safe_load(result.stdout)["metadata"]) == (3, {"name": "api"})
+    assert "original no figure (no data), new no figure" in result.stderr
 
 
 def test_an_imported_slo_on_a_native_histogram_has_the_budget_of_the_original_query():

@@ -3,9 +3,10 @@
 import pytest
 
 from slo_operator.core.promql import Template
-from tests.support.promtool import answer, counter
+from slo_operator.manifests.importers.replay import part_and_total
+from tests.support.promtool import PAGE, answer, counter, firings, render, requests
 from tests.unit.manifests.forms import rate, raw
-from tests.unit.manifests.samples import ERRORS, TOTAL, Import, events, openslo, ratio_metric, sloth
+from tests.unit.manifests.samples import ERRORS, TOTAL, Import, events, openslo, pyrra, ratio_metric, sloth
 
 NO_RULES = "groups: []"
 END = 70 * 60
@@ -148,3 +149,51 @@ def test_a_slice_is_judged_by_all_of_its_minutes(sli, target, verdict):
     definition = openslo(sli, {"timeSliceTarget": target, "timeSliceWindow": "1h"}, budgetingMethod="Timeslices")
     query = Template.parse(Import(definition).spec["indicator"]["timeSlices"]["query"]).over(3600)
     assert [value for _, value in answer(NO_RULES, SERIES, query, END)] == [verdict]
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        sloth(events(*(f"sum_over_time({name}[{{{{.window}}}}:{{{{.window}}}}])" for name in ("broken", "one")))),
+        raw("avg_over_time(broken[{{.window}}:{{.window}}])"),
+        sloth(events(*(f"sum({name} - {name} offset {{{{.window}}}})" for name in (BAD, "hits_total")))),
+    ],
+    ids=["a step", "a step in a raw ratio", "an offset"],
+)
+def test_the_window_is_five_minutes_wherever_it_stands_in_a_sampled_query(definition):
+    assert error_ratio(definition) == pytest.approx(0.25)
+
+
+def test_a_boundary_is_found_as_prometheus_3_spells_it():
+    errors = f"""{rate("took_count")} - {rate('took_bucket{le="2"}')} + {rate("lost_total")}"""
+    series = {"took_count": counter((70, 100)), 'took_bucket{le="2.0"}': counter((70, 95)), "lost_total": [0] * 71}
+    query = Template.parse(Import(sloth(events(errors, rate("took_count")))).spec["indicator"]["expression"]["errors"])
+    assert [value for _, value in answer(NO_RULES, series, query.over(3600), END)] == [pytest.approx(300)]
+
+
+def test_a_page_has_the_values_that_its_templates_read():
+    sides = (
+        rate(side).replace("sum", "sum without (code) ") for side in ('requests_total{code="500"}', "requests_total")
+    )
+    labels = {"route": "{{ $labels.team }}-{{ $labels.site }}"}
+    (slo,) = Import(sloth(events(*sides), labels={"team": "pay"}, alerting={"labels": labels})).manifests
+    series = requests((20, 1), labels=',site="eu"') | requests((20, 0), labels=',site="us"')
+    assert firings(render(slo), series).one(PAGE).labels["route"] == "pay-eu"
+
+
+ORIGINALS = {
+    "a mean of ratios": (sloth(), 0.25),
+    "series against a number": (sloth(events("1 - canary + on () group_left () broken", "2")), 0.125),
+    "good events": (openslo(ratio_metric(True, good='sum(hits_total{code="200"})', total="sum(hits_total)")), 0.75),
+    "over the whole window": (pyrra({"bool_gauge": {"metric": "broken"}}), 0.25),
+}
+
+
+@pytest.mark.parametrize(("definition", "share"), ORIGINALS.values(), ids=ORIGINALS)
+def test_the_original_queries_give_the_old_tools_figure(definition, share):
+    (original,) = Import(definition).originals
+    part, total = (
+        over_the_hour(query if original.spans_the_window else f"sum_over_time({query}[{{{{window}}}}:1m])")
+        for query in part_and_total(original)
+    )
+    assert part / total == pytest.approx(share)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import Document, documents_in
 from slo_operator.manifests.findings import Finding
-from slo_operator.manifests.formats import Format, foreign_format
+from slo_operator.manifests.formats import Format
 from slo_operator.manifests.importers import pyrra, sloth
 from slo_operator.manifests.importers.draft import Draft, Options, Run
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.openslo import slos as openslo
-from slo_operator.manifests.importers.openslo.catalog import SUPPORTING_KINDS, Catalog
+from slo_operator.manifests.importers.openslo.catalog import Catalog, supporting_kind
+from slo_operator.manifests.importers.original import OriginalQueries
+from slo_operator.manifests.importers.recognition import format_of, why_not_read
 from slo_operator.manifests.importers.report import Gravity, Remark
 from slo_operator.manifests.load import load_documents
 from slo_operator.manifests.sources import Source
@@ -25,6 +27,8 @@ class Imported:
     manifests: list[str]
     """One YAML document for each SLO."""
     remarks: list[Remark]
+    originals: Mapping[tuple[str, str], OriginalQueries] = field(default_factory=dict)
+    """By the new SLO's namespace and name. A composite has none."""
 
     @property
     def is_complete(self) -> bool:
@@ -35,7 +39,7 @@ def import_documents(documents: Iterable[Document | Finding], options: Options) 
     run = Run(options)
     definitions, supporting = _sorted_out(documents, run)
     catalog = Catalog(supporting)
-    manifests = []
+    manifests, originals = [], {}
     fully_read: dict[int, Field] = {}
     for root in definitions:
         earlier = len(run.report.remarks)
@@ -43,6 +47,8 @@ def import_documents(documents: Iterable[Document | Finding], options: Options) 
             for draft in _drafts(root, run, catalog):
                 if text := _checked(draft, run):
                     manifests.append(text)
+                    if draft.measure.original:
+                        originals[draft.identity.namespace or "default", draft.identity.name] = draft.measure.original
         used = catalog.take_lately_used()
         # A refused SLO may have read only half of an object that it refers to.
         if all(remark.gravity is not Gravity.REFUSAL for remark in run.report.remarks[earlier:]):
@@ -50,9 +56,9 @@ def import_documents(documents: Iterable[Document | Finding], options: Options) 
     for root in catalog.unused():
         run.report.note(root, f"skipped: no converted SLO takes anything from this {root.document.text('kind')}")
     for root in (*definitions, *fully_read.values()):
-        for field, meant in root.unread():
-            run.report.loss(field, f"unknown field: did you mean {meant}?" if meant else "has no counterpart here")
-    return Imported(manifests, sorted(set(run.report.remarks)))
+        for unknown, meant in root.unread():
+            run.report.loss(unknown, f"unknown field: did you mean {meant}?" if meant else "has no counterpart here")
+    return Imported(manifests, sorted(set(run.report.remarks)), originals)
 
 
 def _sorted_out(documents: Iterable[Document | Finding], run: Run) -> tuple[list[Field], list[Field]]:
@@ -62,17 +68,20 @@ def _sorted_out(documents: Iterable[Document | Finding], run: Run) -> tuple[list
     for document in documents:
         if isinstance(document, Finding):
             run.report.refusal(document)
-        elif (tool := foreign_format(document)) is None:
+        elif (tool := format_of(document)) is None:
+            if reason := why_not_read(document):
+                run.report.refusal(Field.root(document).finding(reason))
+                continue
             what = " ".join(filter(None, map(document.text, ("apiVersion", "kind")))) or "this document"
             run.report.note(Field.root(document), f"skipped: {what} is no SLO of Sloth, Pyrra or OpenSLO")
         elif not document.is_ambiguous:
-            supports = tool is Format.OPENSLO and document.text("kind") in SUPPORTING_KINDS
+            supports = tool is Format.OPENSLO and supporting_kind(document)
             (supporting if supports else definitions).append(Field.root(document))
     return definitions, supporting
 
 
 def _drafts(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
-    match foreign_format(root.document):
+    match format_of(root.document):
         case Format.SLOTH:
             return sloth.convert(root, run)
         case Format.PYRRA:

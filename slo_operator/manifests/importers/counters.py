@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from decimal import Decimal
 from typing import Literal
 
 from slo_operator.core.promql import Matcher, Selector, tree
+from slo_operator.manifests.importers.boundaries import boundary_in, in_every_spelling
 from slo_operator.manifests.importers.draft import DraftIndicator
 
 Side = Literal["errors", "good"]
-
-_BOUND = re.compile(r"[0-9]{1,15}(\.[0-9]{1,15})?([eE][-+]?[0-9]{1,2})?")
-# How people match both spellings of a whole bound: 1(\.0)?, 1|1.0
-_EITHER_SPELLING = re.compile(r"([0-9]+)(?:\((?:\?:)?\\?\.0\)\?|\|\1\\?\.0)")
 
 
 def summed_counter(node: tree.Node) -> Selector | None:
@@ -27,25 +22,43 @@ def summed_counter(node: tree.Node) -> Selector | None:
 
 
 def counter_measure(side: Side, part: Selector, total: Selector, group_by: tuple[str, ...]) -> DraftIndicator:
-    bound = _bound(part)
-    if side == "good" and bound and part.name.endswith("_bucket"):
+    if side == "good" and is_bucket_of(part, total):
         histogram = _without_bound(part).renamed(part.name.removesuffix("_bucket"))
-        count = histogram.renamed(f"{histogram.name}_count")
-        last_bucket = _without_bound(part).where(Matcher("le", "=", "+Inf"))
-        if total.canonical() in (count.canonical(), last_bucket.canonical()):
-            return DraftIndicator("latency", {"histogram": str(histogram), "threshold": bound}, group_by)
+        return DraftIndicator("latency", {"histogram": str(histogram), "threshold": _bound(part)}, group_by)
     return DraftIndicator(
         "ratio", {side: str(_in_both_spellings(part)), "total": str(_in_both_spellings(total))}, group_by
     )
 
 
+def is_bucket_of(part: Selector, total: Selector) -> bool:
+    return part.name.endswith("_bucket") and bool(_bound(part)) and is_same_count(_count_of(part), total)
+
+
+def is_same_count(one: Selector, other: Selector) -> bool:
+    return _as_count(one).canonical() == _as_count(other).canonical()
+
+
+def is_among(part: Selector, whole: Selector) -> bool:
+    """Whether every event of the part is one of the whole's."""
+    whole = _as_count(whole)
+    if part.name.endswith("_bucket") and _bound(part) and whole.name.endswith("_count"):
+        part = _count_of(part)
+    return part.name == whole.name and set(whole.matchers) <= set(part.matchers)
+
+
+def _as_count(selector: Selector) -> Selector:
+    """A histogram's last bucket is its count."""
+    is_last = {Matcher("le", "=", "+Inf"), Matcher("le", "=~", r"\+Inf")} & set(selector.matchers)
+    return _count_of(selector) if is_last and selector.name.endswith("_bucket") else selector
+
+
+def _count_of(bucket: Selector) -> Selector:
+    return _without_bound(bucket).renamed(f"{bucket.name.removesuffix('_bucket')}_count")
+
+
 def _bound(selector: Selector) -> str | None:
-    match [matcher for matcher in selector.matchers if matcher.name == "le"]:
-        case [Matcher(_, "=" | "=~", value)] if _BOUND.fullmatch(value):
-            return f"{Decimal(value).normalize():f}"
-        case [Matcher(_, "=~", value)] if either := _EITHER_SPELLING.fullmatch(value):
-            return either[1]
-    return None
+    matchers = [matcher for matcher in selector.matchers if matcher.name == "le"]
+    return boundary_in(matchers[0]) if len(matchers) == 1 else None
 
 
 def _without_bound(selector: Selector) -> Selector:
@@ -53,8 +66,4 @@ def _without_bound(selector: Selector) -> Selector:
 
 
 def _in_both_spellings(selector: Selector) -> Selector:
-    """Prometheus 2 stores le="1" as it is, and Prometheus 3 as le="1.0"."""
-    bound = _bound(selector)
-    if not bound or not bound.isdigit() or any(m.name == "le" and "e" in m.value for m in selector.matchers):
-        return selector
-    return _without_bound(selector).where(Matcher("le", "=~", rf"{bound}(\.0)?"))
+    return Selector(selector.name, tuple(map(in_every_spelling, selector.matchers)))

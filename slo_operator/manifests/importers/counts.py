@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.promql import tree
 from slo_operator.core.promql.fallbacks import COUNTS, PROPORTIONAL, RATES, constant, is_constant
@@ -34,8 +35,18 @@ def calls(node: tree.Node, *functions: str) -> bool:
 
 
 def with_range(node: tree.Node, old: str, new: str) -> tree.Node:
+    """The window is also replaced where it is a subquery's step, an offset or a number. A fixed duration is not."""
+
     def change(part: tree.Node) -> tree.Node:
-        return replace(part, range=new) if isinstance(part, tree.Ranged) and part.range == old else part
+        if isinstance(part, tree.Ranged) and part.range == old:
+            part = replace(part, range=new)
+        if old != WINDOW_PLACEHOLDER:
+            return part
+        if isinstance(part, tree.Number) and old in part.text:
+            return tree.Number(part.text.replace(old, f"{parse_duration(new):.15g}"))
+        if isinstance(part, tree.Subquery) and part.step == old:
+            part = replace(part, step=new)
+        return replace(part, timing=part.timing.replace(old, new)) if isinstance(part, tree.Ranged) else part
 
     return tree.rewrite(node, change)
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 from slo_operator.api import names
 from slo_operator.api.fields import LABEL_NAME_PATTERN
 from slo_operator.core.alerts.objects import is_tracking_label
 from slo_operator.core.validation.mistakes import show
 from slo_operator.manifests.importers.fields import Field, Refusal
+from slo_operator.manifests.importers.original import OriginalQueries
 from slo_operator.manifests.importers.report import Gravity, Report
 from slo_operator.manifests.metadata import IGNORED_FIELDS, as_name, is_label_key, is_label_value
 
@@ -29,6 +30,8 @@ _OWNERSHIP_ANNOTATION = re.compile(
     r"|config\.k8s\.io/owning-inventory|kapp\.k14s\.io/(identity|original.*)|objectset\.rio\.cattle\.io/.*"
 )
 _LEFT_OUT = "left out: it marks the old object as a deployment tool's own"
+
+_Section = TypeVar("_Section", "Alerts", "DraftAlert")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class DraftIndicator:
     """The total is empty at times by design."""
     forgives_idle_time: bool = False
     """The old queries took a time without events for an outage, and this indicator does not."""
+    original: OriginalQueries | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,17 @@ class Alerts:
     page: DraftAlert = DraftAlert()
     ticket: DraftAlert = DraftAlert()
     absent: DraftAlert = DraftAlert()
+
+    def with_texts(self, change: Callable[[str], str]) -> Alerts:
+        """Change the value of every label and annotation."""
+
+        def changed(section: _Section) -> _Section:
+            labels, annotations = (
+                {k: change(v) for k, v in one.items()} for one in (section.labels, section.annotations)
+            )
+            return replace(section, labels=labels, annotations=annotations)
+
+        return replace(changed(self), page=changed(self.page), ticket=changed(self.ticket), absent=changed(self.absent))
 
     def to_wire(self, shadow: bool) -> dict[str, object]:
         # Whoever turned both burn alerts off does not want ours for a violation either.

@@ -7,14 +7,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from slo_operator.api.durations import parse_duration
-from slo_operator.core.promql import Matcher, PromQLError, Selector
+from slo_operator.api.names import WINDOW_PLACEHOLDER
+from slo_operator.core.promql import Matcher, PromQLError, Selector, tree
 from slo_operator.core.promql.regexes import matches
 from slo_operator.core.validation.spellings import respell_duration
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.counters import counter_measure
 from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
+from slo_operator.manifests.importers.original import OriginalQueries
 from slo_operator.manifests.importers.report import Report
+from slo_operator.manifests.importers.sampling import binary
+from slo_operator.manifests.importers.templates import with_labels_kept
 
 _PROPAGATED = "pyrra.dev/"
 _DEFAULT_ALERT_NAME = "ErrorBudgetBurn"
@@ -26,16 +30,21 @@ _NOT_NEEDED = {
 
 
 def convert(root: Field, run: Run) -> Iterator[Draft]:
-    root["apiVersion"].choice("pyrra.dev/v1alpha1")
-    root["kind"].choice("ServiceLevelObjective")
-    root.settle("status")
+    # Pyrra's file mode takes any header, or none.
+    if root["apiVersion"].text().startswith(_PROPAGATED):
+        root["apiVersion"].choice("pyrra.dev/v1alpha1")
+        root["kind"].choice("ServiceLevelObjective")
+    root.settle("kind", "status")
     metadata, spec = root["metadata"], root["spec"].required()
     kind = spec["indicator"].one_of("ratio", "latency", "latencyNative", "bool_gauge")
     indicator = spec["indicator"][kind]
     total = _selector(indicator if kind == "bool_gauge" else indicator["total"])
     measure = _measure(kind, indicator, total, run.report)
+    measure = replace(measure, original=_original(kind, indicator, total, measure.group_by))
     percent, window = draft.percent_in(spec["target"], run.report), _duration(spec["window"])
     alerts = _alerts(spec["alerting"], metadata, run.report)
+    on_series = {**alerts.labels, **{m.name: m.value for m in total.matchers if m.op == "="}}
+    measure, alerts = with_labels_kept(measure, alerts, on_series, metadata, run.report)
     if run.options.keep_alert_labels:
         alerts = _as_pyrra_labels_them(alerts, total, measure.group_by)
     for name, reason in _NOT_NEEDED.items():
@@ -63,6 +72,26 @@ def _measure(kind: str, indicator: Field, total: Selector, report: Report) -> Dr
         # Pyrra takes every histogram to be in seconds.
         threshold = str(parse_duration(threshold))
     return DraftIndicator("latency", {"histogram": str(total), "threshold": threshold, "native": True}, group_by)
+
+
+def _original(kind: str, indicator: Field, total: Selector, group_by: tuple[str, ...]) -> OriginalQueries:
+    def summed(selector: Selector, function: str = "increase") -> tree.Node:
+        call = tree.Call(function, (tree.VectorSelector(selector.name, selector.matchers, WINDOW_PLACEHOLDER),))
+        return tree.Aggregation("sum", (call,), "by" if group_by else "", group_by)
+
+    whole = summed(total)
+    if kind == "bool_gauge":
+        part, whole = summed(total, "sum_over_time"), summed(total, "count_over_time")
+    elif kind == "latencyNative":
+        limits = tree.Number("0"), tree.Number(str(parse_duration(_duration(indicator["latency"]))))
+        fraction, whole = tree.Call("histogram_fraction", (*limits, whole)), tree.Call("histogram_count", (whole,))
+        part = binary("*", binary(">=", fraction, tree.Number("0")), whole)
+    elif kind == "latency":
+        part = summed(_selector(indicator["success"]))
+    else:
+        errors = _selector(indicator["errors"])
+        part = summed(errors.where(*total.matchers) if errors.name == total.name else errors)
+    return OriginalQueries((part, whole), kind != "ratio", spans_the_window=True)
 
 
 def _errors_among(total: Selector, query: Field, report: Report) -> Selector:

@@ -9,11 +9,18 @@ from decimal import Decimal
 
 from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
-from slo_operator.core.promql import PromQLError, Template, tree
+from slo_operator.core.promql import PromQLError, Selector, Template, tree
 from slo_operator.core.promql.fallbacks import COUNTS, RATES, constant
-from slo_operator.core.promql.tokens import split
+from slo_operator.core.promql.tokens import Token, split
 from slo_operator.manifests.importers.additivity import is_additive, may_be_negative
-from slo_operator.manifests.importers.counters import Side, counter_measure, summed_counter
+from slo_operator.manifests.importers.counters import (
+    Side,
+    counter_measure,
+    is_among,
+    is_bucket_of,
+    is_same_count,
+    summed_counter,
+)
 from slo_operator.manifests.importers.counts import as_counts, calls, ranges_in, with_range
 from slo_operator.manifests.importers.draft import DraftIndicator
 from slo_operator.manifests.importers.evidence import is_outage_when_idle, only_while_seen
@@ -24,6 +31,8 @@ from slo_operator.manifests.importers.report import Report
 from slo_operator.manifests.importers.sampling import SAMPLED_RANGE, binary, known, samples, verdict
 
 _PLACEHOLDER = r"\{\{-?\s*\.?[wW]indow\s*-?\}\}"
+_EMPTIED = re.compile(r"\[\s*[]:]|<no value>|\boffset\s*(\)|$)")
+_UNRENDERED = re.compile(r"""\{\{-?\s*(\$?\.(Values|Release|Chart)\b|(include|template|printf?|tpl)\s|["`]\{\{)""")
 _OPPOSITE: dict[Side, Side] = {"errors": "good", "good": "errors"}
 
 
@@ -61,6 +70,7 @@ class Share:
 def parse_query(query: Field, report: Report) -> tree.Node:
     # In job:errors:rate{{.window}} or a label's value it picks a recording rule: the shortest is the one to sample.
     tokens = split(query.required().text())
+    _refuse_helms_traces(query, tokens)
     text = "".join(re.sub(_PLACEHOLDER, SAMPLED_RANGE, word) if kind == "string" else word for kind, word in tokens)
     text = re.sub(rf"(?<=\w){_PLACEHOLDER}", SAMPLED_RANGE, text)
     if text != "".join(token.text for token in tokens):
@@ -72,6 +82,17 @@ def parse_query(query: Field, report: Report) -> tree.Node:
         raise Refusal(query, f"{error}{', and an SLO written by hand' if may_be_metricsql else ''}") from None
     assert root is not None
     return tree.Call("vector", (root,)) if tree.is_scalar(root) else tree.unwrapped(root)
+
+
+def _refuse_helms_traces(query: Field, tokens: tuple[Token, ...]) -> None:
+    if _EMPTIED.search("".join('""' if kind == "string" else word for kind, word in tokens)):
+        raise Refusal(
+            query,
+            "a range is empty, as when Helm takes the placeholder {{.window}} for its own: "
+            'in the chart write {{ "{{.window}}" }}, and render it again',
+        )
+    if _UNRENDERED.search("".join(token.text for token in tokens)):
+        raise Refusal(query, "this is a Helm template: import what `helm template` makes of it")
 
 
 def quotient(errors: tree.Node, total: tree.Node) -> EventQueries | Share:
@@ -157,13 +178,27 @@ def counted(events: EventQueries) -> DraftIndicator | None:
     side, part, total = events.side, part_counts.node, total_counts.node
     group_by = _shared_grouping(events)
     if counter := summed_counter(total):
-        match part:
-            case tree.Binary("-", (minuend, rest)) if (whole := summed_counter(minuend)) and summed_counter(rest):
-                if whole.canonical() == counter.canonical():
-                    side, part = _OPPOSITE[side], rest
+        if (difference := _difference(part)) and is_same_count(difference[0], counter):
+            return counter_measure(_OPPOSITE[side], difference[1], counter, group_by)
         if part_counter := summed_counter(part):
             return counter_measure(side, part_counter, counter, group_by)
     return DraftIndicator("expression", {side: str(part), "total": str(total)}, group_by)
+
+
+def _difference(node: tree.Node) -> tuple[Selector, Selector] | None:
+    """Return the counters of `a - b`. A floor at zero changes nothing where b is among a."""
+    match _unguarded(node, 0):
+        case tree.Call("clamp_min" | "abs", (inner, *floor)) if all(constant(one) == 0 for one in floor):
+            found = _difference(inner)
+            return found if found and is_among(found[1], found[0]) else None
+        case tree.Aggregation("sum", (inner,)):
+            # Series that find no partner drop out of a difference, and each of a histogram's has one.
+            found = _difference(inner)
+            return found if found and "ignoring (le)" in str(inner) and is_bucket_of(found[1], found[0]) else None
+        case tree.Binary("-", operands):
+            whole, part = (summed_counter(_unguarded(operand, 0)) for operand in operands)
+            return (whole, part) if whole and part else None
+    return None
 
 
 def _sampled_events(events: EventQueries) -> DraftIndicator:

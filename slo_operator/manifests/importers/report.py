@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import groupby
 
 from slo_operator.manifests.findings import Finding
 from slo_operator.manifests.importers.fields import Field, Refusal
@@ -24,6 +26,23 @@ class Remark:
 
     def __str__(self) -> str:
         return str(replace(self.finding, message=f"{self.gravity}: {self.finding.message}"))
+
+
+def summarized(remarks: Iterable[Remark]) -> Iterator[Remark]:
+    """One for each that repeats. What needs mending keeps all its places."""
+    alike: dict[tuple[Gravity, str, str], list[Remark]] = {}
+    for remark in remarks:
+        name = re.sub(r"\[\d+\]", "", remark.finding.field).rpartition(".")[2]
+        alike.setdefault((remark.gravity, name, remark.finding.message), []).append(remark)
+    for first, *others in alike.values():
+        message = first.finding.message
+        if others and first.gravity is Gravity.NOTE:
+            message += f" ({len(others) + 1} times)"
+        elif others:
+            by_file = groupby((other.finding for other in others), key=lambda finding: finding.file)
+            places = (f"{file}:{','.join(str(one.line) for one in found)}" for file, found in by_file)
+            message += f" ({len(others) + 1} times, also at {' '.join(places)})"
+        yield replace(first, finding=replace(first.finding, message=message))
 
 
 @dataclass

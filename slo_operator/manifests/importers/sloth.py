@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic.alias_generators import to_camel
 
+from slo_operator.core.promql import tree
 from slo_operator.manifests.importers import draft
+from slo_operator.manifests.importers.boundaries import with_every_spelling
 from slo_operator.manifests.importers.caveats import with_caveats
 from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, Identity, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
+from slo_operator.manifests.importers.original import OriginalQueries
 from slo_operator.manifests.importers.queries import EventQueries, Share, measure, parse_query, quotient
 from slo_operator.manifests.importers.report import Report
+from slo_operator.manifests.importers.sampling import binary
+from slo_operator.manifests.importers.templates import with_labels_kept
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ def _draft(slo: Field, service: _Service, run: Run) -> Draft:
     percent = draft.percent_in(slo["objective"], run.report)
     labels = service.labels | draft.alert_labels(slo["labels"].entries(), run.report)
     alerts = _alerts(slo["alerting"], labels, name, service, run)
+    on_series = labels | _sloths_labels(service.name, name)
+    indicator, alerts = with_labels_kept(indicator, alerts, on_series, slo["alerting"], run.report)
     _name_plugins(slo["plugins"], run.report)
     owner = service.identity
     identity = Identity(
@@ -74,11 +81,24 @@ def _measure(sli: Field, spelled: Callable[[str], str], report: Report) -> Draft
         )
     source: EventQueries | Share
     if kind == "raw":
-        source = Share("errors", parse_query(sli["raw"][spelled("error_ratio_query")], report))
+        ratio = parse_query(sli["raw"][spelled("error_ratio_query")], report)
+        source = Share("errors", ratio)
     else:
         errors, total = (parse_query(sli["events"][spelled(name)], report) for name in ("error_query", "total_query"))
-        source = quotient(errors, total)
-    return with_caveats(measure(source), source, sli[kind], report)
+        source, ratio = quotient(errors, total), _divided(errors, total)
+    indicator = with_caveats(measure(source.changed(with_every_spelling)), source, sli[kind], report)
+    return replace(indicator, original=OriginalQueries((ratio,), part_is_good=False))
+
+
+def _divided(errors: tree.Node, total: tree.Node) -> tree.Node:
+    """As Sloth's rules do. Parsing made a vector of a number, which would match no result with labels."""
+    if isinstance(total, tree.Call) and total.function == "vector":
+        total = total.operands[0]
+    return binary("/", errors, total)
+
+
+def _sloths_labels(service: str, name: str) -> dict[str, str]:
+    return {"sloth_id": f"{service}-{name}", "sloth_service": service, "sloth_slo": name}
 
 
 def _alerts(alerting: Field, inherited: dict[str, str], name: str, service: _Service, run: Run) -> Alerts:
@@ -86,11 +106,11 @@ def _alerts(alerting: Field, inherited: dict[str, str], name: str, service: _Ser
     labels = [draft.alert_labels(section["labels"].entries(), run.report) for section in sections]
     annotations = [draft.alert_annotations(section["annotations"].entries(), run.report) for section in sections]
     own_labels = (
-        {"sloth_id": f"{service.name}-{name}", "sloth_service": service.name, "sloth_slo": name},
+        _sloths_labels(service.name, name),
         {"sloth_severity": "page"},
         {"sloth_severity": "ticket"},
     )
-    # A template that reads one of Sloth's labels would come out empty without it.
+    # Whoever names one of Sloth's labels in a template is likely to rely on it further on.
     in_templates = re.findall(r"sloth_\w+", " ".join(text for texts in labels + annotations for text in texts.values()))
     shared, page, ticket = (
         {key: value for key, value in own.items() if run.options.keep_alert_labels or key in in_templates} | written

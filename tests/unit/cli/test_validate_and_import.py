@@ -65,3 +65,23 @@ def test_a_misspelled_window_option_is_wrong_usage():
 def test_help_loads_no_heavy_library(command):
     arguments = [sys.executable, "-X", "importtime", "-m", "slo_operator", command, "--help"]
     assert "pydantic" not in subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+
+
+def test_a_remark_that_repeats_is_printed_once_with_a_count():
+    result = run("import", text=yaml.safe_dump_all(sloth(name=f"n{n}") for n in range(100)))
+    remark, summary = result.stderr.splitlines()
+    assert (remark.endswith("--window sets it (100 times)"), summary) == (True, "Converted 100 SLOs.")
+
+
+def test_a_refusal_that_repeats_keeps_all_its_places():
+    result = run("import", text="---\n".join(["{kind: SLO, spec: {}}\n"] * 3))
+    assert result.stderr.startswith("<stdin>:1: not converted")
+    assert "(3 times, also at <stdin>:3,5)" in result.stderr
+
+
+def test_import_asks_no_backend_that_only_the_environment_names(monkeypatch, tmp_path):
+    plain = run("import", text=yaml.safe_dump(pyrra()))
+    monkeypatch.setenv("SLO_OPERATOR_PROMETHEUS_URL", "no address")
+    monkeypatch.setenv("SLO_OPERATOR_CONFIG", str(tmp_path))
+    result = run("import", text=yaml.safe_dump(pyrra()))
+    assert (result.exit_code, result.output) == (0, plain.output)

@@ -83,6 +83,16 @@ FORMS = {
     "Sloth total minus good": Form(sloth(events(f"{TOTAL} - {GOOD}")), "ratio", 0.01),
     "Sloth count minus bucket": Form(sloth(events(f"({COUNT} - {FAST})", COUNT)), "latency", 0.03),
     "Sloth last bucket minus bucket": Form(sloth(events(f"{ALL} - {FAST}", ALL)), "latency", 0.03),
+    "Sloth count minus bucket with a floor": Form(
+        sloth(events(f"clamp_min({COUNT} - {FAST}, 0)", COUNT)), "latency", 0.03
+    ),
+    "Sloth subqueries that step by the window": Form(
+        sloth(
+            events(*(f"sum_over_time(count({q})[{{{{.window}}}}:{{{{.window}}}}])" for q in ("ready == 0", "ready")))
+        ),
+        "expression",
+        0.25,
+    ),
     "Sloth sum of two rates": Form(sloth(events(f"{ERRORS} + {rate('dropped_total')}")), "expression", 0.03),
     "Sloth rate against increase": Form(
         sloth(events(f"{ERRORS} * 300", "sum(increase(hits_total[5m]))")), "expression", 0.01

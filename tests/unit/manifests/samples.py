@@ -93,6 +93,7 @@ class Import:
         imported = import_documents(documents_in(Source("old.yaml", text)), Options(**options))
         self.manifests = [yaml.safe_load(manifest) for manifest in imported.manifests]
         self.remarks = "\n".join(map(str, imported.remarks))
+        self.originals = list(imported.originals.values())
         self.is_complete = imported.is_complete
 
     @property

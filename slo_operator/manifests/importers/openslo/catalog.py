@@ -5,9 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from slo_operator.core.validation.mistakes import nearest
+from slo_operator.manifests.documents import Document
 from slo_operator.manifests.importers.fields import Field, Refusal
 
 SUPPORTING_KINDS = ("SLI", "DataSource", "Service", "AlertPolicy", "AlertCondition", "AlertNotificationTarget")
+
+
+def supporting_kind(document: Document) -> str | None:
+    """OSKO writes Datasource."""
+    return next((kind for kind in SUPPORTING_KINDS if kind.lower() == document.text("kind").lower()), None)
 
 
 class Catalog:
@@ -18,7 +24,7 @@ class Catalog:
         self._lately_used: list[Field] = []
         for root in self._roots:
             if isinstance(metadata := root.value.get("metadata"), dict):
-                self._named[root.document.text("kind")].setdefault(str(metadata.get("name")), []).append(root)
+                self._named[supporting_kind(root.document) or ""].setdefault(str(metadata.get("name")), []).append(root)
 
     def has(self, kind: str, reference: Field) -> bool:
         return reference.text() in self._named[kind]
@@ -37,7 +43,7 @@ class Catalog:
             raise Refusal(reference, f"{places} both define the {kind} {name}: rename or remove one")
         self._used.add(id(first))
         self._lately_used.append(first)
-        first.settle("apiVersion", "kind", "metadata")
+        first.settle("apiVersion", "kind", "metadata", "status")
         return first["spec"].required()
 
     def inline_or_named(self, kind: str, inline: Field, reference: Field) -> Field:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.promql import tree
 from slo_operator.manifests.importers import queries, sampling
+from slo_operator.manifests.importers.boundaries import with_every_spelling
 from slo_operator.manifests.importers.caveats import with_caveats
 from slo_operator.manifests.importers.counts import ranges_in, with_range
 from slo_operator.manifests.importers.draft import DraftIndicator
@@ -16,6 +17,7 @@ from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.openslo.catalog import Catalog
 from slo_operator.manifests.importers.openslo.running_totals import as_growth
 from slo_operator.manifests.importers.openslo.windows import slice_of
+from slo_operator.manifests.importers.original import OriginalQueries
 from slo_operator.manifests.importers.queries import EventQueries, Share
 from slo_operator.manifests.importers.report import Report
 
@@ -40,7 +42,9 @@ class IndicatorReader:
         if not is_threshold:
             # v1alpha asks for them on every objective, though only a threshold gives them a meaning.
             objective.settle("op", "value")
-        return with_caveats(self._budgeted(source, objective, is_threshold), source, metric, self.report)
+        indicator = self._budgeted(source.changed(with_every_spelling), objective, is_threshold)
+        original = OriginalQueries(source.queries, source.side == "good")
+        return replace(with_caveats(indicator, source, metric, self.report), original=original)
 
     def _budgeted(self, source: EventQueries | Share, objective: Field, is_threshold: bool) -> DraftIndicator:
         method = self.spec["budgetingMethod"].choice(*METHODS) if self.spec["budgetingMethod"] else METHODS[0]

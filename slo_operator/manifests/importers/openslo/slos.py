@@ -15,13 +15,17 @@ from slo_operator.manifests.importers.openslo.catalog import SUPPORTING_KINDS, C
 from slo_operator.manifests.importers.openslo.indicators import IndicatorReader, has_own_indicator
 from slo_operator.manifests.importers.openslo.windows import window_of
 from slo_operator.manifests.importers.report import Report
-from slo_operator.manifests.metadata import as_name
+from slo_operator.manifests.importers.templates import with_labels_kept
+from slo_operator.manifests.metadata import IGNORED_FIELDS, as_name
 
-_ALPHA = "openslo/v1alpha"
+# As a Kubernetes resource, which is how OSKO takes it, the group has to be a domain.
+_VERSIONS = ("openslo/v1", "openslo/v1alpha", "openslo.com/v1", "openslo.com/v1alpha")
+_OSKO_LABEL = "label.osko.dev/"
 
 
 def convert(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
-    is_alpha = root["apiVersion"].choice("openslo/v1", _ALPHA) == _ALPHA
+    is_alpha = root["apiVersion"].choice(*_VERSIONS).endswith("alpha")
+    root.settle("status")
     root["kind"].choice("SLO", *SUPPORTING_KINDS)
     metadata, spec = root["metadata"], root["spec"].required()
     objectives = spec["objectives"].required().items()
@@ -41,6 +45,7 @@ def convert(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
     def drafted(
         origin: Field, name: str, percent: Decimal, measure: DraftIndicator, alerts: Alerts, title: str
     ) -> Draft:
+        measure, alerts = with_labels_kept(measure, alerts, {}, origin, run.report)
         named = replace(identity, name=run.claim_name(name, identity.namespace, origin, (measure, percent)))
         described, service = _joined(description, title), spec["service"].text()
         return Draft(origin, named, percent, window.length, measure, alerts, described, service, window.time_zone)
@@ -82,6 +87,7 @@ def _weight(field: Field) -> Decimal:
 
 def _identity(metadata: Field, report: Report) -> tuple[Identity, dict[str, str]]:
     """Return the new object's metadata, and the labels of its alerts."""
+    metadata.settle(*IGNORED_FIELDS)
     entries = {}
     for key, entry in metadata["labels"].entries().items():
         values = entry.items() if isinstance(entry.value, list) else [entry]
@@ -94,7 +100,8 @@ def _identity(metadata: Field, report: Report) -> tuple[Identity, dict[str, str]
     labels = draft.fit_for_objects({key: entry.text() for key, entry in entries.items()})
     name, namespace = metadata["name"].required().text(), metadata["namespace"].text()
     annotations = draft.object_annotations(metadata["annotations"], report)
-    return Identity(name, namespace, labels, annotations), draft.alert_labels(entries, report)
+    on_alerts = {key.removeprefix(_OSKO_LABEL): entry for key, entry in entries.items()}
+    return Identity(name, namespace, labels, annotations), draft.alert_labels(on_alerts, report)
 
 
 def _joined(*texts: str) -> str:

@@ -102,3 +102,8 @@ def test_narrowing_never_leaves_errors_that_match_nothing(total):
 def test_a_label_that_both_name_is_narrowed_too_where_that_leaves_errors(errors, total):
     sides = {"errors": {"metric": f"hits_total{{{errors}}}"}, "total": {"metric": f"hits_total{{{total}}}"}}
     assert Import(pyrra({"ratio": sides})).spec["indicator"]["ratio"]["errors"] == f"hits_total{{{errors},{total}}}"
+
+
+def test_ten_labels_to_group_by_carry_over():
+    labels = list("abcdefghij")
+    assert Import(pyrra({"bool_gauge": {"metric": "up", "grouping": labels}})).spec["groupBy"] == labels

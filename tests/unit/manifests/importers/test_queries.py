@@ -1,6 +1,6 @@
 import pytest
 
-from tests.unit.manifests.forms import ALL, FAST, FORMS, rate, raw
+from tests.unit.manifests.forms import ALL, COUNT, FAST, FORMS, rate, raw
 from tests.unit.manifests.samples import ERRORS, GOOD, TOTAL, Import, events, openslo, ratio_metric, sloth
 
 
@@ -140,7 +140,7 @@ BY_ROUTE = ERRORS.replace("sum", "sum by (route) ")
         ("sum(max without (replica) (rate(lost_total[{{.window}}])))", True),
         (f"{TOTAL} * (1 - {rate('ok_total')} / {rate('tried_total')})", True),
         (f"{ERRORS} > 0 or {rate('lost_total')}", True),
-        (f"clamp_min({TOTAL} - {GOOD}, 0)", False),
+        (f"clamp_min({GOOD} - {ERRORS}, 0)", False),
         (f"clamp_min({ALL} - {FAST}, 0)", False),
         (f"{ERRORS} > 0 or 0 * {TOTAL}", False),
         (f"histogram_count({NATIVE}) * histogram_fraction(1, +Inf, {NATIVE})", False),
@@ -204,3 +204,52 @@ def test_an_outage_without_events_that_no_longer_counts_is_named(definition, is_
 def test_a_term_whose_absence_would_hide_the_other_errors_is_named(errors, is_named):
     result = Import(sloth(events(errors)))
     assert ("which counts as no errors" in result.remarks, result.is_complete) == (is_named, True)
+
+
+@pytest.mark.parametrize(
+    "errors",
+    [
+        f"clamp_min({COUNT} - {FAST}, 0)",
+        f"clamp_min({ALL} - ({FAST} or vector(0)), 0) or vector(0)",
+        f"abs({COUNT} - {FAST})",
+        f"({COUNT} - {FAST}) > 0",
+        f"sum({COUNT[3:]} - ignoring (le) {FAST[3:]})",
+    ],
+)
+def test_a_guarded_count_less_a_bucket_is_a_latency(errors):
+    for definition in (sloth(events(errors, COUNT)), raw(f"({errors}) / {ALL}")):
+        assert Import(definition).spec["indicator"] == {"latency": {"histogram": "took_seconds", "threshold": "0.2"}}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('le="2"', r'le=~"2(\\.0)?"'),
+        ('le!="2.0"', r'le!~"2(\\.0)?"'),
+        ('le=~"0.5|2"', r'le=~"0\\.5|2(\\.0)?"'),
+        ('le="1000000"', r'le=~"1000000(\\.0)?|1e\\+06"'),
+        ('le="0.50"', r'le=~"0\\.5|0\\.50"'),
+        ('quantile="1"', r'quantile=~"1(\\.0)?"'),
+        *((same, same) for same in ('le="0.5"', 'le="+Inf"', 'le=~"2.*"', 'code="200"')),
+    ],
+)
+def test_a_boundary_matches_every_spelling_in_any_query(old, new):
+    assert f"x{{{new}}}" in Import(raw(f"avg(x{{{old}}})")).spec["indicator"]["expression"]["errors"]
+
+
+@pytest.mark.parametrize("left", ["[]", "[ ]", "[:1m]", "[<no value>]", "[5m] offset "])
+def test_a_placeholder_that_helm_took_is_named(left):
+    result = Import(sloth(events(ERRORS.replace("[{{.window}}]", left))))
+    assert (result.manifests, "Helm takes the placeholder" in result.remarks) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "query", [rate('x{job="{{ .Values.job }}"}'), rate("x", '{{ "{{.window}}" }}'), rate("x", "{{`{{.window}}`}}")]
+)
+def test_a_chart_that_is_not_rendered_is_refused(query):
+    result = Import(sloth(events(query)))
+    assert (result.manifests, "helm template" in result.remarks) == ([], True)
+
+
+def test_brackets_in_a_labels_value_are_no_empty_range():
+    assert Import(sloth(events(rate('hits_total{path="/a[]"}')))).is_complete
