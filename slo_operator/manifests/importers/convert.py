@@ -9,7 +9,7 @@ from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import Document, documents_in
 from slo_operator.manifests.findings import Finding
 from slo_operator.manifests.formats import Format
-from slo_operator.manifests.importers import pyrra, sloth
+from slo_operator.manifests.importers import pyrra, sloth, sloth_windows
 from slo_operator.manifests.importers.draft import Draft, Options, Run
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.openslo import slos as openslo
@@ -38,7 +38,9 @@ class Imported:
 def import_documents(documents: Iterable[Document | Finding], options: Options) -> Imported:
     run = Run(options)
     definitions, supporting = _sorted_out(documents, run)
-    catalog = Catalog(supporting)
+    alert_windows = [root for root in supporting if root.document.text("kind") == sloth_windows.KIND]
+    run.sloth_windows = sloth_windows.windows_for_period(alert_windows, run)
+    catalog = Catalog(root for root in supporting if supporting_kind(root.document))
     manifests, originals = [], {}
     fully_read: dict[int, Field] = {}
     for root in definitions:
@@ -55,14 +57,14 @@ def import_documents(documents: Iterable[Document | Finding], options: Options) 
             fully_read |= {id(other): other for other in used}
     for root in catalog.unused():
         run.report.note(root, f"skipped: no converted SLO takes anything from this {root.document.text('kind')}")
-    for root in (*definitions, *fully_read.values()):
+    for root in (*definitions, *alert_windows, *fully_read.values()):
         for unknown, meant in root.unread():
             run.report.loss(unknown, f"unknown field: did you mean {meant}?" if meant else "has no counterpart here")
     return Imported(manifests, sorted(set(run.report.remarks)), originals)
 
 
 def _sorted_out(documents: Iterable[Document | Finding], run: Run) -> tuple[list[Field], list[Field]]:
-    """Return the documents that define SLOs, and those that OpenSLO's refer to."""
+    """Return the documents that define SLOs, and those that they draw on."""
     definitions: list[Field] = []
     supporting: list[Field] = []
     for document in documents:
@@ -75,7 +77,8 @@ def _sorted_out(documents: Iterable[Document | Finding], run: Run) -> tuple[list
             what = " ".join(filter(None, map(document.text, ("apiVersion", "kind")))) or "this document"
             run.report.note(Field.root(document), f"skipped: {what} is no SLO of Sloth, Pyrra or OpenSLO")
         elif not document.is_ambiguous:
-            supports = tool is Format.OPENSLO and supporting_kind(document)
+            is_windows = tool is Format.SLOTH and document.text("kind") == sloth_windows.KIND
+            supports = is_windows or (tool is Format.OPENSLO and supporting_kind(document))
             (supporting if supports else definitions).append(Field.root(document))
     return definitions, supporting
 

@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from slo_operator.api import names
+from slo_operator.api.durations import format_duration
 from slo_operator.api.fields import LABEL_NAME_PATTERN
 from slo_operator.core.alerts.objects import is_tracking_label
 from slo_operator.core.validation.mistakes import show
@@ -56,10 +57,26 @@ class DraftIndicator:
 
 
 @dataclass(frozen=True)
+class DraftWindow:
+    """A burn condition. Its times are in seconds."""
+
+    long: float
+    short: float
+    rate: Decimal
+    wait: float = 0
+
+    def to_wire(self) -> dict[str, object]:
+        rate = float(f"{self.rate:.6g}")
+        ranges = {"long": format_duration(self.long), "short": format_duration(self.short)}
+        return {**ranges, "burnRate": int(rate) if rate.is_integer() else rate}
+
+
+@dataclass(frozen=True)
 class DraftAlert:
     enabled: bool = True
     labels: Mapping[str, str] = field(default_factory=dict)
     annotations: Mapping[str, str] = field(default_factory=dict)
+    windows: tuple[DraftWindow, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -90,7 +107,12 @@ class Alerts:
         for name, alert in (("page", self.page), ("ticket", self.ticket), ("absent", self.absent)):
             # In shadow, an alert that was off says so itself, and so stays off when the rest are turned on.
             follows = alert.enabled if shadow else alert.enabled == enabled
-            own = {"enabled": None if follows else alert.enabled}
+            wait = min((window.wait for window in alert.windows), default=0)
+            own = {
+                "enabled": None if follows else alert.enabled,
+                "windows": [window.to_wire() for window in alert.windows],
+                "for": format_duration(wait) if wait else None,
+            }
             wire[name] = _filled(own | {"labels": alert.labels, "annotations": alert.annotations})
         return _filled(wire)
 
@@ -140,6 +162,8 @@ class Run:
 
     options: Options
     report: Report = field(default_factory=Report)
+    sloth_windows: Mapping[str, tuple[DraftWindow, ...]] = field(default_factory=dict)
+    """By alert."""
     _taken: dict[tuple[str, str], Field] = field(default_factory=dict)
 
     def claim_name(self, wanted: str, namespace: str, origin: Field, meaning: tuple[DraftIndicator, Decimal]) -> str:
@@ -229,10 +253,14 @@ def alert_annotations(entries: Mapping[str, Field], report: Report) -> dict[str,
     return {_label_name(name, entry, report): entry.text() for name, entry in entries.items()}
 
 
+def as_label_name(name: str) -> str:
+    return re.sub("[^a-zA-Z0-9_]|^(?=[0-9])", "_", name)
+
+
 def _label_name(name: str, entry: Field, report: Report) -> str:
     if re.fullmatch(LABEL_NAME_PATTERN, name):
         return name
-    fitted = re.sub("[^a-zA-Z0-9_]|^(?=[0-9])", "_", name)
+    fitted = as_label_name(name)
     report.note(entry, f"is {fitted} on alerts, where a name holds only letters, digits and _")
     return fitted
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from slo_operator.api.durations import parse_duration
 from slo_operator.core.problems import FieldPath, Mistake
 from slo_operator.core.validation.mistakes import nearest, show
-from slo_operator.core.validation.spellings import respell_number
+from slo_operator.core.validation.spellings import respell_duration, respell_number
 from slo_operator.manifests.documents import Document
 from slo_operator.manifests.findings import Finding
 from slo_operator.manifests.nodes import Node
@@ -88,6 +89,15 @@ class Field:
                 self, f"must be a number, not {show(text)}: write {respell_number(text) or 'one such as 99.9'}"
             )
         return Decimal(repr(number))
+
+    def duration(self) -> str:
+        text = self.required().text()
+        try:
+            parse_duration(text)
+        except ValueError as error:
+            spelling = respell_duration(text)
+            raise Refusal(self, f"{text!r} is no duration: write {spelling}" if spelling else str(error)) from None
+        return text
 
     def flag(self, default: bool = False) -> bool:
         self._expect(bool, "true or false without quotes")

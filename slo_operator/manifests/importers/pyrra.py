@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 
-from slo_operator.api.durations import parse_duration
+from slo_operator.api.durations import DAY, MINUTE, parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.core.promql import Matcher, PromQLError, Selector, tree
 from slo_operator.core.promql.regexes import matches
-from slo_operator.core.validation.spellings import respell_duration
 from slo_operator.manifests.importers import draft
+from slo_operator.manifests.importers.burn_rates import fitted
 from slo_operator.manifests.importers.counters import counter_measure
-from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, Run
+from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, DraftWindow, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.original import OriginalQueries
-from slo_operator.manifests.importers.report import Report
+from slo_operator.manifests.importers.report import Gravity, Report
 from slo_operator.manifests.importers.sampling import binary
 from slo_operator.manifests.importers.templates import with_labels_kept
 
 _PROPAGATED = "pyrra.dev/"
 _DEFAULT_ALERT_NAME = "ErrorBudgetBurn"
 _ABSENT_ALERT_NAME = "SLOMetricAbsent"
+# The burn rate, and for a window of 28d the minutes of the long range, the short range and the wait.
+_PAGE_TIERS = ((14, 60, 5, 2), (7, 360, 30, 15))
+_TICKET_TIERS = ((2, 1440, 120, 60), (1, 5760, 360, 180))
 _NOT_NEEDED = {
     "partial_response_strategy": "left out: the operator never counts a partial answer",
     "performanceOverAccuracy": "left out: the operator reads each hour once, however long the window",
@@ -41,8 +46,9 @@ def convert(root: Field, run: Run) -> Iterator[Draft]:
     total = _selector(indicator if kind == "bool_gauge" else indicator["total"])
     measure = _measure(kind, indicator, total, run.report)
     measure = replace(measure, original=_original(kind, indicator, total, measure.group_by))
-    percent, window = draft.percent_in(spec["target"], run.report), _duration(spec["window"])
-    alerts = _alerts(spec["alerting"], metadata, run.report)
+    percent, window = draft.percent_in(spec["target"], run.report), spec["window"].duration()
+    alerts = _with_pyrras_windows(_alerts(spec["alerting"], metadata, run.report), window)
+    alerts = fitted(alerts, percent, spec["alerting"], run.report, Gravity.NOTE)
     on_series = {**alerts.labels, **{m.name: m.value for m in total.matchers if m.op == "="}}
     measure, alerts = with_labels_kept(measure, alerts, on_series, metadata, run.report)
     if run.options.keep_alert_labels:
@@ -67,7 +73,7 @@ def _measure(kind: str, indicator: Field, total: Selector, report: Report) -> Dr
         return counter_measure("good", _selector(indicator["success"]), total, group_by)
     if kind == "bool_gauge":
         return DraftIndicator("boolGauge", {"metric": str(total)}, group_by)
-    threshold = _duration(indicator["latency"])
+    threshold = indicator["latency"].duration()
     if not total.name.endswith("_seconds"):
         # Pyrra takes every histogram to be in seconds.
         threshold = str(parse_duration(threshold))
@@ -83,7 +89,7 @@ def _original(kind: str, indicator: Field, total: Selector, group_by: tuple[str,
     if kind == "bool_gauge":
         part, whole = summed(total, "sum_over_time"), summed(total, "count_over_time")
     elif kind == "latencyNative":
-        limits = tree.Number("0"), tree.Number(str(parse_duration(_duration(indicator["latency"]))))
+        limits = tree.Number("0"), tree.Number(str(parse_duration(indicator["latency"].duration())))
         fraction, whole = tree.Call("histogram_fraction", (*limits, whole)), tree.Call("histogram_count", (whole,))
         part = binary("*", binary(">=", fraction, tree.Number("0")), whole)
     elif kind == "latency":
@@ -141,14 +147,17 @@ def _selector(query: Field) -> Selector:
         raise Refusal(query["metric"], str(error)) from None
 
 
-def _duration(field: Field) -> str:
-    text = field.required().text()
-    try:
-        parse_duration(text)
-    except ValueError as error:
-        spelling = respell_duration(text)
-        raise Refusal(field, f"{text!r} is no duration: write {spelling}" if spelling else str(error)) from None
-    return text
+def _with_pyrras_windows(alerts: Alerts, window: str) -> Alerts:
+    def scaled(minutes: int) -> int:
+        return math.floor(minutes * parse_duration(window) / (28 * DAY) + 0.5) * MINUTE
+
+    page, ticket = (
+        tuple(
+            DraftWindow(scaled(long), scaled(short), Decimal(rate), scaled(wait)) for rate, long, short, wait in tiers
+        )
+        for tiers in (_PAGE_TIERS, _TICKET_TIERS)
+    )
+    return replace(alerts, page=replace(alerts.page, windows=page), ticket=replace(alerts.ticket, windows=ticket))
 
 
 def _alerts(alerting: Field, metadata: Field, report: Report) -> Alerts:
@@ -189,4 +198,5 @@ def _as_pyrra_labels_them(alerts: Alerts, total: Selector, group_by: tuple[str, 
     """Pyrra copies the total's equality matchers to its alerts."""
     skipped = ("le", "slo", "slo_namespace", "severity", *group_by)
     matched = {m.name: m.value for m in total.matchers if m.op == "=" and m.value and m.name not in skipped}
+    matched = {draft.as_label_name(name): value for name, value in matched.items()}
     return replace(alerts, name=alerts.name or _DEFAULT_ALERT_NAME, labels={**alerts.labels, **matched})

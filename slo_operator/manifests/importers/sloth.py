@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from slo_operator.core.promql import tree
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.boundaries import with_every_spelling
+from slo_operator.manifests.importers.burn_rates import fitted
 from slo_operator.manifests.importers.caveats import with_caveats
 from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, Identity, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
@@ -58,6 +59,7 @@ def _draft(slo: Field, service: _Service, run: Run) -> Draft:
     percent = draft.percent_in(slo["objective"], run.report)
     labels = service.labels | draft.alert_labels(slo["labels"].entries(), run.report)
     alerts = _alerts(slo["alerting"], labels, name, service, run)
+    alerts = fitted(alerts, percent, slo["objective"], run.report)
     on_series = labels | _sloths_labels(service.name, name)
     indicator, alerts = with_labels_kept(indicator, alerts, on_series, slo["alerting"], run.report)
     _name_plugins(slo["plugins"], run.report)
@@ -121,8 +123,8 @@ def _alerts(alerting: Field, inherited: dict[str, str], name: str, service: _Ser
         alerting["name"].text(),
         inherited | shared,
         annotations[0],
-        page=DraftAlert(pages, page, annotations[1]),
-        ticket=DraftAlert(tickets, ticket, annotations[2]),
+        page=DraftAlert(pages, page, annotations[1], run.sloth_windows.get("page", ())),
+        ticket=DraftAlert(tickets, ticket, annotations[2], run.sloth_windows.get("ticket", ())),
         absent=DraftAlert(pages or tickets),
     )
 

@@ -1,11 +1,12 @@
-"""OpenSLO's alert policies. Their severities carry over; the burn rates that fire an alert are the operator's."""
+"""OpenSLO's alert policies. A condition becomes a window of the page or of the ticket."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from slo_operator.api.durations import HOUR
-from slo_operator.manifests.importers.draft import Alerts, DraftAlert
+from slo_operator.manifests.importers.draft import Alerts, DraftAlert, DraftWindow
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.openslo.catalog import Catalog
 from slo_operator.manifests.importers.openslo.windows import seconds_in
@@ -35,15 +36,30 @@ def alerts_of(policies: Field, catalog: Catalog, report: Report) -> Alerts:
             urgency, alert = _alert(condition, policy["description"].text(), report)
             if not alerts[urgency].enabled:
                 alerts[urgency] = replace(alert, enabled=policy["alertWhenBreaching"].flag(default=True))
-            elif alert.labels != alerts[urgency].labels:
+            elif not policy["alertWhenBreaching"].flag(default=True):
+                continue
+            elif alert.labels == alerts[urgency].labels:
+                alerts[urgency] = replace(alerts[urgency], windows=alerts[urgency].windows + alert.windows)
+            else:
                 report.loss(condition["severity"], f"an SLO has one {urgency} alert, and an earlier condition has it")
     return Alerts(page=alerts["page"], ticket=alerts["ticket"], absent=DraftAlert(on_no_data))
 
 
 def _alert(condition: Field, fallback_description: str, report: Report) -> tuple[str, DraftAlert]:
     test = condition["condition"].required()
-    urgency = "page" if seconds_in(test["lookbackWindow"]) <= _LONGEST_PAGE_RANGE else "ticket"
-    report.loss(test, f"burn rates and ranges are the operator's own: its {urgency} alert takes this one's place")
+    seconds = seconds_in(test["lookbackWindow"])
+    urgency = "page" if seconds <= _LONGEST_PAGE_RANGE else "ticket"
+    windows: tuple[DraftWindow, ...] = ()
+    if test["kind"].text().lower() not in ("", "burnrate") or test["op"].text().lower() not in ("", "gt", "gte"):
+        report.loss(
+            test, f"an alert fires on a burn rate above a threshold: the default {urgency} takes this one's place"
+        )
+    elif not test["threshold"] or test["threshold"].number() <= 0:
+        report.loss(test, f"it needs a threshold above 0: the default {urgency} takes this one's place")
+    else:
+        is_at_once = re.fullmatch("(0+[smhd]?)?", test["alertAfter"].text())
+        wait = 0 if is_at_once else seconds_in(test["alertAfter"])
+        windows = (DraftWindow(seconds, seconds, test["threshold"].number(), wait),)
     description = condition["description"].text() or fallback_description
     annotations = {"description": description} if description else {}
-    return urgency, DraftAlert(True, {"severity": condition["severity"].required().text()}, annotations)
+    return urgency, DraftAlert(True, {"severity": condition["severity"].required().text()}, annotations, windows)

@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from slo_operator.core.alerts.objects import is_tracking_label
 from slo_operator.manifests.importers import draft
+from slo_operator.manifests.importers.burn_rates import fitted
 from slo_operator.manifests.importers.draft import Alerts, Draft, DraftIndicator, Identity, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.openslo.alerts import alerts_of
@@ -46,6 +47,7 @@ def convert(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
         origin: Field, name: str, percent: Decimal, measure: DraftIndicator, alerts: Alerts, title: str
     ) -> Draft:
         measure, alerts = with_labels_kept(measure, alerts, {}, origin, run.report)
+        alerts = fitted(alerts, percent, origin, run.report)
         named = replace(identity, name=run.claim_name(name, identity.namespace, origin, (measure, percent)))
         described, service = _joined(description, title), spec["service"].text()
         return Draft(origin, named, percent, window.length, measure, alerts, described, service, window.time_zone)

@@ -88,13 +88,13 @@ def test_a_composite_becomes_its_members_and_their_weighted_mean():
     assert "burns do not add up" in result.remarks
 
 
-def test_an_alert_policy_gives_its_severity_and_its_burn_rate_is_named_as_lost():
+def test_an_alert_policy_gives_its_severity_and_its_burn_rate():
     test = {"kind": "burnrate", "op": "gte", "threshold": 2, "lookbackWindow": "1d"}
     condition = openslo_object("AlertCondition", "slow", {"severity": "sev3", "condition": test})
     policy = openslo_object("AlertPolicy", "tell", {"alertWhenNoData": True, "conditions": [{"conditionRef": "slow"}]})
     result = Import(openslo(alertPolicies=[{"alertPolicyRef": "tell"}]), policy, condition)
-    assert result.spec["alerting"] == {"page": {"enabled": False}, "ticket": {"labels": {"severity": "sev3"}}}
-    assert "spec.condition: not carried over" in result.remarks
+    ticket = {"windows": [{"long": "1d", "short": "1d", "burnRate": 2}], "labels": {"severity": "sev3"}}
+    assert (result.spec["alerting"], result.is_complete) == ({"page": {"enabled": False}, "ticket": ticket}, True)
 
 
 def test_a_label_with_several_values_keeps_the_first_and_names_the_rest():

@@ -3,11 +3,19 @@ import pytest
 from tests.unit.manifests.samples import Import, pyrra
 
 
+def settings(result):
+    """spec.alerting, less the burn conditions."""
+    alerting = result.spec["alerting"]
+    for name in alerting.keys() & {"page", "ticket"}:
+        alerting[name] = {key: value for key, value in alerting[name].items() if key not in ("windows", "for")}
+    return {name: value for name, value in alerting.items() if value != {}}
+
+
 def test_prefixed_labels_and_annotations_reach_the_alerts():
     metadata = {"labels": {"pyrra.dev/on-call": "pay", "role": "rules"}, "annotations": {"pyrra.dev/summary": "Slow"}}
     result = Import(pyrra(metadata=metadata))
     assert result.manifests[0]["metadata"] == {"name": "api"} | metadata
-    assert result.spec["alerting"] == {"labels": {"on_call": "pay"}, "annotations": {"summary": "Slow"}}
+    assert settings(result) == {"labels": {"on_call": "pay"}, "annotations": {"summary": "Slow"}}
 
 
 @pytest.mark.parametrize(
@@ -24,7 +32,7 @@ def test_prefixed_labels_and_annotations_reach_the_alerts():
 )
 def test_alert_settings_keep_their_meaning(old, new):
     result = Import(pyrra(alerting=old))
-    assert result.spec["alerting"] == new
+    assert settings(result) == new
     assert result.is_complete
 
 
@@ -50,7 +58,7 @@ def test_an_alert_setting_with_no_counterpart_is_named(alerting, remark):
 
 
 def test_the_alert_name_and_matcher_labels_that_routes_match_on_are_kept_on_request():
-    alerting = Import(pyrra(), keep_alert_labels=True).spec["alerting"]
+    alerting = settings(Import(pyrra(), keep_alert_labels=True))
     assert alerting == {"name": "ErrorBudgetBurn", "labels": {"job": "shop"}}
 
 
