@@ -171,14 +171,23 @@ def test_a_boundary_is_found_as_prometheus_3_spells_it():
     assert [value for _, value in answer(NO_RULES, series, query.over(3600), END)] == [pytest.approx(300)]
 
 
-def test_a_page_has_the_values_that_its_templates_read():
-    sides = (
-        rate(side).replace("sum", "sum without (code) ") for side in ('requests_total{code="500"}', "requests_total")
-    )
-    labels = {"route": "{{ $labels.team }}-{{ $labels.site }}"}
+@pytest.mark.parametrize("aggregation", ["sum by (site) ", "sum without (code) "])
+def test_a_page_has_the_values_that_its_templates_read(aggregation):
+    sides = (rate(side).replace("sum", aggregation) for side in ('requests_total{code="500"}', "requests_total"))
+    labels = {"route": "{{ $labels.team }}-{{ $labels.site }}", "site": "{{ $labels.site }}"}
     (slo,) = Import(sloth(events(*sides), labels={"team": "pay"}, alerting={"labels": labels})).manifests
     series = requests((20, 1), labels=',site="eu"') | requests((20, 0), labels=',site="us"')
-    assert firings(render(slo), series).one(PAGE).labels["route"] == "pay-eu"
+    page = firings(render(slo), series).one(PAGE)
+    assert (page.labels["route"], page.labels["site"]) == ("pay-eu", "eu")
+
+
+def test_an_openslo_condition_pages_at_its_own_burn_rate_after_its_own_wait():
+    test = {"kind": "burnrate", "op": "gte", "threshold": 3, "lookbackWindow": "10m", "alertAfter": "5m"}
+    policy = {"spec": {"conditions": [{"spec": {"severity": "page", "condition": test}}]}}
+    sli = ratio_metric(True, bad='requests_total{code="500"}', total="requests_total")
+    (slo,) = Import(openslo(sli, alertPolicies=[policy])).manifests
+    # A burn rate of 4 takes eight minutes to lift the ten minutes' above 3.
+    assert firings(render(slo), requests((20, 0), (20, 0.02))).one(PAGE).first == pytest.approx(33, abs=1)
 
 
 ORIGINALS = {

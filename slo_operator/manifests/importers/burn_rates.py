@@ -32,7 +32,7 @@ def fitted(alerts: Alerts, percent: Decimal, where: Field, report: Report, gravi
         if alert.enabled and alert.windows and not kept:
             report.caveat(where, f"no condition of the {name} alert is left, so the default ones apply", gravity)
         if len({window.wait for window in kept}) > 1:
-            message = "an alert has one `for`, and got the shortest of its conditions': the others fire sooner"
+            message = "an alert has one `for`, so it got the shortest: its other conditions fire sooner than before"
             report.caveat(where, message, gravity)
         return replace(alert, windows=tuple(kept))
 

@@ -13,7 +13,7 @@ from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.boundaries import with_every_spelling
 from slo_operator.manifests.importers.burn_rates import fitted
 from slo_operator.manifests.importers.caveats import with_caveats
-from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, Identity, Run
+from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, Identity, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.original import OriginalQueries
 from slo_operator.manifests.importers.queries import EventQueries, Share, measure, parse_query, quotient
@@ -55,13 +55,17 @@ def convert(root: Field, run: Run) -> Iterator[Draft]:
 
 def _draft(slo: Field, service: _Service, run: Run) -> Draft:
     name = slo["name"].required().text()
-    indicator = _measure(slo["sli"].required(), service.spelled, run.report)
+    source, ratio, where = _queries(slo["sli"].required(), service.spelled, run.report)
+    indicator = replace(
+        measure(source.changed(with_every_spelling)), original=OriginalQueries((ratio,), part_is_good=False)
+    )
     percent = draft.percent_in(slo["objective"], run.report)
     labels = service.labels | draft.alert_labels(slo["labels"].entries(), run.report)
     alerts = _alerts(slo["alerting"], labels, name, service, run)
     alerts = fitted(alerts, percent, slo["objective"], run.report)
     on_series = labels | _sloths_labels(service.name, name)
     indicator, alerts = with_labels_kept(indicator, alerts, on_series, slo["alerting"], run.report)
+    indicator = with_caveats(indicator, source, where, run.report)
     _name_plugins(slo["plugins"], run.report)
     owner = service.identity
     identity = Identity(
@@ -73,7 +77,10 @@ def _draft(slo: Field, service: _Service, run: Run) -> Draft:
     return Draft(slo, identity, percent, service.window, indicator, alerts, slo["description"].text(), service.name)
 
 
-def _measure(sli: Field, spelled: Callable[[str], str], report: Report) -> DraftIndicator:
+def _queries(
+    sli: Field, spelled: Callable[[str], str], report: Report
+) -> tuple[EventQueries | Share, tree.Node, Field]:
+    """Return what to convert, the error ratio that Sloth records, and where they are written."""
     kind = sli.one_of("events", "raw", "plugin")
     if kind == "plugin":
         raise Refusal(
@@ -88,8 +95,7 @@ def _measure(sli: Field, spelled: Callable[[str], str], report: Report) -> Draft
     else:
         errors, total = (parse_query(sli["events"][spelled(name)], report) for name in ("error_query", "total_query"))
         source, ratio = quotient(errors, total), _divided(errors, total)
-    indicator = with_caveats(measure(source.changed(with_every_spelling)), source, sli[kind], report)
-    return replace(indicator, original=OriginalQueries((ratio,), part_is_good=False))
+    return source, ratio, sli[kind]
 
 
 def _divided(errors: tree.Node, total: tree.Node) -> tree.Node:

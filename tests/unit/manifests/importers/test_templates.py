@@ -35,7 +35,8 @@ def test_a_label_for_routing_that_no_query_gives_fails_the_run(aggregation):
 def test_a_label_that_the_query_adds_becomes_a_group(query):
     definition = raw(query)
     definition["slos"][0]["alerting"] = {"page_alert": {"labels": {"to": "{{ $labels.site }}"}}}
-    assert "site" in Import(definition).spec["groupBy"]
+    result = Import(definition)
+    assert ("site" in result.spec["groupBy"], "share one budget" in result.remarks) == (True, False)
 
 
 def test_the_labels_that_sloth_put_on_its_series_are_written_out():
