@@ -16,6 +16,7 @@ COMMANDS = {
     "release-finalizers": "Free SLOs that are stuck after the operator was removed.",
     "backup": "Print the SLOs, MaintenanceWindows and ledgers, ready to be created again.",
     "demo": "Try it on a local cluster with a sample service.",
+    "suggest": "Find the services in Prometheus, and print SLOs for them.",
     "evaluate": "Compute SLOs from Prometheus alone, with no cluster.",
     "render": "Print the Prometheus rules of SLOs.",
     "validate": "Find the mistakes in manifests before they are applied.",

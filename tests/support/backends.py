@@ -41,7 +41,7 @@ def with_quirks(history):
         yield proxy
 
 
-def _prometheus_version():
+def prometheus_version():
     if path := shutil.which("prometheus"):
         said = subprocess.run([path, "--version"], capture_output=True, text=True)
         return "".join(re.findall(r"version (\d)", said.stdout + said.stderr)[:1])
@@ -50,7 +50,7 @@ def _prometheus_version():
 
 # The sandbox takes the Prometheus on PATH if there is one, so putting version 3 there runs every test on it.
 BACKENDS = [
-    pytest.param(lambda history: Prometheus(history=history), id=f"prometheus{_prometheus_version()}"),
+    pytest.param(lambda history: Prometheus(history=history), id=f"prometheus{prometheus_version()}"),
     pytest.param(lambda history: VictoriaMetrics(history=history), id="victoria-metrics"),
     pytest.param(with_quirks, id="quirks"),
     *[pytest.param(thanos, id="thanos")] * bool(shutil.which("thanos")),

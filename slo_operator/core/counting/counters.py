@@ -95,9 +95,9 @@ class Counters:
         """For a series of the source at this index."""
         if self._narrowing is None:
             return Side.PART if source else Side.TOTAL
-        return Side.BOTH if all(_holds(m, labels.get(m.name, "")) for m in self._narrowing) else Side.TOTAL
+        return Side.BOTH if all(holds(m, labels.get(m.name, "")) for m in self._narrowing) else Side.TOTAL
 
 
-def _holds(matcher: Matcher, value: str) -> bool:
+def holds(matcher: Matcher, value: str) -> bool:
     found = value == matcher.value if matcher.op in ("=", "!=") else matches(matcher.value, value)
     return found == (matcher.op in ("=", "=~"))

@@ -1,0 +1,148 @@
+"""`slo-operator suggest`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from slo_operator.api import names
+from slo_operator.api.durations import DAY, MINUTE, parse_duration
+from slo_operator.cli.exit_status import ExitStatus
+from slo_operator.cli.options import Duration, backend_options, datasource_configs, fail, option
+from slo_operator.cli.wording import counted
+
+if TYPE_CHECKING:
+    from slo_operator.core.promql import Matcher
+
+EVIDENCE_ANNOTATION = f"{names.GROUP}/evidence"
+
+
+def _check_window(context: click.Context, parameter: click.Parameter, window: str) -> str:
+    if not MINUTE <= Duration().convert(window, parameter, context) <= 400 * DAY:
+        raise click.BadParameter("must be from 1m to 400d")
+    return window
+
+
+def _matchers(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[Matcher, ...]:
+    from slo_operator.core.promql import Matcher, PromQLError, parse_matchers
+
+    if not text:
+        return ()
+    named = re.fullmatch(r"\s*([a-zA-Z_:][\w:.]*)\s*(\{.*)?", text, re.DOTALL)
+    try:
+        found = (Matcher("__name__", "=", named[1]), *parse_matchers(named[2] or "")) if named else parse_matchers(text)
+    except PromQLError as error:
+        raise click.BadParameter(f'{error}. A selector looks like {{namespace="shop"}}') from None
+    if any(matcher.name == "le" for matcher in found):
+        raise click.BadParameter("leave out the le label: the bucket is chosen from the history")
+    return found
+
+
+@click.command("suggest")
+@backend_options
+@click.option("--datasource", default=names.DEFAULT_DATASOURCE, metavar="NAME", help="Which one of --config to ask.")
+@click.option(
+    "--match",
+    metavar="SELECTOR",
+    callback=_matchers,
+    help='Look only at these series, such as {cluster="eu"}. The SLOs get the same matchers.',
+)
+@click.option(
+    "--window",
+    default="30d",
+    metavar="DURATION",
+    callback=_check_window,
+    help="The SLOs' window, and how much history is read.",
+)
+@option("--scrape-interval", type=Duration(), default="30s", help="No alert range is shorter than four of these.")
+@click.option("-o", "--output", type=click.Choice(["yaml", "json"]), default="yaml")
+def command(
+    prometheus_url: str | None,
+    config: Path | None,
+    datasource: str,
+    match: tuple[Matcher, ...],
+    window: str,
+    scrape_interval: float,
+    output: str,
+) -> None:
+    """Find the services in Prometheus, and print SLOs that their history supports.
+
+    Progress, and what was skipped and why, go to standard error. The exit status is 3 if the backend left a query
+    unanswered. The SLOs that did not need it are still printed.
+
+    \b
+    To apply them all:
+      slo-operator suggest --prometheus-url http://localhost:9090 | kubectl apply -f -
+    """
+    import asyncio
+    import json
+
+    from slo_operator.controller.process.memory import tune_memory
+    from slo_operator.core.alerts import RuleSettings
+    from slo_operator.core.problems import Problem
+    from slo_operator.core.suggest.metrics import Skipped
+    from slo_operator.core.suggest.suggestion import Suggestion, manifests_of
+    from slo_operator.core.windows import RollingWindow
+    from slo_operator.evaluation.suggest.discovery import Discovery
+    from slo_operator.evaluation.suggest.suggester import Suggester
+    from slo_operator.manifests.writing import to_yaml
+    from slo_operator.prometheus.datasource import Datasource
+    from slo_operator.views.suggestions import evidence_lines, skipped_lines
+
+    configs = datasource_configs(config, prometheus_url)
+    if datasource not in configs:
+        raise click.UsageError(f"--datasource: there is none named {datasource}. Use one of: {', '.join(configs)}.")
+    tune_memory()
+    with closing(Datasource(datasource, configs[datasource])) as backend, _progress() as on_progress:
+        span = RollingWindow(int(parse_duration(window))).period(backend.now())
+        discovery = Discovery(backend, span, match, backend.dialect.matchers)
+        settings = RuleSettings(scrape_interval)
+        suggester = Suggester(discovery, window, datasource, backend.dialect, backend.config.namespaces, settings)
+        try:
+            results = asyncio.run(suggester.run(on_progress))
+        except Problem as problem:
+            fail(str(problem), ExitStatus.UNKNOWN)
+
+    suggestions = [result for result in results if isinstance(result, Suggestion)]
+    suggestions.sort(key=lambda each: (each.namespace or "", each.candidate.service, each.candidate.is_latency))
+    pairs = list(zip(manifests_of(suggestions), map(evidence_lines, suggestions), strict=True))
+    if output == "json":
+        for manifest, evidence in pairs:
+            manifest["metadata"]["annotations"] = {EVIDENCE_ANNOTATION: "\n".join(evidence)}
+        click.echo(json.dumps({"apiVersion": "v1", "kind": "List", "items": [pair[0] for pair in pairs]}, indent=2))
+    else:
+        documents = ("".join(f"# {line}\n" for line in evidence) + to_yaml(manifest) for manifest, evidence in pairs)
+        # Bytes, because kubectl reads UTF-8 whatever the terminal's encoding is.
+        click.echo("---\n".join(documents).encode(), nl=False)
+
+    skipped = [result for result in results if isinstance(result, Skipped)]
+    for line in skipped_lines(skipped):
+        click.echo(line, err=True)
+    services = counted(len({suggestion.candidate.service for suggestion in suggestions}), "service")
+    nothing = "Found no service to suggest an SLO for." + " Check --match." * bool(match)
+    click.echo(f"Suggested {counted(len(suggestions), 'SLO')} for {services}." if suggestions else nothing, err=True)
+    if any(each.is_failure for each in skipped):
+        fail("Some queries got no answer, so SLOs may be missing. See above.", ExitStatus.UNKNOWN)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal. Elsewhere a line for each quarter."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Listing metrics", total=None)
+
+        def show(stage: str, done: int, steps: int) -> None:
+            progress.update(task, description=stage, completed=done, total=steps)
+            if not console.is_terminal and 4 * done // steps > 4 * (done - 1) // steps:
+                click.echo(f"{stage}: {done} of {steps}", err=True)
+
+        yield show

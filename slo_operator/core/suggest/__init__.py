@@ -1,0 +1,1 @@
+"""Decides which SLOs a backend's series call for."""

@@ -1,0 +1,213 @@
+"""Sorts a metric's series into services, and writes the selectors of each."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from slo_operator.core.promql import Matcher, Selector, escape_regex
+from slo_operator.core.suggest.conventions import Convention, Vantage
+from slo_operator.core.suggest.metrics import PLUMBING, RequestMetric, Skipped, underscored
+from slo_operator.core.suggest.services import ServiceName, is_plumbing, read_service
+from slo_operator.core.suggest.statuses import fault_matcher
+
+_SCOPE_LABEL = "service_namespace"
+# A metric of any convention may hold both the requests received and those sent.
+_SIDE_LABELS = ("span_kind", "direction", "kind", "side")
+_SENT = "(?i)(span_kind_)?(client|producer|internal)|out(bound|going)?|egress"
+_NEGATED: Mapping[str, Any] = {"=": "!=", "=~": "!~", "!~": "=~"}
+
+
+class SeriesGroup(NamedTuple):
+    """The series that agree in all of `telling_labels`."""
+
+    labels: Mapping[str, str]
+    is_live: bool
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One reporter's view of one service."""
+
+    metric: RequestMetric
+    service: ServiceName
+    namespace: str
+    """The Kubernetes namespace, or empty."""
+    selector: Selector
+    faults: tuple[Matcher, ...]
+    """A request that matches any of them has failed."""
+    left_out: tuple[str, ...]
+    jobs: frozenset[tuple[str, str]]
+    """The namespaces and jobs that report it."""
+    is_scope_sure: bool = True
+    is_anonymous: bool = False
+    """The label that should name it does not."""
+
+    @property
+    def is_latency(self) -> bool:
+        return self.metric.units_per_second is not None
+
+    @property
+    def total(self) -> Selector:
+        return self.selector.renamed(self.metric.counter)
+
+    def indicator(self, threshold: str = "") -> dict[str, dict[str, str]]:
+        if self.is_latency:
+            return {"latency": {"histogram": str(self.selector), "threshold": threshold}}
+        if not self.faults:
+            return {"boolGauge": {"metric": str(self.selector)}}
+        if len(self.faults) == 1:
+            return {"ratio": {"errors": str(self.selector.where(*self.faults)), "total": str(self.selector)}}
+        # A selector has no "or".
+        good = self.selector.where(*(Matcher(m.name, _NEGATED[m.op], m.value) for m in self.faults))
+        return {"ratio": {"good": str(good), "total": str(self.selector)}}
+
+
+def telling_labels(convention: Convention, existing: Collection[str]) -> list[str]:
+    """Those of the backend's labels that `candidates_of` reads."""
+    wanted = {*convention.services, *convention.namespaces, *convention.statuses, *convention.sides[:1]}
+    wanted |= {*convention.not_requests, *convention.streams, *_SIDE_LABELS, _SCOPE_LABEL, "job"}
+    return sorted(label for label in existing if underscored(label) in wanted)
+
+
+def candidates_of(
+    metric: RequestMetric, groups: Sequence[SeriesGroup], namespaces: Collection[str], match: Sequence[Matcher]
+) -> Iterator[Candidate | Skipped]:
+    services: dict[_Identity, list[SeriesGroup]] = defaultdict(list)
+    shared_jobs = _shared_jobs(metric.convention, groups)
+    for group in groups:
+        services[_identify(metric.convention, group.labels, shared_jobs)].append(group)
+    for identity, own in sorted(services.items()):
+        others = [group for other, theirs in services.items() if other != identity for group in theirs]
+        selector = Selector(metric.name, _apart_from(others, identity, own, metric.convention)).where(*match)
+        yield _candidate(metric, identity, own, selector, namespaces)
+
+
+class _Identity(NamedTuple):
+    pairs: tuple[tuple[str, str], ...]
+    namespace: str
+    name: tuple[str, str]
+    """The label that names the service, and its value."""
+    is_anonymous: bool
+
+
+def _present(labels: Mapping[str, str], wanted: Sequence[str]) -> list[tuple[str, str]]:
+    spelled = {underscored(label): label for label, value in labels.items() if value}
+    return [(spelled[label], labels[spelled[label]]) for label in wanted if label in spelled]
+
+
+def _shared_jobs(convention: Convention, groups: Sequence[SeriesGroup]) -> set[str]:
+    """The jobs that scrape several services, which the next label tells apart."""
+    later = convention.services[convention.services.index("job") + 1 :] if "job" in convention.services else ()
+    values = defaultdict(set)
+    for labels, _ in groups:
+        for label, value in _present(labels, later)[:1]:
+            values[labels.get("job", ""), label].add(value)
+    return {job for (job, _), own in values.items() if len(own) > 1}
+
+
+def _identify(convention: Convention, labels: Mapping[str, str], shared_jobs: Collection[str]) -> _Identity:
+    namespace = _present(labels, convention.namespaces)[:1]
+    names = _present(labels, convention.services)
+    pairs, name = [*namespace, *_present(labels, [_SCOPE_LABEL])], names[0] if names else ("", "")
+    for label, value in names:
+        pairs.append((label, value))
+        if not re.fullmatch(convention.anonymous, value) and not (label == "job" and value in shared_jobs):
+            name = label, value
+            break
+    return _Identity(tuple(pairs), namespace[0][1] if namespace else "", name, bool(names) and name != names[0])
+
+
+def _apart_from(
+    others: Sequence[SeriesGroup], identity: _Identity, own: Sequence[SeriesGroup], convention: Convention
+) -> tuple[Matcher, ...]:
+    """The service's matchers. They also demand that a label is absent, where another service differs only by it."""
+    naming = {*convention.services, *convention.namespaces, _SCOPE_LABEL}
+    alike = (g.labels for g in others if all(g.labels.get(label) == value for label, value in identity.pairs))
+    theirs = {label for labels in alike for label in labels if underscored(label) in naming}
+    absent = sorted(theirs - {label for group in own for label in group.labels})
+    return tuple(Matcher(label, "=", value) for label, value in (*identity.pairs, *((label, "") for label in absent)))
+
+
+def _candidate(
+    metric: RequestMetric,
+    identity: _Identity,
+    groups: Sequence[SeriesGroup],
+    selector: Selector,
+    namespaces: Collection[str],
+) -> Candidate | Skipped:
+    convention, named = metric.convention, read_service(underscored(identity.name[0]), identity.name[1], namespaces)
+    is_own = not convention.is_shared or (identity.is_anonymous and convention.vantage is not Vantage.PROBE)
+    namespace = named.scope if named.scope in namespaces and not (is_own and identity.namespace) else identity.namespace
+    scope = next((value for label, value in identity.pairs if underscored(label) == _SCOPE_LABEL), "")
+    scope = (is_own and identity.namespace) or named.scope or scope or identity.namespace
+    service = ServiceName(scope, named.name or re.split("[._]", metric.name)[0])
+    is_scope_sure = bool(scope) and (is_own or bool(named.scope))
+
+    def skipped(reason: str) -> Skipped:
+        return Skipped(f"{service} in {metric.name}", reason)
+
+    if is_plumbing(service if is_scope_sure else ServiceName("", service.name)):
+        return skipped(PLUMBING)
+    if identity.namespace == "unknown":
+        return skipped("outside the mesh")
+    if convention.sides:
+        label, *sides = convention.sides
+        live = {group.labels.get(label) for group in groups if group.is_live}
+        if side := next((side for side in sides if side in live), None):
+            selector = selector.where(Matcher(label, "=", side))
+            groups = [group for group in groups if group.labels.get(label) == side]
+        elif live - {None}:
+            return skipped("counts the calls that a service makes, not those that it answers")
+    if not any(group.is_live for group in groups):
+        return skipped("its series have stopped")
+    unwanted = {**dict.fromkeys(_SIDE_LABELS, _SENT), **convention.not_requests}
+    left_out = _matching(groups, unwanted | dict(convention.streams if metric.units_per_second else {}))
+    groups = [g for g in groups if not any(g.labels.get(label) in values for label, values in left_out.items())]
+    if not any(group.is_live for group in groups):
+        return skipped("has nothing but health checks, streams or calls to others")
+    faults: tuple[Matcher, ...] = ()
+    if convention.statuses and not metric.units_per_second and not (faults := _faults(metric, groups)):
+        return skipped("no label tells a request's success from its failure")
+    return Candidate(
+        metric,
+        service,
+        namespace,
+        selector.where(*(_none_of(label, values) for label, values in left_out.items())),
+        faults,
+        tuple(f"{label}={value}" for label, values in left_out.items() for value in values),
+        frozenset((identity.namespace, group.labels.get("job", "")) for group in groups),
+        is_scope_sure,
+        identity.is_anonymous,
+    )
+
+
+def _values(groups: Sequence[SeriesGroup], wanted: Sequence[str]) -> dict[str, list[str]]:
+    """By label as it is spelled, in the order wanted. A series without the label gives an empty value."""
+    labels = {label: label for group in groups for label in group.labels}
+    return {label: sorted({g.labels.get(label, "") for g in groups}) for label, _ in _present(labels, wanted)}
+
+
+def _matching(groups: Sequence[SeriesGroup], patterns: Mapping[str, str]) -> dict[str, list[str]]:
+    found = {
+        label: [value for value in values if re.fullmatch(patterns[underscored(label)], value)]
+        for label, values in _values(groups, list(patterns)).items()
+    }
+    return {label: values for label, values in found.items() if values}
+
+
+def _none_of(label: str, values: Sequence[str]) -> Matcher:
+    if len(values) == 1:
+        return Matcher(label, "!=", values[0])
+    return Matcher(label, "!~", "|".join(map(escape_regex, values)))
+
+
+def _faults(metric: RequestMetric, groups: Sequence[SeriesGroup]) -> tuple[Matcher, ...]:
+    is_known = metric.convention.vantage is not Vantage.GUESSED
+    statuses = _values(groups, metric.convention.statuses)
+    found = [m for label, values in statuses.items() if (m := fault_matcher(label, values, is_known=is_known))]
+    # A failed gRPC call mostly has the HTTP status 200.
+    return (*found[:1], *(matcher for matcher in found[1:] if "grpc" in matcher.name))

@@ -1,0 +1,122 @@
+"""Which metrics may count a service's requests, as far as their names tell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from slo_operator.core.suggest.conventions import BY_SHAPE, CONVENTIONS, Convention
+
+PLUMBING = "part of Kubernetes, of monitoring or of a runtime"
+
+_UNITS = {"seconds": 1, "secs": 1, "milliseconds": 10**3, "millis": 10**3, "ms": 10**3, "microseconds": 10**6}
+
+
+def _any_word(words: str) -> re.Pattern[str]:
+    return re.compile(f"(?:^|_)(?:{words})(?:e?s)?(?=_|$)", re.IGNORECASE)
+
+
+_REQUESTS = _any_word("request|req|response|http|rpc|grpc|api|call|handler|handled|served|server|graphql")
+_DURATIONS = _any_word("duration|latency|latencies|time|processing|handling|elapsed")
+_NOT_SERVICES = (
+    (re.compile(":"), "recorded by a rule, from other series"),
+    (
+        re.compile(
+            "^(prometheus|promhttp|promtail|alertmanager|pushgateway|thanos|cortex|mimir|loki|tempo|grafana|vm|vmagent"
+            "|vmalert|otelcol|alloy|fluent(d|bit)|scrape|probe|blackbox|slo_operator|kube[a-z]*|apiserver|apiextensions"
+            "|aggregator|authentication|authenticated|authorization|scheduler|workqueue|etcd|coredns|controller_runtime"
+            "|storage_operation|csi|container|node|go|process|python|nodejs|jvm|dotnet|net_conntrack|certmanager|argocd"
+            "|gotk|cilium|hubble|felix|pilot|galley|citadel|hikaricp|tomcat|logback|executor|spring_(data|security))_"
+        ),
+        PLUMBING,
+    ),
+    (
+        re.compile(
+            "^(envoy|istio|traefik|nginx_ingress_controller)_|^(route_|control_)?(request|response)_(total|latency_ms)"
+            "|^(inbound|outbound)_(http|grpc|tcp)_"
+        ),
+        "a proxy's further count of requests that it also reports by service",
+    ),
+    (
+        _any_word(
+            "client|httpclient|okhttp|feign|outgoing|outbound|egress|upstream|downstream|external|dependency|remote|sdk"
+            "|db|database|sql|jdbc|pg|postgres|mysql|redis|memcached|mongo(db)?|s3|dns|producer|retry|retries"
+        ),
+        "counts the calls that a service makes, not those that it answers",
+    ),
+    (
+        _any_word(
+            "cache|gc|reload|config|build|backup|test|deploy(ment)?|reconcile|migration|sync|cron|cronjob|batch|queue"
+            "|wait|lag|lock|pool|connection|health|healthcheck|log|size|bytes|active|inflight|flight|progress|current"
+            "|pending|error|failure|failed|exception"
+        ),
+        "does not count the requests that a service answers",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class RequestMetric:
+    name: str
+    """Of a histogram, without _bucket."""
+    convention: Convention
+    units_per_second: int | None = None
+    """Set for a histogram of durations."""
+
+    @property
+    def counter(self) -> str:
+        return f"{self.name}_count" if self.units_per_second else self.name
+
+    @property
+    def speaks_of_requests(self) -> bool:
+        return bool(_REQUESTS.search(underscored(self.name)))
+
+
+@dataclass(frozen=True)
+class Skipped:
+    subject: str
+    reason: str
+    is_failure: bool = False
+    """The backend did not answer, so there may be an SLO to suggest after all."""
+
+
+def underscored(name: str) -> str:
+    return name.replace(".", "_")
+
+
+def request_metrics(names: Collection[str]) -> Iterator[RequestMetric | Skipped]:
+    """Those of the conventions in the table's order, then those whose labels have yet to show what they count."""
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(names):
+        spellings.setdefault(underscored(name), []).append(name)
+    rest = dict(spellings)
+    for convention in CONVENTIONS:
+        for counter in convention.counters:
+            yield from (RequestMetric(name, convention) for name in rest.pop(counter, ()))
+        for histogram, units in convention.histograms.items():
+            rest.pop(f"{histogram}_count", None)
+            for name in rest.pop(f"{histogram}_bucket", ()):
+                yield RequestMetric(name[: -len("_bucket")], convention, units)
+            if histogram in spellings and f"{histogram}_count" not in spellings:
+                yield Skipped(spellings[histogram][0], "has no _count: write the SLO of a native histogram by hand")
+    for plain, own in rest.items():
+        for metric in filter(None, (_by_shape(name, spellings) for name in own)):
+            reason = next((reason for pattern, reason in _NOT_SERVICES if pattern.search(plain)), None)
+            if reason is None:
+                yield metric
+            elif metric.speaks_of_requests:
+                yield Skipped(metric.name, reason)
+
+
+def _by_shape(name: str, names: Collection[str]) -> RequestMetric | None:
+    stem, _, last = underscored(name).rpartition("_")
+    if last == "bucket":
+        metric = RequestMetric(name[: len(stem)], BY_SHAPE, _UNITS.get(stem.rpartition("_")[2]))
+        is_duration = metric.units_per_second and (metric.speaks_of_requests or _DURATIONS.search(stem))
+        return metric if is_duration and f"{stem}_count" in names else None
+    metric = RequestMetric(name, BY_SHAPE)
+    if last == "count":
+        return metric if f"{stem}_sum" in names or metric.speaks_of_requests else None
+    is_time = stem.rpartition("_")[2] in _UNITS
+    return metric if last in ("total", "counter", "requests", "responses", "calls") and not is_time else None

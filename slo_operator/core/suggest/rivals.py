@@ -1,0 +1,100 @@
+"""Several reporters may count one request. One of them gets the SLO."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from slo_operator.core.suggest.candidates import Candidate
+from slo_operator.core.suggest.conventions import Vantage
+from slo_operator.core.suggest.metrics import underscored
+from slo_operator.core.suggest.services import common_name
+
+# Reporters whose traffic differs by less than this see the same requests.
+_ALIKE = 0.8
+
+
+def namesakes(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+    """The candidates by name, whatever their namespace."""
+    by_name = defaultdict(list)
+    for candidate in candidates:
+        by_name[common_name(candidate.service.name)].append(candidate)
+    for name in sorted(by_name):
+        # A probe of cart.example.com is one of cart.
+        if (first := name.partition(".")[0]) != name and first in by_name:
+            by_name[first] += by_name.pop(name)
+    return list(by_name.values())
+
+
+def by_service(same_name: Sequence[Candidate], traffic: Mapping[Candidate, float]) -> list[list[Candidate]]:
+    """A reporter that does not tell the namespace joins the service whose traffic it shares."""
+    services = defaultdict(list)
+    for candidate in same_name:
+        if candidate.is_scope_sure:
+            services[candidate.service.scope].append(candidate)
+    for candidate in same_name:
+        if not candidate.is_scope_sure:
+            scope = candidate.service.scope
+            alike = [own for own, others in services.items() if any(_is_alike(candidate, o, traffic) for o in others)]
+            services[alike[0] if len(alike) == 1 and scope not in services else scope].append(candidate)
+    return list(services.values())
+
+
+def _is_alike(one: Candidate, other: Candidate, traffic: Mapping[Candidate, float]) -> bool:
+    if (one.metric, one.service.name) == (other.metric, other.service.name) or one.is_latency != other.is_latency:
+        return False
+    if one.metric.convention.vantage is Vantage.PROBE:
+        return other.metric.convention.vantage is not Vantage.PROBE
+    least, most = sorted((traffic[one], traffic[other]))
+    return least >= _ALIKE * most
+
+
+def in_order(
+    rivals: Sequence[Candidate], traffic: Mapping[Candidate, float], beside: Sequence[Candidate] = ()
+) -> list[Candidate]:
+    """The best first: nearest to the users, unless much of the traffic passes it by.
+
+    `beside` are those that were chosen for availability, which latency should agree with.
+    """
+    known = [traffic[rival] for rival in rivals if rival.metric.convention.vantage < Vantage.GUESSED]
+
+    def rank(rival: Candidate) -> tuple[object, ...]:
+        vantage = rival.metric.convention.vantage
+        if vantage >= Vantage.GUESSED:
+            likeness = max((len({*_words(rival)} & {*_words(other)}) for other in beside), default=0)
+            return vantage, not rival.metric.speaks_of_requests, -likeness, -traffic[rival]
+        is_beside = any(rival.metric.convention is other.metric.convention for other in beside)
+        return 0, traffic[rival] < _ALIKE * max(known), not is_beside, vantage, len(rival.service.name)
+
+    return sorted(rivals, key=rank)
+
+
+def why_redundant(candidate: Candidate, chosen: Sequence[Candidate]) -> str | None:
+    """`chosen` are those of its service that have been measured already."""
+    convention = candidate.metric.convention
+    for other in chosen:
+        protocols = {convention.protocol, other.metric.convention.protocol}
+        if other.is_latency == candidate.is_latency and (len(protocols) == 1 or not all(protocols)):
+            if convention.vantage is Vantage.PROBE is other.metric.convention.vantage:
+                # Another address of one host can fail alone.
+                continue
+            return f"its requests are counted once, in {other.metric.name}"
+    is_guess = (
+        candidate.is_latency and convention.vantage is Vantage.GUESSED and not candidate.metric.speaks_of_requests
+    )
+    if is_guess and chosen and all(_words(candidate)[0] != _words(other)[0] for other in chosen):
+        return "does not seem to time the service's requests"
+    return None
+
+
+def is_whole_proxy(candidate: Candidate, candidates: Sequence[Candidate]) -> bool:
+    """Whether it is a proxy's listener, whose requests that proxy also counts by service."""
+    return (
+        candidate.metric.convention.is_listener
+        and candidate.is_anonymous
+        and any(other.metric.convention.is_shared and other.jobs & candidate.jobs for other in candidates)
+    )
+
+
+def _words(candidate: Candidate) -> list[str]:
+    return underscored(candidate.metric.name).split("_")

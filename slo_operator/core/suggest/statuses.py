@@ -1,0 +1,78 @@
+"""Which values of a status label are the service's fault."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from slo_operator.core.promql import Matcher, escape_regex
+from slo_operator.core.suggest.conventions import STATUS_LABELS
+from slo_operator.core.suggest.metrics import underscored
+
+# The codes that OpenTelemetry takes for a server's errors. The others, such as NotFound, are the caller's doing.
+_GRPC_FAULTS = {2: "Unknown", 4: "DeadlineExceeded", 12: "Unimplemented", 13: "Internal", 14: "Unavailable"}
+_GRPC_FAULTS |= {15: "DataLoss"}
+_GRPC_OTHERS = (
+    "ok|cancell?ed|invalidargument|notfound|alreadyexists|permissiondenied|resourceexhausted|failedprecondition"
+    "|aborted|outofrange|unauthenticated"
+)
+_GOOD = "ok|okay|success(ful)?|succeeded|good|completed?|done|served|accepted|processed|redirect(ion)?|informational"
+_CLIENTS_FAULT = (
+    "(client|user|caller|validation|input|auth).*|invalid.*|bad(request|input)|notfound|unauthori[sz]ed|forbidden"
+    "|unauthenticated|(permission)?denied|declined|rejected|cancell?ed|conflict|ratelimited|throttled|toomanyrequests"
+)
+_FAULT = (
+    ".*(err|error|fail|failed|failure|timeout|timedout|unavailable|exception|fault)|(error|fail|internal).*|ko|panic"
+)
+
+
+def fault_matcher(label: str, values: Collection[str], *, is_known: bool) -> Matcher | None:
+    """Return what matches the service's failures, or None if these values are not the outcomes of requests.
+
+    An unknown metric must also show a success: it may count only errors, or have codes of its own.
+    """
+    plain, words = underscored(label), {value: re.sub("[-_ ]", "", value).lower() for value in values if value}
+
+    def has(pattern: str) -> bool:
+        return any(re.fullmatch(pattern, word) for word in words.values())
+
+    def fits(pattern: str, success: str) -> bool:
+        return all(re.fullmatch(pattern, word) for word in words.values()) and (is_known or has(success))
+
+    if not words:
+        return None
+    if plain == "classification":
+        return Matcher(label, "=", "failure")
+    if "grpc" in plain and fits("[0-9]|1[0-6]", "0"):
+        return Matcher(label, "=~", "|".join(map(str, _GRPC_FAULTS)))
+    if plain.endswith("class") and fits("[1-5]", "2"):
+        return Matcher(label, "=", "5")
+    if has("[1-5]([0-9]{2}|xx)") and (is_known or fits("[1-5]([0-9]{2}|xx)|0+|[a-z]+", "[23]..")):
+        # Some write 0, or a word, when there was no response at all.
+        others = sorted(value for value, word in words.items() if re.fullmatch(_FAULT, word) and _is_fault(word))
+        no_response = ["0"] * (plain == "response_code" or "0" in words)
+        return Matcher(label, "=~", "|".join(["5..", *no_response, *map(escape_regex, others)]))
+    if fits("true|false", "false" if plain in ("error", "failed") else "true"):
+        verdict = {"success": "false", "ok": "false", "error": "true", "failed": "true"}.get(plain)
+        return Matcher(label, "=~", f"(?i){verdict}") if verdict else None
+    if ("grpc" in plain or ("code" in plain.lower() and "OK" in words)) and fits(
+        f"{_GRPC_OTHERS}|{'|'.join(_GRPC_FAULTS.values()).lower()}", "ok"
+    ):
+        return Matcher(label, "=~", _grpc_faults(label, words))
+    if plain in STATUS_LABELS and fits(f"{_GOOD}|{_CLIENTS_FAULT}|{_FAULT}", _GOOD):
+        # By exclusion, so that a kind of failure that has not happened yet will count.
+        fine = sorted(value for value, word in words.items() if not _is_fault(word))
+        return Matcher(label, "!~", "|".join([*map(escape_regex, fine), *[""] * ("" in values)]))
+    return None
+
+
+def _is_fault(word: str) -> bool:
+    return not re.fullmatch(f"{_GOOD}|{_CLIENTS_FAULT}", word)
+
+
+def _grpc_faults(label: str, values: Collection[str]) -> str:
+    """Go writes DataLoss, and the other languages DATA_LOSS. OK does not tell which."""
+    camel = list(_GRPC_FAULTS.values())
+    if label == "grpc_code" and any(value != value.upper() and value != value.lower() for value in values):
+        return "|".join(camel)
+    return "(?i)" + "|".join(re.sub("(?<=[a-z])(?=[A-Z])", "_?", name) for name in camel)

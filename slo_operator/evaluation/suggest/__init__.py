@@ -1,0 +1,1 @@
+"""Asks a backend which services it knows, and how they have done."""

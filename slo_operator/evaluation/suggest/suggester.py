@@ -1,0 +1,148 @@
+"""Suggests SLOs. Their evidence comes from the evaluation that the operator will run."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from slo_operator.api.durations import MINUTE
+from slo_operator.api.objective import ServiceLevelObjective
+from slo_operator.core.alerts import RuleSettings
+from slo_operator.core.alerts.plan import Plan
+from slo_operator.core.budget import Budget
+from slo_operator.core.counting.quality import Cause
+from slo_operator.core.figures import Figures
+from slo_operator.core.objective import Dialect, Objective, compile_objective
+from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTooLarge
+from slo_operator.core.reliability import Reliability
+from slo_operator.core.suggest.candidates import Candidate
+from slo_operator.core.suggest.metrics import Skipped
+from slo_operator.core.suggest.rivals import by_service, in_order, is_whole_proxy, namesakes, why_redundant
+from slo_operator.core.suggest.suggestion import Suggestion, draft_spec
+from slo_operator.core.suggest.targets import TARGETS, spell_boundary, supported_target
+from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.suggest.discovery import Discovery, OnProgress, few_at_once
+from slo_operator.evaluation.suggest.pages import count_pages
+from slo_operator.evaluation.window import WindowEvaluator
+
+
+class _Unmeasurable(Problem):
+    """This reporter gives no figures. Another may."""
+
+
+@dataclass(frozen=True)
+class Suggester:
+    discovery: Discovery
+    window: str
+    datasource: str
+    dialect: Dialect
+    namespaces: Collection[str] | None
+    """Those that may use the datasource, if not all."""
+    settings: RuleSettings
+
+    async def run(self, on_progress: OnProgress) -> list[Suggestion | Skipped]:
+        found = await self.discovery.find(on_progress)
+        candidates = [each for each in found if isinstance(each, Candidate)]
+        skipped, wanted = [each for each in found if isinstance(each, Skipped)], []
+        for candidate in candidates:
+            if is_whole_proxy(candidate, candidates):
+                skipped.append(_skipped(candidate, "the proxy also counts these requests by service"))
+            elif self.namespaces is not None and (candidate.namespace or "default") not in self.namespaces:
+                skipped.append(_skipped(candidate, f"its namespace may not use the datasource {self.datasource}"))
+            else:
+                wanted.append(candidate)
+        return [*skipped, *await few_at_once("Reading history", namesakes(wanted), self._of_namesakes, on_progress)]
+
+    async def _of_namesakes(self, candidates: Sequence[Candidate]) -> list[Suggestion | Skipped]:
+        traffic = dict.fromkeys(candidates, 0.0)
+        try:
+            if len({candidate.is_latency for candidate in candidates}) < len(candidates):
+                traffic = {candidate: await self.discovery.traffic(candidate) for candidate in candidates}
+        except Problem as problem:
+            return [_skipped(candidate, str(problem), is_failure=True) for candidate in candidates]
+        results: list[Suggestion | Skipped] = []
+        for rivals in by_service(candidates, traffic):
+            chosen: list[Candidate] = []
+            # A shared proxy may not know the service's namespace, while another reporter does.
+            home = next((rival for rival in rivals if rival.is_scope_sure and rival.namespace), None)
+            for is_latency in (False, True):
+                for rival in in_order([r for r in rivals if r.is_latency == is_latency], traffic, tuple(chosen)):
+                    if home and not rival.is_scope_sure:
+                        rival = replace(rival, service=home.service, namespace=home.namespace)
+                    results.append(await self._try(rival, chosen))
+        return results
+
+    async def _try(self, candidate: Candidate, chosen: list[Candidate]) -> Suggestion | Skipped:
+        """One that misses every target is chosen all the same: a rival's better figures would hide its failures."""
+        if reason := why_redundant(candidate, chosen):
+            return _skipped(candidate, reason)
+        try:
+            result = await self._measure(candidate)
+        except (BackendUnavailable, BackendUnauthorized, QueryTooLarge) as problem:
+            result = _skipped(candidate, str(problem), is_failure=True)
+        except Problem as problem:
+            return _skipped(candidate, str(problem))
+        chosen.append(candidate)
+        return result
+
+    async def _measure(self, candidate: Candidate) -> Suggestion | Skipped:
+        backend, now, boundary = self.discovery.backend, self.discovery.window.end, ("", "")
+        if candidate.is_latency:
+            if (usual := await self.discovery.boundary(candidate)) is None:
+                raise _Unmeasurable("its series have no bucket boundary in common")
+            boundary = spell_boundary(candidate.metric, usual)
+        spec = draft_spec(candidate, self.window, self.datasource, *boundary)
+        objective, evaluator = self._compiled(spec), WindowEvaluator()
+        indicator = objective.indicator.events
+        assert indicator
+        outcome = await evaluator.evaluate(objective, indicator, backend, (), now, TimeBudget())
+        if not (figures := outcome.figures) or not figures.tally or not figures.reliability:
+            raise _Unmeasurable(outcome.message)
+        error_ratio, worst = _error_ratios(figures, figures.reliability)
+        if (target := supported_target(worst)) is None:
+            attained = f"{Budget(TARGETS[-1], worst).sli_percent:g}%" + f" within {boundary[0]}" * candidate.is_latency
+            attained += " at worst, since its samples can be read in more than one way" * (worst != error_ratio)
+            reason = f"attained {attained}, which does not meet even {TARGETS[-1]} with a quarter of the budget left"
+            return _skipped(candidate, reason)
+
+        spec["target"] = int(target.percent) if target.percent.is_integer() else target.percent
+        plan = Plan(self._compiled(spec), self.settings)
+        interval, slow_scrapes = await self.discovery.scrape_interval(candidate), None
+        if interval > 0.6 * plan.rate_range:
+            # A range with one sample has no increase, and would pass for a history without pages.
+            slow_scrapes = MINUTE * -int(-0.95 * interval // MINUTE)
+            plan = Plan(plan.objective, replace(self.settings, scrape_interval=slow_scrapes))
+        best = figures.reliability.best.error_ratio
+        return Suggestion(
+            candidate,
+            spec,
+            Budget(target, error_ratio),
+            figures.tally,
+            figures.window.seconds * (figures.coverage or 0),
+            await count_pages(plan, indicator, backend, evaluator.ledger, figures.window, figures.tally),
+            slow_scrapes,
+            Reliability(Budget(target, best), Budget(target, worst), None).is_doubtful,
+        )
+
+    def _compiled(self, spec: dict[str, Any]) -> Objective:
+        try:
+            slo = ServiceLevelObjective.model_validate({"metadata": {"name": "suggested"}, "spec": spec})
+        except ValueError:
+            raise _Unmeasurable("its labels are too long for an SLO's selector") from None
+        return compile_objective(slo, self.dialect)
+
+
+def _error_ratios(figures: Figures, reliability: Reliability) -> tuple[Decimal, Decimal]:
+    """The likely one, and the worst that the samples allow."""
+    doubt = reliability.quality and reliability.quality.doubt
+    if doubt and doubt.cause is Cause.NOT_A_COUNTER:
+        raise _Unmeasurable("it rises and falls, so it is not a counter")
+    if (likely := figures.budget.error_ratio) is None:
+        raise _Unmeasurable("it had no requests in the window")
+    return likely, max(likely, reliability.worst.error_ratio or likely)
+
+
+def _skipped(candidate: Candidate, reason: str, *, is_failure: bool = False) -> Skipped:
+    return Skipped(f"{candidate.service} in {candidate.metric.name}", reason, is_failure)
