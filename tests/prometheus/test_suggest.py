@@ -17,10 +17,10 @@ from tests.support.slos import HOUR, counter
 
 # The history ends before the tests begin, so that every command finds the same events.
 END = int(time.time()) // 60 * 60 - 7
-TIMES = range(END - 6 * HOUR, END + 1, 60)
+TIMES = range(END - 3 * HOUR, END + 1, 60)
 ODD_NAME = 'Bob\'s "A\\B"\n---\nkind: Secret # \u2028{{x}}'
 USABLE = [name for name in REPORTERS if "dotted" not in name or prometheus_version() == "3"]
-OUTAGES = [range(END - hours * HOUR, END - hours * HOUR + 240) for hours in (1, 4)]
+OUTAGES = [range(END - hours * HOUR, END - hours * HOUR + 60) for hours in (1, 2)]
 FLEET = [
     *(SimulatedService("shop", name, [name], TIMES) for name in USABLE),
     SimulatedService("shop", "site", ["probe"], TIMES, 0.00002),
@@ -32,7 +32,7 @@ FLEET = [
 ]
 OTHERS = [
     SimulatedService("bad", "broken", ["micrometer"], TIMES, 0.08),
-    SimulatedService("bad", "retired", ["client"], TIMES[:200]),
+    SimulatedService("bad", "retired", ["client"], TIMES[:120]),
 ]
 
 
@@ -92,11 +92,11 @@ def test_the_evidence_is_the_truth_and_what_evaluate_finds(url, result):
         assert statuses[key]["currentSLI"] == number(r"Attained: ([\d.]+)%", text), key
         met = (t for t in (90, 95, 99, 99.5, 99.9, 99.95, 99.99) if 100 * bad / total <= 0.75 * (100 - t))
         assert slo["spec"]["target"] == max(met), key
-        assert number(r"History: ([\d.]+)h of the 30d window", text) == pytest.approx(6, abs=0.2)
+        assert number(r"History: ([\d.]+)h of the 30d window", text) == pytest.approx(3, abs=0.2)
         assert slo["spec"]["indicator"].get("latency", {}).get("threshold") in (None, "250ms", "250", "0.25")
 
 
-@pytest.mark.parametrize(("window", "pages"), [("30d", 0), ("2d", 2)])
+@pytest.mark.parametrize(("window", "pages"), [("30d", 0), ("1d", 2)])
 def test_pages_are_those_of_a_backtest(url, window, pages):
     result = suggest(url, "--match", 'http_requests_total{job="shaky"}', "--window", window)
     backtest = run("backtest", "-", "--prometheus-url", url, "-o", "json", stdin=result.stdout)

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from slo_operator.core.promql import Matcher, Selector, escape_regex
-from slo_operator.core.suggest.conventions import Convention, Vantage
-from slo_operator.core.suggest.metrics import PLUMBING, RequestMetric, Skipped, underscored
+from slo_operator.core.suggest.conventions import RELAYS, Convention, Vantage
+from slo_operator.core.suggest.metrics import NO_STATUS, PLUMBING, SENT, RequestMetric, Skipped, underscored
 from slo_operator.core.suggest.services import ServiceName, is_plumbing, read_service
 from slo_operator.core.suggest.statuses import fault_matcher
 
 _SCOPE_LABEL = "service_namespace"
 # A metric of any convention may hold both the requests received and those sent.
 _SIDE_LABELS = ("span_kind", "direction", "kind", "side")
-_SENT = "(?i)(span_kind_)?(client|producer|internal)|out(bound|going)?|egress"
+_SENDING = "(?i)(span_kind_)?(client|producer|internal)|out(bound|going)?|egress"
 _NEGATED: Mapping[str, Any] = {"=": "!=", "=~": "!~", "!~": "=~"}
 
 
@@ -37,6 +37,7 @@ class Candidate:
     namespace: str
     """The Kubernetes namespace, or empty."""
     selector: Selector
+    with_health_checks: Selector
     faults: tuple[Matcher, ...]
     """A request that matches any of them has failed."""
     left_out: tuple[str, ...]
@@ -80,9 +81,13 @@ def candidates_of(
     shared_jobs = _shared_jobs(metric.convention, groups)
     for group in groups:
         services[_identify(metric.convention, group.labels, shared_jobs)].append(group)
+    naming = {*metric.convention.services, *metric.convention.namespaces, _SCOPE_LABEL}
+    named_by = {
+        identity: {frozenset(pair for pair in labels.items() if underscored(pair[0]) in naming) for labels, _ in own}
+        for identity, own in services.items()
+    }
     for identity, own in sorted(services.items()):
-        others = [group for other, theirs in services.items() if other != identity for group in theirs]
-        selector = Selector(metric.name, _apart_from(others, identity, own, metric.convention)).where(*match)
+        selector = Selector(metric.name, _apart_from_others(identity, named_by)).where(*match)
         yield _candidate(metric, identity, own, selector, namespaces)
 
 
@@ -103,8 +108,9 @@ def _shared_jobs(convention: Convention, groups: Sequence[SeriesGroup]) -> set[s
     """The jobs that scrape several services, which the next label tells apart."""
     later = convention.services[convention.services.index("job") + 1 :] if "job" in convention.services else ()
     values = defaultdict(set)
-    for labels, _ in groups:
-        for label, value in _present(labels, later)[:1]:
+    for labels in (group.labels for group in groups if group.is_live):
+        # A second container is a sidecar.
+        for label, value in _present(labels, [label for label in later if label != "container"])[:1]:
             values[labels.get("job", ""), label].add(value)
     return {job for (job, _), own in values.items() if len(own) > 1}
 
@@ -121,15 +127,32 @@ def _identify(convention: Convention, labels: Mapping[str, str], shared_jobs: Co
     return _Identity(tuple(pairs), namespace[0][1] if namespace else "", name, bool(names) and name != names[0])
 
 
-def _apart_from(
-    others: Sequence[SeriesGroup], identity: _Identity, own: Sequence[SeriesGroup], convention: Convention
+def _apart_from_others(
+    identity: _Identity, named_by: Mapping[_Identity, Collection[frozenset[tuple[str, str]]]]
 ) -> tuple[Matcher, ...]:
     """The service's matchers. They also demand that a label is absent, where another service differs only by it."""
-    naming = {*convention.services, *convention.namespaces, _SCOPE_LABEL}
-    alike = (g.labels for g in others if all(g.labels.get(label) == value for label, value in identity.pairs))
-    theirs = {label for labels in alike for label in labels if underscored(label) in naming}
-    absent = sorted(theirs - {label for group in own for label in group.labels})
+    matched = {
+        label for each in named_by.values() for pairs in each if pairs.issuperset(identity.pairs) for label, _ in pairs
+    }
+    absent = sorted(matched - {label for pairs in named_by[identity] for label, _ in pairs})
     return tuple(Matcher(label, "=", value) for label, value in (*identity.pairs, *((label, "") for label in absent)))
+
+
+def _place(
+    metric: RequestMetric, identity: _Identity, labels: Mapping[str, str], namespaces: Collection[str]
+) -> tuple[ServiceName, bool]:
+    """Return the service, and whether its scope is sure to be its own and not its reporter's."""
+    convention, (label, value), pairs = metric.convention, identity.name, dict(identity.pairs)
+    named = read_service(underscored(label), value, namespaces)
+    name = named.name or re.split("[._]", metric.name)[0]
+    is_relayed = "namespace" in pairs and ("exported_job" in labels or re.fullmatch(RELAYS, labels.get("job", "")))
+    is_sidecar = identity.is_anonymous and convention.vantage is not Vantage.PROBE
+    # A PodMonitor's job begins with the monitor's namespace, which need not be the pods'.
+    is_own = (is_sidecar or not convention.is_shared) and not is_relayed and (label.endswith("job") or not named.scope)
+    if is_own and identity.namespace:
+        return ServiceName(identity.namespace, name), True
+    told = named.scope or next((value for _, value in _present(pairs, [_SCOPE_LABEL])), "")
+    return ServiceName(told or identity.namespace, name), bool(told)
 
 
 def _candidate(
@@ -139,16 +162,11 @@ def _candidate(
     selector: Selector,
     namespaces: Collection[str],
 ) -> Candidate | Skipped:
-    convention, named = metric.convention, read_service(underscored(identity.name[0]), identity.name[1], namespaces)
-    is_own = not convention.is_shared or (identity.is_anonymous and convention.vantage is not Vantage.PROBE)
-    namespace = named.scope if named.scope in namespaces and not (is_own and identity.namespace) else identity.namespace
-    scope = next((value for label, value in identity.pairs if underscored(label) == _SCOPE_LABEL), "")
-    scope = (is_own and identity.namespace) or named.scope or scope or identity.namespace
-    service = ServiceName(scope, named.name or re.split("[._]", metric.name)[0])
-    is_scope_sure = bool(scope) and (is_own or bool(named.scope))
+    convention, (service, is_scope_sure) = metric.convention, _place(metric, identity, groups[0].labels, namespaces)
+    namespace = service.scope if service.scope in namespaces else identity.namespace
 
     def skipped(reason: str) -> Skipped:
-        return Skipped(f"{service} in {metric.name}", reason)
+        return Skipped(f"{service} in {metric.name}", reason, service=service)
 
     if is_plumbing(service if is_scope_sure else ServiceName("", service.name)):
         return skipped(PLUMBING)
@@ -161,22 +179,23 @@ def _candidate(
             selector = selector.where(Matcher(label, "=", side))
             groups = [group for group in groups if group.labels.get(label) == side]
         elif live - {None}:
-            return skipped("counts the calls that a service makes, not those that it answers")
+            return skipped(SENT)
     if not any(group.is_live for group in groups):
         return skipped("its series have stopped")
-    unwanted = {**dict.fromkeys(_SIDE_LABELS, _SENT), **convention.not_requests}
+    unwanted = {**dict.fromkeys(_SIDE_LABELS, _SENDING), **convention.not_requests}
     left_out = _matching(groups, unwanted | dict(convention.streams if metric.units_per_second else {}))
     groups = [g for g in groups if not any(g.labels.get(label) in values for label, values in left_out.items())]
     if not any(group.is_live for group in groups):
         return skipped("has nothing but health checks, streams or calls to others")
     faults: tuple[Matcher, ...] = ()
     if convention.statuses and not metric.units_per_second and not (faults := _faults(metric, groups)):
-        return skipped("no label tells a request's success from its failure")
+        return skipped(NO_STATUS)
     return Candidate(
         metric,
         service,
         namespace,
         selector.where(*(_none_of(label, values) for label, values in left_out.items())),
+        selector.renamed(metric.counter),
         faults,
         tuple(f"{label}={value}" for label, values in left_out.items() for value in values),
         frozenset((identity.namespace, group.labels.get("job", "")) for group in groups),
@@ -206,8 +225,7 @@ def _none_of(label: str, values: Sequence[str]) -> Matcher:
 
 
 def _faults(metric: RequestMetric, groups: Sequence[SeriesGroup]) -> tuple[Matcher, ...]:
-    is_known = metric.convention.vantage is not Vantage.GUESSED
     statuses = _values(groups, metric.convention.statuses)
-    found = [m for label, values in statuses.items() if (m := fault_matcher(label, values, is_known=is_known))]
+    found = [m for label, values in statuses.items() if (m := fault_matcher(label, values, metric))]
     # A failed gRPC call mostly has the HTTP status 200.
     return (*found[:1], *(matcher for matcher in found[1:] if "grpc" in matcher.name))

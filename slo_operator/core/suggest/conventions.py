@@ -11,7 +11,17 @@ ANY_PROTOCOL = ""
 
 WORKLOAD_LABELS = (
     *("service_name", "exported_job", "exported_service", "service", "application", "job"),
-    *("app", "app_kubernetes_io_name", "kubernetes_name", "k8s_app", "deployment", "container"),
+    *(
+        "app",
+        "app_kubernetes_io_name",
+        "kubernetes_name",
+        "k8s_app",
+        "app_name",
+        "svc",
+        "workload",
+        "deployment",
+        "container",
+    ),
 )
 NAMESPACE_LABELS = ("k8s_namespace_name", "exported_namespace", "namespace", "kubernetes_namespace")
 STATUS_LABELS = (
@@ -26,18 +36,19 @@ ROUTE_LABELS = (
     *("grpc_service", "grpc_method", "rpc_service", "rpc_method"),
 )
 HEALTH_CHECK = (
-    r"(?i)(GET |HEAD )?("
+    r"(GET |HEAD )?("
     r"(/(api|v\d+|internal|admin|manage(ment)?|system|q|-|_+))*/?[_.]*"
-    r"(health([-_]?check|[zy])?|live(z|ness)?|ready?z?(?<!read)|readiness|startupz?|alive|ping|heartbeat|metrics)"
+    r"(health([-_]?check|[zy])?|live(z|ness)?|readyz?|readiness|startupz?|alive|ping|heartbeat|metrics)"
     r"([-_]?(probe|check))?_*(/(live|ready|started|startup|liveness|readiness))?/?"
     r"|/.*/(healthz?|health[-_]?check|livez|readyz)(?<!\}/health)|/up|(/[^/]+)?/actuator(/.*)?|/debug/pprof.*"
     r"|/?grpc\.(health|reflection|channelz)\..*)"
 )
+# The Prometheus operator puts the name of the scraped port into `endpoint`.
+_HEALTH_CHECKS = dict.fromkeys(ROUTE_LABELS, f"(?i){HEALTH_CHECK}") | {"endpoint": f"(?i)(?!metrics$){HEALTH_CHECK}"}
+RELAYS = r".*pushgateway|.*(otel|opentelemetry)-?col.*"
 # Values that name a way of scraping or a proxy's side, and no service.
-ANONYMOUS = (
-    r"kubernetes-(pods|service-endpoints|services)(-slow)?|unknown(_service.*)?|-|federate|.*pushgateway"
-    r"|.*(otel|opentelemetry)-?col.*"
-)
+ANONYMOUS = rf"kubernetes-(pods|service-endpoints|services)(-slow)?|unknown(_service.*)?|-|federate|{RELAYS}"
+NGINX_CONTROLLER = r".*(ingress-nginx|nginx-ingress)(-controller.*|-metrics)?"
 
 
 class Vantage(IntEnum):
@@ -66,7 +77,7 @@ class Convention:
     statuses: tuple[str, ...] = STATUS_LABELS
     sides: tuple[str, ...] = ()
     """A label, and then those of its values that report received requests, the best first."""
-    not_requests: Mapping[str, str] = field(default_factory=lambda: dict.fromkeys(ROUTE_LABELS, HEALTH_CHECK))
+    not_requests: Mapping[str, str] = field(default_factory=_HEALTH_CHECKS.copy)
     """By label, the values of health checks and the like."""
     streams: Mapping[str, str] = field(default_factory=dict)
     """By label, the values of requests that are long by design."""
@@ -103,7 +114,7 @@ CONVENTIONS = (
         {"nginx_ingress_controller_request_duration_seconds": SECONDS},
         # A scrape that does not honour labels keeps the plain names for the controller's own.
         services=("exported_service", "service", "ingress"),
-        anonymous=rf"{ANONYMOUS}|.*(ingress-nginx|nginx-ingress).*",
+        anonymous=rf"{ANONYMOUS}|{NGINX_CONTROLLER}",
         streams={"status": "101|1xx"},
     ),
     Convention(

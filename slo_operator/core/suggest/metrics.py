@@ -7,8 +7,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from slo_operator.core.suggest.conventions import BY_SHAPE, CONVENTIONS, Convention
+from slo_operator.core.suggest.services import ServiceName
 
 PLUMBING = "part of Kubernetes, of monitoring or of a runtime"
+SENT = "counts the calls that a service makes, not those that it answers"
+NOT_REQUESTS = "does not count the requests that a service answers"
+NO_STATUS = "no label tells a request's success from its failure"
 
 _UNITS = {"seconds": 1, "secs": 1, "milliseconds": 10**3, "millis": 10**3, "ms": 10**3, "microseconds": 10**6}
 
@@ -43,17 +47,21 @@ _NOT_SERVICES = (
             "client|httpclient|okhttp|feign|outgoing|outbound|egress|upstream|downstream|external|dependency|remote|sdk"
             "|db|database|sql|jdbc|pg|postgres|mysql|redis|memcached|mongo(db)?|s3|dns|producer|retry|retries"
         ),
-        "counts the calls that a service makes, not those that it answers",
+        SENT,
     ),
     (
         _any_word(
-            "cache|gc|reload|config|build|backup|test|deploy(ment)?|reconcile|migration|sync|cron|cronjob|batch|queue"
-            "|wait|lag|lock|pool|connection|health|healthcheck|log|size|bytes|active|inflight|flight|progress|current"
-            "|pending|error|failure|failed|exception"
+            "size|bytes|active|inflight|flight|progress|current|pending|queue|wait|error|failure|failed|exception"
         ),
-        "does not count the requests that a service answers",
+        NOT_REQUESTS,
     ),
 )
+# Other work, unless the name also says that it is served: config_api_requests_total.
+_CHORES = _any_word(
+    "cache|gc|reload|config|build|backup|test|deploy(ment)?|reconcile|migration|sync|cron|cronjob|batch|lag|lock|pool"
+    "|connection|health|healthcheck|log|login"
+)
+_SERVED = _any_word("(http|api|g?rpc|server|service)_(request|response|call|latency|duration)")
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,7 @@ class Skipped:
     reason: str
     is_failure: bool = False
     """The backend did not answer, so there may be an SLO to suggest after all."""
+    service: ServiceName | None = None
 
 
 def underscored(name: str) -> str:
@@ -103,6 +112,8 @@ def request_metrics(names: Collection[str]) -> Iterator[RequestMetric | Skipped]
     for plain, own in rest.items():
         for metric in filter(None, (_by_shape(name, spellings) for name in own)):
             reason = next((reason for pattern, reason in _NOT_SERVICES if pattern.search(plain)), None)
+            if reason is None and _CHORES.search(plain) and not _SERVED.search(plain):
+                reason = NOT_REQUESTS
             if reason is None:
                 yield metric
             elif metric.speaks_of_requests:

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from slo_operator.core.suggest.candidates import Candidate
 from slo_operator.core.suggest.conventions import Vantage
 from slo_operator.core.suggest.metrics import underscored
 from slo_operator.core.suggest.services import common_name
 
-# Reporters whose traffic differs by less than this see the same requests.
-_ALIKE = 0.8
+# The share of another reporter's traffic from which one sees most of the requests, and the very same.
+_MOST, _SAME = 0.8, 0.98
+
+
+class Traffic(NamedTuple):
+    requests: float = 0
+    with_health_checks: float = 0
 
 
 def namesakes(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
@@ -26,7 +32,7 @@ def namesakes(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     return list(by_name.values())
 
 
-def by_service(same_name: Sequence[Candidate], traffic: Mapping[Candidate, float]) -> list[list[Candidate]]:
+def by_service(same_name: Sequence[Candidate], traffic: Mapping[Candidate, Traffic]) -> list[list[Candidate]]:
     """A reporter that does not tell the namespace joins the service whose traffic it shares."""
     services = defaultdict(list)
     for candidate in same_name:
@@ -40,44 +46,56 @@ def by_service(same_name: Sequence[Candidate], traffic: Mapping[Candidate, float
     return list(services.values())
 
 
-def _is_alike(one: Candidate, other: Candidate, traffic: Mapping[Candidate, float]) -> bool:
-    if (one.metric, one.service.name) == (other.metric, other.service.name) or one.is_latency != other.is_latency:
+def _is_alike(one: Candidate, other: Candidate, traffic: Mapping[Candidate, Traffic]) -> bool:
+    if one.metric.convention is other.metric.convention and one.service.scope and other.service.scope:
         return False
     if one.metric.convention.vantage is Vantage.PROBE:
         return other.metric.convention.vantage is not Vantage.PROBE
-    least, most = sorted((traffic[one], traffic[other]))
-    return least >= _ALIKE * most
+    return any(
+        _agree(traffic[one].requests, theirs, _SAME if one.service.scope else _MOST) for theirs in traffic[other]
+    )
+
+
+def _agree(one: float, other: float, share: float) -> bool:
+    return min(one, other) >= share * max(one, other)
 
 
 def in_order(
-    rivals: Sequence[Candidate], traffic: Mapping[Candidate, float], beside: Sequence[Candidate] = ()
+    rivals: Sequence[Candidate], traffic: Mapping[Candidate, Traffic], beside: Sequence[Candidate] = ()
 ) -> list[Candidate]:
-    """The best first: nearest to the users, unless much of the traffic passes it by.
+    """The best first: nearest to the users, unless much of the traffic passes it by or it counts health checks.
 
     `beside` are those that were chosen for availability, which latency should agree with.
     """
-    known = [traffic[rival] for rival in rivals if rival.metric.convention.vantage < Vantage.GUESSED]
+    checked = [traffic[rival].with_health_checks for rival in rivals if not _agree(*traffic[rival], _SAME)]
+    diluted = {r for r in rivals if not r.left_out and any(_agree(traffic[r].requests, n, _SAME) for n in checked)}
+    known = [r for r in rivals if r.metric.convention.vantage < Vantage.GUESSED and r not in diluted]
+    most = _MOST * max((traffic[rival].requests for rival in known), default=0)
 
     def rank(rival: Candidate) -> tuple[object, ...]:
-        vantage = rival.metric.convention.vantage
+        vantage, requests = rival.metric.convention.vantage, traffic[rival].requests
         if vantage >= Vantage.GUESSED:
             likeness = max((len({*_words(rival)} & {*_words(other)}) for other in beside), default=0)
-            return vantage, not rival.metric.speaks_of_requests, -likeness, -traffic[rival]
+            return vantage, not rival.metric.speaks_of_requests, rival in diluted, -likeness, -requests
         is_beside = any(rival.metric.convention is other.metric.convention for other in beside)
-        return 0, traffic[rival] < _ALIKE * max(known), not is_beside, vantage, len(rival.service.name)
+        return 0, rival in diluted, requests < most, not is_beside, vantage, len(rival.service.name)
 
     return sorted(rivals, key=rank)
 
 
-def why_redundant(candidate: Candidate, chosen: Sequence[Candidate]) -> str | None:
+def why_redundant(
+    candidate: Candidate, chosen: Sequence[Candidate], traffic: Mapping[Candidate, Traffic]
+) -> str | None:
     """`chosen` are those of its service that have been measured already."""
     convention = candidate.metric.convention
-    for other in chosen:
-        protocols = {convention.protocol, other.metric.convention.protocol}
-        if other.is_latency == candidate.is_latency and (len(protocols) == 1 or not all(protocols)):
-            if convention.vantage is Vantage.PROBE is other.metric.convention.vantage:
-                # Another address of one host can fail alone.
-                continue
+    for other in (other for other in chosen if other.is_latency == candidate.is_latency):
+        if other.metric == candidate.metric:
+            # Other series of one metric are a second scrape, or else another port or address.
+            is_same = not convention.is_shared and _agree(traffic[candidate].requests, traffic[other].requests, _SAME)
+        else:
+            protocols = {convention.protocol, other.metric.convention.protocol}
+            is_same = len(protocols) == 1 or not all(protocols)
+        if is_same:
             return f"its requests are counted once, in {other.metric.name}"
     is_guess = (
         candidate.is_latency and convention.vantage is Vantage.GUESSED and not candidate.metric.speaks_of_requests

@@ -6,15 +6,19 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from slo_operator.core.suggest.conventions import NGINX_CONTROLLER
+
 _CLUSTER_HOST = re.compile(r"([^.]+)\.([^.]+)\.svc(\..*)?")
 _ADDRESS = re.compile(
     r"(?:\w+://(?:[^/]*@)?|outbound\|\d*\|[^|]*\|)?(?P<host>[^/?#]*?)(?::\d+)?(?:[/?#].*)?", re.DOTALL
 )
 _PLUMBING = re.compile(
     r"kube-.*|kubernetes|kubelet|(.*-)?(etcd|coredns|prometheus|alertmanager|grafana|metrics-server|node-exporter)"
-    r"|prometheus-.*|alertmanager-.*|(thanos|loki|mimir|cortex|argocd|linkerd|cert-manager|cilium|calico)(-.*)?"
-    r"|istiod|slo-operator|.*(ingress-nginx|nginx-ingress).*|.*@internal|(passthrough|blackhole)cluster|unknown|-"
-    r"|([xsa]ds)([-_].*)?|prometheus_stats|admin_port_cluster|envoy[-_]admin|contour|zipkin|jaeger(-.*)?"
+    r"|(prometheus|alertmanager)-(k8s|main|server|operated|operator|adapter|kube-.*)|(argocd|cert-manager)(-.*)?"
+    r"|(thanos|loki|mimir|cortex)(-(quer|store|sidecar|rule|compact|receive|distributor|ingester|gateway).*)?"
+    r"|linkerd-(destination|identity|proxy-injector)|istiod|slo-operator|.*@internal|(passthrough|blackhole)cluster"
+    r"|[xs]ds([-_].*)?|ads[-_](cluster|grpc)|prometheus_stats|admin_port_cluster|envoy[-_]admin|contour|zipkin|jaeger"
+    rf"|unknown|-|{NGINX_CONTROLLER}"
 )
 _PLUMBING_NAMESPACES = ("kube-system", "istio-system", "linkerd", "linkerd-viz", "flux-system", "cert-manager")
 

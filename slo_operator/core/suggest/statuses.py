@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection
 
 from slo_operator.core.promql import Matcher, escape_regex
-from slo_operator.core.suggest.conventions import STATUS_LABELS
-from slo_operator.core.suggest.metrics import underscored
+from slo_operator.core.suggest.conventions import BY_SHAPE
+from slo_operator.core.suggest.metrics import RequestMetric, underscored
 
 # The codes that OpenTelemetry takes for a server's errors. The others, such as NotFound, are the caller's doing.
 _GRPC_FAULTS = {2: "Unknown", 4: "DeadlineExceeded", 12: "Unimplemented", 13: "Internal", 14: "Unavailable"}
@@ -26,12 +26,13 @@ _FAULT = (
 )
 
 
-def fault_matcher(label: str, values: Collection[str], *, is_known: bool) -> Matcher | None:
+def fault_matcher(label: str, values: Collection[str], metric: RequestMetric) -> Matcher | None:
     """Return what matches the service's failures, or None if these values are not the outcomes of requests.
 
     An unknown metric must also show a success: it may count only errors, or have codes of its own.
     """
     plain, words = underscored(label), {value: re.sub("[-_ ]", "", value).lower() for value in values if value}
+    is_known = metric.convention is not BY_SHAPE
 
     def has(pattern: str) -> bool:
         return any(re.fullmatch(pattern, word) for word in words.values())
@@ -59,7 +60,9 @@ def fault_matcher(label: str, values: Collection[str], *, is_known: bool) -> Mat
         f"{_GRPC_OTHERS}|{'|'.join(_GRPC_FAULTS.values()).lower()}", "ok"
     ):
         return Matcher(label, "=~", _grpc_faults(label, words))
-    if plain in STATUS_LABELS and fits(f"{_GOOD}|{_CLIENTS_FAULT}|{_FAULT}", _GOOD):
+    # Orders are completed or cancelled too.
+    can_fail = metric.speaks_of_requests or any(map(_is_fault, words.values()))
+    if can_fail and fits(f"{_GOOD}|{_CLIENTS_FAULT}|{_FAULT}", _GOOD):
         # By exclusion, so that a kind of failure that has not happened yet will count.
         fine = sorted(value for value, word in words.items() if not _is_fault(word))
         return Matcher(label, "!~", "|".join([*map(escape_regex, fine), *[""] * ("" in values)]))

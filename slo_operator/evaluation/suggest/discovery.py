@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any, Protocol, TypeVar
 
 from slo_operator.api.durations import DAY, MINUTE, format_duration
@@ -15,17 +16,18 @@ from slo_operator.core.counting.series import Series
 from slo_operator.core.problems import Problem
 from slo_operator.core.promql import Matcher, Selector, escape_regex
 from slo_operator.core.promql.tree import NAME_LABEL, label_list
-from slo_operator.core.spans import Span
+from slo_operator.core.spans import Span, round_up
 from slo_operator.core.suggest.candidates import Candidate, SeriesGroup, candidates_of, telling_labels
 from slo_operator.core.suggest.conventions import BY_SHAPE, CONVENTIONS
-from slo_operator.core.suggest.metrics import RequestMetric, Skipped, request_metrics, underscored
+from slo_operator.core.suggest.metrics import NO_STATUS, RequestMetric, Skipped, request_metrics, underscored
+from slo_operator.core.suggest.rivals import Traffic
 from slo_operator.core.suggest.targets import usual_boundary
 from slo_operator.evaluation.backend import Backend, in_pieces
 
 AT_ONCE = 4
 MAX_GUESSED_METRICS = 200
 _NAMES_PER_QUERY = 50
-_INSTANTS = 30
+_INSTANTS = 24
 # The default of spec.absentAfter: an SLO of older series would have no verdict.
 _LIVE = "10m"
 
@@ -81,18 +83,21 @@ class Discovery:
         guessed = [metric for metric in metrics if metric.convention is BY_SHAPE]
         batches = [guessed[at : at + _NAMES_PER_QUERY] for at in range(0, len(guessed), _NAMES_PER_QUERY)]
         screened = await few_at_once("Screening metrics", batches, self._screen, on_progress)
-        skipped += [each for each in screened if isinstance(each, Skipped)]
+        counts = {metric.counter for metric in guessed if metric.units_per_second}
+        skipped += [s for s in screened if isinstance(s, Skipped) and (s.is_failure or s.subject not in counts)]
         guessed = sorted((m for m in screened if isinstance(m, RequestMetric)), key=lambda m: not m.speaks_of_requests)
         too_many = f"more than {MAX_GUESSED_METRICS} unknown metrics look like requests: choose some with --match"
         skipped += [Skipped(metric.name, too_many) for metric in guessed[MAX_GUESSED_METRICS:]]
         metrics = [metric for metric in metrics if metric.convention is not BY_SHAPE] + guessed[:MAX_GUESSED_METRICS]
         return [*skipped, *await few_at_once("Finding services", metrics, self._services, on_progress)]
 
-    async def traffic(self, candidate: Candidate) -> float:
+    async def traffic(self, candidate: Candidate) -> Traffic:
         """Roughly, and only to compare reporters."""
-        recently = format_duration(min(DAY, self.window.seconds))
-        query = f"sum(increase({candidate.total.where(*self.implied)}[{recently}]) >= 0)"
-        return sum(series.value for series in await self.backend.instant(query, self.window.end))
+        recently, counts = format_duration(min(DAY, self.window.seconds)), {}
+        for selector in {candidate.total, candidate.with_health_checks}:
+            query = f"sum(increase({selector.where(*self.implied)}[{recently}]) >= 0)"
+            counts[selector] = sum(series.value for series in await self.backend.instant(query, self.window.end))
+        return Traffic(counts[candidate.total], counts[candidate.with_health_checks])
 
     async def boundary(self, candidate: Candidate) -> Decimal | None:
         buckets = self._newest(candidate.selector.renamed(f"{candidate.metric.name}_bucket"))
@@ -136,7 +141,7 @@ class Discovery:
         for labels, _ in answer:
             has_status[labels.get(NAME_LABEL, "")] |= len(labels) > 1
         return [
-            metric if is_shaped else Skipped(metric.name, "no label tells a request's success from its failure")
+            metric if is_shaped else Skipped(metric.name, NO_STATUS)
             for metric in metrics
             if metric.counter in has_status
             if (is_shaped := metric.units_per_second or has_status[metric.counter]) or metric.speaks_of_requests
@@ -158,15 +163,17 @@ class Discovery:
         return f"last_over_time({selector.where(*self.implied)}[{_LIVE}])"
 
     async def _at_instants(self, query: str) -> list[Series]:
-        """Across the window, to see what only earlier pods had.
+        """Across the window and its last day, to see what only earlier pods had.
 
         The last is asked for apart, since a query frontend may move a range query's steps.
         """
-        start, end = self.window
-        step = max(1, self.window.seconds // _INSTANTS)
-        earlier = range(start // step * step + step, end - step // 2, step)
-        now = [Series(series.labels, [(end, series.value)]) for series in await self.backend.instant(query, end)]
-        return await in_pieces(self.backend, query, earlier) + now
+        (start, end), found = self.window, []
+        edges = (start, end - DAY, end) if self.window.seconds > 2 * DAY else (start, end)
+        for first, last in pairwise(edges):
+            step = (last - first) // _INSTANTS
+            found += await in_pieces(self.backend, query, range(round_up(first + 1, step), last - step // 2, step))
+        now = await self.backend.instant(query, end)
+        return found + [Series(series.labels, [(end, series.value)]) for series in now]
 
 
 def _spellings(metric: RequestMetric) -> tuple[str, ...]:

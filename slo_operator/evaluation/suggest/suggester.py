@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
@@ -18,8 +18,8 @@ from slo_operator.core.objective import Dialect, Objective, compile_objective
 from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTooLarge
 from slo_operator.core.reliability import Reliability
 from slo_operator.core.suggest.candidates import Candidate
-from slo_operator.core.suggest.metrics import Skipped
-from slo_operator.core.suggest.rivals import by_service, in_order, is_whole_proxy, namesakes, why_redundant
+from slo_operator.core.suggest.metrics import NO_STATUS, Skipped
+from slo_operator.core.suggest.rivals import Traffic, by_service, in_order, is_whole_proxy, namesakes, why_redundant
 from slo_operator.core.suggest.suggestion import Suggestion, draft_spec
 from slo_operator.core.suggest.targets import TARGETS, spell_boundary, supported_target
 from slo_operator.evaluation.backfill import TimeBudget
@@ -53,31 +53,45 @@ class Suggester:
                 skipped.append(_skipped(candidate, f"its namespace may not use the datasource {self.datasource}"))
             else:
                 wanted.append(candidate)
-        return [*skipped, *await few_at_once("Reading history", namesakes(wanted), self._of_namesakes, on_progress)]
+        results = await few_at_once("Reading history", namesakes(wanted), self._of_namesakes, on_progress)
+        # A histogram without a status is no loss beside a counter with one.
+        counted = {candidate.service for candidate in wanted if candidate.faults}
+        no_loss = {s for s in skipped if s.reason == NO_STATUS and s.service in counted and s.subject.endswith("count")}
+        return [*(each for each in skipped if each not in no_loss), *results]
 
     async def _of_namesakes(self, candidates: Sequence[Candidate]) -> list[Suggestion | Skipped]:
-        traffic = dict.fromkeys(candidates, 0.0)
+        traffic = dict.fromkeys(candidates, Traffic())
+        kinds, services = {each.is_latency for each in candidates}, {each.service for each in candidates}
         try:
-            if len({candidate.is_latency for candidate in candidates}) < len(candidates):
+            if len(kinds) < len(candidates) or len(services) > 1:
                 traffic = {candidate: await self.discovery.traffic(candidate) for candidate in candidates}
         except Problem as problem:
             return [_skipped(candidate, str(problem), is_failure=True) for candidate in candidates]
+        return [each for rivals in by_service(candidates, traffic) for each in await self._of_service(rivals, traffic)]
+
+    async def _of_service(
+        self, rivals: Sequence[Candidate], traffic: Mapping[Candidate, Traffic]
+    ) -> list[Suggestion | Skipped]:
+        chosen: list[Candidate] = []
         results: list[Suggestion | Skipped] = []
-        for rivals in by_service(candidates, traffic):
-            chosen: list[Candidate] = []
-            # A shared proxy may not know the service's namespace, while another reporter does.
-            home = next((rival for rival in rivals if rival.is_scope_sure and rival.namespace), None)
-            for is_latency in (False, True):
-                for rival in in_order([r for r in rivals if r.is_latency == is_latency], traffic, tuple(chosen)):
-                    if home and not rival.is_scope_sure:
-                        rival = replace(rival, service=home.service, namespace=home.namespace)
-                    results.append(await self._try(rival, chosen))
-        return results
+        for is_latency in (False, True):
+            own = [rival for rival in rivals if rival.is_latency == is_latency]
+            if not own and any(isinstance(result, Suggestion) and result.candidate.faults for result in results):
+                results.append(Skipped(f"the latency of {rivals[0].service}", "no histogram of it has buckets"))
+            for rival in in_order(own, traffic, tuple(chosen)):
+                reason = why_redundant(rival, chosen, traffic)
+                results.append(_skipped(rival, reason) if reason else await self._try(rival, chosen))
+        # A shared proxy may not know the service's namespace, while another reporter does.
+        home = next((rival for rival in rivals if rival.is_scope_sure and rival.namespace), None)
+        return [
+            replace(result, candidate=replace(result.candidate, service=home.service, namespace=home.namespace))
+            if home and isinstance(result, Suggestion) and not result.candidate.is_scope_sure
+            else result
+            for result in results
+        ]
 
     async def _try(self, candidate: Candidate, chosen: list[Candidate]) -> Suggestion | Skipped:
         """One that misses every target is chosen all the same: a rival's better figures would hide its failures."""
-        if reason := why_redundant(candidate, chosen):
-            return _skipped(candidate, reason)
         try:
             result = await self._measure(candidate)
         except (BackendUnavailable, BackendUnauthorized, QueryTooLarge) as problem:
