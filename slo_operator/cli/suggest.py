@@ -19,8 +19,6 @@ from slo_operator.cli.wording import counted
 if TYPE_CHECKING:
     from slo_operator.core.promql import Matcher
 
-EVIDENCE_ANNOTATION = f"{names.GROUP}/evidence"
-
 
 def _check_window(context: click.Context, parameter: click.Parameter, window: str) -> str:
     if not MINUTE <= Duration().convert(window, parameter, context) <= 400 * DAY:
@@ -113,7 +111,7 @@ def command(
     pairs = list(zip(manifests_of(suggestions), map(evidence_lines, suggestions), strict=True))
     if output == "json":
         for manifest, evidence in pairs:
-            manifest["metadata"]["annotations"] = {EVIDENCE_ANNOTATION: "\n".join(evidence)}
+            manifest["metadata"]["annotations"] = {names.EVIDENCE_ANNOTATION: "\n".join(evidence)}
         click.echo(json.dumps({"apiVersion": "v1", "kind": "List", "items": [pair[0] for pair in pairs]}, indent=2))
     else:
         documents = ("".join(f"# {line}\n" for line in evidence) + to_yaml(manifest) for manifest, evidence in pairs)

@@ -16,8 +16,11 @@ from slo_operator.core.suggest.statuses import fault_matcher
 
 _SCOPE_LABEL = "service_namespace"
 # A metric of any convention may hold both the requests received and those sent.
-_SIDE_LABELS = ("span_kind", "direction", "kind", "side")
-_SENDING = "(?i)(span_kind_)?(client|producer|internal)|out(bound|going)?|egress"
+_SENDING = {
+    "span_kind": "(?i)(span_kind_)?(client|producer|internal)",
+    "direction": "(?i)out(bound|going)?|egress",
+    "side": "(?i)client",
+}
 _NEGATED: Mapping[str, Any] = {"=": "!=", "=~": "!~", "!~": "=~"}
 
 
@@ -70,7 +73,7 @@ class Candidate:
 def telling_labels(convention: Convention, existing: Collection[str]) -> list[str]:
     """Those of the backend's labels that `candidates_of` reads."""
     wanted = {*convention.services, *convention.namespaces, *convention.statuses, *convention.sides[:1]}
-    wanted |= {*convention.not_requests, *convention.streams, *_SIDE_LABELS, _SCOPE_LABEL, "job"}
+    wanted |= {*convention.not_requests, *convention.streams, *_SENDING, _SCOPE_LABEL, "job"}
     return sorted(label for label in existing if underscored(label) in wanted)
 
 
@@ -182,7 +185,7 @@ def _candidate(
             return skipped(SENT)
     if not any(group.is_live for group in groups):
         return skipped("its series have stopped")
-    unwanted = {**dict.fromkeys(_SIDE_LABELS, _SENDING), **convention.not_requests}
+    unwanted = {**_SENDING, **convention.not_requests}
     left_out = _matching(groups, unwanted | dict(convention.streams if metric.units_per_second else {}))
     groups = [g for g in groups if not any(g.labels.get(label) in values for label, values in left_out.items())]
     if not any(group.is_live for group in groups):
@@ -227,5 +230,9 @@ def _none_of(label: str, values: Sequence[str]) -> Matcher:
 def _faults(metric: RequestMetric, groups: Sequence[SeriesGroup]) -> tuple[Matcher, ...]:
     statuses = _values(groups, metric.convention.statuses)
     found = [m for label, values in statuses.items() if (m := fault_matcher(label, values, metric))]
-    # A failed gRPC call mostly has the HTTP status 200.
-    return (*found[:1], *(matcher for matcher in found[1:] if "grpc" in matcher.name))
+    chosen: list[Matcher] = []
+    for matcher in found:
+        # Another version of the service may use another label, and a failed gRPC call mostly has the HTTP status 200.
+        is_alone = any(matcher.name in g.labels and all(m.name not in g.labels for m in chosen) for g in groups)
+        chosen += [matcher] * (is_alone or "grpc" in matcher.name)
+    return tuple(chosen)

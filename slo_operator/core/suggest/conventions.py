@@ -147,7 +147,7 @@ CONVENTIONS = (
         {"response_latency_ms": MILLISECONDS},
         services=("deployment", "statefulset", "daemonset", "service", "app", "job"),
         anonymous=rf"{ANONYMOUS}|.*linkerd-proxy",
-        statuses=("classification",),
+        statuses=("classification", "status_code", "code", "status"),
         sides=("direction", "inbound"),
         not_requests={"route_name": "probe", "authz_name": "probe", "target_port": "4191"},
     ),

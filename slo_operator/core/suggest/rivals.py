@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from slo_operator.core.suggest.candidates import Candidate
@@ -32,8 +32,18 @@ def namesakes(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     return list(by_name.values())
 
 
-def by_service(same_name: Sequence[Candidate], traffic: Mapping[Candidate, Traffic]) -> list[list[Candidate]]:
-    """A reporter that does not tell the namespace joins the service whose traffic it shares."""
+def inhabited(candidates: Sequence[Candidate]) -> set[str]:
+    """The namespaces that are known to hold services, and not only proxies."""
+    return {candidate.service.scope for candidate in candidates if candidate.is_scope_sure}
+
+
+def by_service(
+    same_name: Sequence[Candidate], traffic: Mapping[Candidate, Traffic], homes: Collection[str]
+) -> list[list[Candidate]]:
+    """A reporter that does not tell the namespace joins the service whose traffic it shares.
+
+    In one of the `homes` it is taken to report a neighbour, since namesakes may well have the same traffic.
+    """
     services = defaultdict(list)
     for candidate in same_name:
         if candidate.is_scope_sure:
@@ -42,7 +52,7 @@ def by_service(same_name: Sequence[Candidate], traffic: Mapping[Candidate, Traff
         if not candidate.is_scope_sure:
             scope = candidate.service.scope
             alike = [own for own, others in services.items() if any(_is_alike(candidate, o, traffic) for o in others)]
-            services[alike[0] if len(alike) == 1 and scope not in services else scope].append(candidate)
+            services[alike[0] if len(alike) == 1 and scope not in homes else scope].append(candidate)
     return list(services.values())
 
 
@@ -91,7 +101,8 @@ def why_redundant(
     for other in (other for other in chosen if other.is_latency == candidate.is_latency):
         if other.metric == candidate.metric:
             # Other series of one metric are a second scrape, or else another port or address.
-            is_same = not convention.is_shared and _agree(traffic[candidate].requests, traffic[other].requests, _SAME)
+            agree = _agree(traffic[candidate].requests, traffic[other].requests, _SAME)
+            is_same = not convention.is_shared and (agree or candidate.is_anonymous != other.is_anonymous)
         else:
             protocols = {convention.protocol, other.metric.convention.protocol}
             is_same = len(protocols) == 1 or not all(protocols)

@@ -67,7 +67,9 @@ def _of_traefik(name: str, provider: str, namespaces: Collection[str]) -> Servic
 
 def common_name(name: str) -> str:
     """What is left to compare when reporters differ in spelling, or a second Service selects the same pods."""
-    return re.sub(r"(?<=.)-(headless|metrics|svc|service|cluster)$", "", re.sub("[_ ]", "-", name.lower()))
+    return re.sub(
+        r"(?<=.)-(headless|metrics|svc|service|cluster|http|listener)$", "", re.sub("[_ ]", "-", name.lower())
+    )
 
 
 def is_plumbing(service: ServiceName) -> bool:

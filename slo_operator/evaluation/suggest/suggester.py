@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from slo_operator.api.durations import MINUTE
@@ -19,7 +20,15 @@ from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, 
 from slo_operator.core.reliability import Reliability
 from slo_operator.core.suggest.candidates import Candidate
 from slo_operator.core.suggest.metrics import NO_STATUS, Skipped
-from slo_operator.core.suggest.rivals import Traffic, by_service, in_order, is_whole_proxy, namesakes, why_redundant
+from slo_operator.core.suggest.rivals import (
+    Traffic,
+    by_service,
+    in_order,
+    inhabited,
+    is_whole_proxy,
+    namesakes,
+    why_redundant,
+)
 from slo_operator.core.suggest.suggestion import Suggestion, draft_spec
 from slo_operator.core.suggest.targets import TARGETS, spell_boundary, supported_target
 from slo_operator.evaluation.backfill import TimeBudget
@@ -53,21 +62,25 @@ class Suggester:
                 skipped.append(_skipped(candidate, f"its namespace may not use the datasource {self.datasource}"))
             else:
                 wanted.append(candidate)
-        results = await few_at_once("Reading history", namesakes(wanted), self._of_namesakes, on_progress)
+        work = partial(self._of_namesakes, inhabited(wanted))
+        results = await few_at_once("Reading history", namesakes(wanted), work, on_progress)
         # A histogram without a status is no loss beside a counter with one.
         counted = {candidate.service for candidate in wanted if candidate.faults}
         no_loss = {s for s in skipped if s.reason == NO_STATUS and s.service in counted and s.subject.endswith("count")}
         return [*(each for each in skipped if each not in no_loss), *results]
 
-    async def _of_namesakes(self, candidates: Sequence[Candidate]) -> list[Suggestion | Skipped]:
+    async def _of_namesakes(
+        self, homes: Collection[str], candidates: Sequence[Candidate]
+    ) -> list[Suggestion | Skipped]:
         traffic = dict.fromkeys(candidates, Traffic())
-        kinds, services = {each.is_latency for each in candidates}, {each.service for each in candidates}
+        kinds, named = {each.is_latency for each in candidates}, {each.service for each in candidates}
         try:
-            if len(kinds) < len(candidates) or len(services) > 1:
+            if len(kinds) < len(candidates) or len(named) > 1:
                 traffic = {candidate: await self.discovery.traffic(candidate) for candidate in candidates}
         except Problem as problem:
             return [_skipped(candidate, str(problem), is_failure=True) for candidate in candidates]
-        return [each for rivals in by_service(candidates, traffic) for each in await self._of_service(rivals, traffic)]
+        services = by_service(candidates, traffic, homes)
+        return [each for rivals in services for each in await self._of_service(rivals, traffic)]
 
     async def _of_service(
         self, rivals: Sequence[Candidate], traffic: Mapping[Candidate, Traffic]

@@ -10,7 +10,15 @@ from slo_operator.core.counting.series import Series
 from slo_operator.core.promql import parse_matchers
 from slo_operator.core.suggest.candidates import Candidate, SeriesGroup, candidates_of
 from slo_operator.core.suggest.metrics import RequestMetric, request_metrics
-from slo_operator.core.suggest.rivals import Traffic, by_service, in_order, is_whole_proxy, namesakes, why_redundant
+from slo_operator.core.suggest.rivals import (
+    Traffic,
+    by_service,
+    in_order,
+    inhabited,
+    is_whole_proxy,
+    namesakes,
+    why_redundant,
+)
 from slo_operator.core.suggest.suggestion import Suggestion, manifests_of
 from slo_operator.core.suggest.targets import supported_target, usual_boundary
 
@@ -36,7 +44,9 @@ def envoy(namespace):
 def winners(traffic):
     traffic = {c: Traffic(*n) if isinstance(n, tuple) else Traffic(n, n) for c, n in traffic.items()}
     found = []
-    for rivals in (rivals for same in namesakes(list(traffic)) for rivals in by_service(same, traffic)):
+    for rivals in (
+        rivals for same in namesakes(list(traffic)) for rivals in by_service(same, traffic, inhabited(traffic))
+    ):
         chosen = []
         for rival in in_order(rivals, traffic):
             chosen += [] if why_redundant(rival, chosen, traffic) else [rival]
@@ -103,6 +113,11 @@ def test_only_the_services_own_failures_are_errors(name, label, values, faults):
     assert [str(each.faults[0]).startswith(f"{label}{faults}") for each in found] == [True] * bool(faults)
 
 
+def test_errors_count_under_each_label_that_a_version_of_the_service_used():
+    (found,) = candidates("http_requests_total", 'job="a",code="200"', 'job="a",status="503"')
+    assert found.indicator()["ratio"]["good"] == 'http_requests_total{job="a",code!~"5..",status!~"5.."}'
+
+
 def test_health_checks_are_left_out_and_their_namesakes_are_not():
     checks = ["/-/ready", "/actuator/prometheus", "/api/v1/health", "/metrics", "/q/health/live", "healthcheck"]
     routes = ["/healthcare", "/patients/{id}/health", "/read", "/shipping", "/videos/live"]
@@ -131,6 +146,11 @@ def test_the_proxy_counts_unless_it_misses_traffic_or_counts_health_checks():
 def test_a_proxy_elsewhere_reports_the_service_whose_traffic_it_has():
     assert winners({envoy("edge"): 100, app(): 100, app("shop-eu"): 40}) == {envoy("edge"), app("shop-eu")}
     assert winners({envoy("edge"): 90, app(): 100}) == {envoy("edge"), app()}
+
+
+def test_a_proxy_among_services_does_not_report_a_namesake_elsewhere():
+    everyone = {envoy("shop-eu"), app("shop-eu", "till"), app()}
+    assert winners(dict.fromkeys(everyone, 100)) == everyone
 
 
 def test_a_second_scrape_counts_once_and_a_second_protocol_counts_too():
