@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from slo_operator.api.durations import DAY, HOUR, MINUTE, format_duration
+from slo_operator.api.durations import DAY, HOUR, MINUTE
 from slo_operator.core.suggest.metrics import Skipped
 from slo_operator.core.suggest.suggestion import Suggestion
 from slo_operator.views.phrases import amount, percent
@@ -28,9 +28,6 @@ def evidence_lines(suggestion: Suggestion) -> list[str]:
     ]
     if candidate.left_out:
         lines.append(f"Left out: {_listed(candidate.left_out)}")
-    if suggestion.slow_scrapes:
-        interval = format_duration(suggestion.slow_scrapes)
-        lines.append(f"Caution: scrapes are about {interval} apart. The alerts need --scrape-interval {interval}.")
     if tally.total * float(budget.target.allowed) < _FEW_BAD_EVENTS:
         lines.append(f"Caution: at this target, so few {events} allow fewer than {_FEW_BAD_EVENTS} bad ones.")
     if suggestion.is_doubtful:

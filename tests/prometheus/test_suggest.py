@@ -20,7 +20,7 @@ END = int(time.time()) // 60 * 60 - 7
 TIMES = range(END - 3 * HOUR, END + 1, 60)
 ODD_NAME = 'Bob\'s "A\\B"\n---\nkind: Secret # \u2028{{x}}'
 USABLE = [name for name in REPORTERS if "dotted" not in name or prometheus_version() == "3"]
-OUTAGES = [range(END - hours * HOUR, END - hours * HOUR + 60) for hours in (1, 2)]
+OUTAGES = [range(END - 60 * minutes, END - 60 * minutes + 60) for minutes in (30, 120)]
 FLEET = [
     *(SimulatedService("shop", name, [name], TIMES) for name in USABLE),
     SimulatedService("shop", "site", ["probe"], TIMES, 0.00002),
@@ -28,6 +28,7 @@ FLEET = [
     SimulatedService("shop-eu", "traefik", ["traefik"], TIMES, 0),
     SimulatedService("shop", "thrice", ["nginx", "istio", "client", "probe"], TIMES),
     SimulatedService("shop", "shaky", ["client"], TIMES, outages=OUTAGES),
+    SimulatedService("shop", "rare", ["micrometer"], TIMES[::5]),
     SimulatedService("odd", ODD_NAME, ["micrometer"], TIMES),
 ]
 OTHERS = [
@@ -120,6 +121,11 @@ def test_pages_are_those_of_a_backtest(url, window, pages):
 )
 def test_what_is_skipped_is_named_with_the_reason(result, subject, reason):
     assert re.search(f"^Skipped .*{subject}.*: .*{reason}", result.stderr, re.MULTILINE), result.stderr
+
+
+def test_a_rarely_scraped_service_gets_its_scrape_interval(result):
+    intervals = {key[1]: slo["spec"].get("scrapeInterval") for key, (slo, _) in documents(result).items()}
+    assert {service: interval for service, interval in intervals.items() if interval} == {"rare": "5m"}
 
 
 def test_progress_goes_to_standard_error(result):

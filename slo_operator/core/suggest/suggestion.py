@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from slo_operator.api import names
+from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.core.budget import Budget, Tally
 from slo_operator.core.suggest.candidates import Candidate
 
@@ -26,8 +28,6 @@ class Suggestion:
     tally: Tally
     seconds_with_data: float
     pages: int
-    slow_scrapes: int | None
-    """The seconds between scrapes, if they are too far apart for the alerts' ranges."""
     is_doubtful: bool
 
     @property
@@ -46,6 +46,13 @@ def draft_spec(candidate: Candidate, window: str, datasource: str, duration: str
         **({} if datasource == names.DEFAULT_DATASOURCE else {"datasource": datasource}),
         "indicator": candidate.indicator(threshold),
     }
+
+
+def scrape_fields(measured: float, assumed: float) -> dict[str, str]:
+    """A range with one sample has no increase, so the alerts of a rarely scraped service would never fire."""
+    if measured < 1.2 * max(MINUTE, assumed):
+        return {}
+    return {"scrapeInterval": format_duration(MINUTE * math.ceil(0.95 * measured / MINUTE))}
 
 
 def manifests_of(suggestions: Sequence[Suggestion]) -> list[dict[str, Any]]:

@@ -26,6 +26,7 @@ from slo_operator.evaluation.backend import Backend, in_pieces
 
 AT_ONCE = 4
 MAX_GUESSED_METRICS = 200
+SCRAPES_COUNTED_OVER = 30 * MINUTE
 _NAMES_PER_QUERY = 50
 _INSTANTS = 24
 # The default of spec.absentAfter: an SLO of older series would have no verdict.
@@ -105,7 +106,7 @@ class Discovery:
         return usual_boundary(sums, counts)
 
     async def scrape_interval(self, candidate: Candidate) -> float:
-        span = 30 * MINUTE
+        span = SCRAPES_COUNTED_OVER
         query = f"max(count_over_time({candidate.total.where(*self.implied)}[{span}s]))"
         counts = [count for series in await self._at_instants(query) for _, count in series.points]
         return span / max(counts, default=span)

@@ -8,7 +8,6 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from slo_operator.api.durations import MINUTE
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.core.alerts import RuleSettings
 from slo_operator.core.alerts.plan import Plan
@@ -29,10 +28,10 @@ from slo_operator.core.suggest.rivals import (
     namesakes,
     why_redundant,
 )
-from slo_operator.core.suggest.suggestion import Suggestion, draft_spec
+from slo_operator.core.suggest.suggestion import Suggestion, draft_spec, scrape_fields
 from slo_operator.core.suggest.targets import TARGETS, spell_boundary, supported_target
 from slo_operator.evaluation.backfill import TimeBudget
-from slo_operator.evaluation.suggest.discovery import Discovery, OnProgress, few_at_once
+from slo_operator.evaluation.suggest.discovery import SCRAPES_COUNTED_OVER, Discovery, OnProgress, few_at_once
 from slo_operator.evaluation.suggest.pages import count_pages
 from slo_operator.evaluation.window import WindowEvaluator
 
@@ -135,21 +134,18 @@ class Suggester:
             return _skipped(candidate, reason)
 
         spec["target"] = int(target.percent) if target.percent.is_integer() else target.percent
+        seconds = figures.window.seconds * (figures.coverage or 0)
+        if seconds >= SCRAPES_COUNTED_OVER:
+            spec |= scrape_fields(await self.discovery.scrape_interval(candidate), self.settings.scrape_interval)
         plan = Plan(self._compiled(spec), self.settings)
-        interval, slow_scrapes = await self.discovery.scrape_interval(candidate), None
-        if interval > 0.6 * plan.rate_range:
-            # A range with one sample has no increase, and would pass for a history without pages.
-            slow_scrapes = MINUTE * -int(-0.95 * interval // MINUTE)
-            plan = Plan(plan.objective, replace(self.settings, scrape_interval=slow_scrapes))
         best = figures.reliability.best.error_ratio
         return Suggestion(
             candidate,
             spec,
             Budget(target, error_ratio),
             figures.tally,
-            figures.window.seconds * (figures.coverage or 0),
+            seconds,
             await count_pages(plan, indicator, backend, evaluator.ledger, figures.window, figures.tally),
-            slow_scrapes,
             Reliability(Budget(target, best), Budget(target, worst), None).is_doubtful,
         )
 

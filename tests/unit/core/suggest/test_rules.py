@@ -167,7 +167,7 @@ def test_a_listener_is_no_service_when_its_proxy_counts_by_cluster():
 def test_names_are_valid_and_unique_whatever_the_services_are_called():
     jobs = ["a.b", "a_b", "A-B", "x" * 300, "x" * 301, "日本", "中国", "-.-", "one/cart", "two/cart"]
     found = candidates("http_requests_total", *(f'job="{job}",code="200"' for job in jobs))
-    suggestions = [Suggestion(each, {}, Budget(Target.of(99), None), Tally(), 0, 0, None, False) for each in found]
+    suggestions = [Suggestion(each, {}, Budget(Target.of(99), None), Tally(), 0, 0, False) for each in found]
     names = {manifest["metadata"]["name"] for manifest in manifests_of(suggestions)}
     assert len(names) == len(jobs)
     assert all(re.fullmatch("[a-z0-9][-a-z0-9]{0,61}[a-z0-9]", name) for name in names)
