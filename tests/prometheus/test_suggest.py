@@ -9,6 +9,7 @@ import yaml
 from click.testing import CliRunner
 
 from slo_operator.cli import main
+from slo_operator.prometheus.session import DatasourceSession
 from slo_operator.sandbox import Prometheus, free_port
 from tests.support.backends import prometheus_version
 from tests.support.faulty_backend import FaultyBackend
@@ -161,6 +162,22 @@ def test_an_unanswered_query_costs_only_its_own_slo_and_exits_3(url):
         result = suggest(proxy.url, "--match", '{namespace="shop-eu"}')
     assert (result.exit_code, list(documents(result))) == (3, [("shop-eu", "client", "failed")])
     assert "refused the credentials" in result.stderr
+
+
+def test_at_most_four_queries_run_at_once(url, monkeypatch):
+    running, counts, exchange = [], [], DatasourceSession.exchange
+
+    def counted(*arguments, **options):
+        running.append(None)
+        counts.append(len(running))
+        try:
+            return exchange(*arguments, **options)
+        finally:
+            running.pop()
+
+    monkeypatch.setattr(DatasourceSession, "exchange", counted)
+    assert suggest(url, "--window", "10m").exit_code == 0
+    assert 1 < max(counts) <= 4
 
 
 def test_a_backend_that_is_down_exits_3():

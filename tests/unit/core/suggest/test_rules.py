@@ -5,9 +5,13 @@ from decimal import Decimal
 
 import pytest
 
+from slo_operator.api.durations import DAY, HOUR
+from slo_operator.core.alerts.burn_windows import burn_windows
 from slo_operator.core.budget import Budget, Tally, Target
 from slo_operator.core.counting.series import Series
 from slo_operator.core.promql import parse_matchers
+from slo_operator.core.spans import Span
+from slo_operator.core.suggest.bad_hours import bad_hours
 from slo_operator.core.suggest.candidates import Candidate, SeriesGroup, candidates_of
 from slo_operator.core.suggest.metrics import RequestMetric, request_metrics
 from slo_operator.core.suggest.rivals import (
@@ -60,6 +64,15 @@ def winners(traffic):
 )
 def test_the_target_leaves_a_quarter_of_the_budget(error_ratio, target):
     assert supported_target(Decimal(error_ratio)) == (target and Target.of(target))
+
+
+def test_alerts_are_replayed_only_around_the_hours_that_could_page():
+    target = Target.of(99.9)
+    windows = burn_windows(30 * DAY, target, 30)[:2]
+    hours = dict.fromkeys(Span(0, 2 * DAY).split(HOUR), Tally(7, 10_000))
+    assert bad_hours(hours, windows, target) == []
+    hours[Span(20 * HOUR, 21 * HOUR)] = Tally(100, 10_000)
+    assert bad_hours(hours, windows, target) == [Span(14 * HOUR, 22 * HOUR)]
 
 
 def test_the_threshold_is_a_boundary_that_every_series_has_had_all_along():
