@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -27,13 +26,11 @@ def _check_window(context: click.Context, parameter: click.Parameter, window: st
 
 
 def _matchers(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[Matcher, ...]:
-    from slo_operator.core.promql import Matcher, PromQLError, parse_matchers
+    from slo_operator.core.promql import PromQLError
+    from slo_operator.core.promql.selector import parse_any_selector
 
-    if not text:
-        return ()
-    named = re.fullmatch(r"\s*([a-zA-Z_:][\w:.]*)\s*(\{.*)?", text, re.DOTALL)
     try:
-        found = (Matcher("__name__", "=", named[1]), *parse_matchers(named[2] or "")) if named else parse_matchers(text)
+        found = parse_any_selector(text) if text else ()
     except PromQLError as error:
         raise click.BadParameter(f'{error}. A selector looks like {{namespace="shop"}}') from None
     if any(matcher.name == "le" for matcher in found):
@@ -121,11 +118,12 @@ def command(
     skipped = [result for result in results if isinstance(result, Skipped)]
     for line in skipped_lines(skipped):
         click.echo(line, err=True)
+    if any(each.is_failure for each in skipped):
+        printed = f"Suggested {counted(len(suggestions), 'SLO')}"
+        fail(f"{printed}, but more may be missing: some queries got no answer. See above.", ExitStatus.UNKNOWN)
     services = counted(len({suggestion.candidate.service for suggestion in suggestions}), "service")
     nothing = "Found no service to suggest an SLO for." + " Check --match." * bool(match)
     click.echo(f"Suggested {counted(len(suggestions), 'SLO')} for {services}." if suggestions else nothing, err=True)
-    if any(each.is_failure for each in skipped):
-        fail("Some queries got no answer, so SLOs may be missing. See above.", ExitStatus.UNKNOWN)
 
 
 @contextmanager

@@ -156,6 +156,12 @@ def test_a_datasource_of_the_config_gives_its_name_and_keeps_its_matchers(url, t
     ]
 
 
+def test_match_picks_metrics_by_a_pattern(url):
+    result = suggest(url, "--match", '{__name__=~"istio_requests.*",destination_service_name="thrice"}')
+    assert list(documents(result)) == [("shop", "thrice", "failed")]
+    assert "from istio_requests_total" in result.stdout
+
+
 def test_an_unanswered_query_costs_only_its_own_slo_and_exits_3(url):
     with FaultyBackend(url) as proxy:
         proxy.answer("http_request_duration_seconds_bucket", status=403)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -57,6 +58,15 @@ def parse_matchers(text: str) -> tuple[Matcher, ...]:
     if not isinstance(node, tree.VectorSelector) or node.range or node.timing:
         raise PromQLError(f'{excerpt(text)} is no list of matchers: write them as in cluster="eu",env=~"prod.*"')
     return node.matchers
+
+
+def parse_any_selector(text: str) -> tuple[Matcher, ...]:
+    """Read a selector of any number of metrics, or bare matchers. A metric name becomes a matcher too."""
+    with suppress(PromQLError):
+        node = parse(tokenize(text))
+        if isinstance(node, tree.VectorSelector) and not (node.range or node.timing):
+            return (Matcher(tree.NAME_LABEL, "=", node.name), *node.matchers) if node.name else node.matchers
+    return parse_matchers(text)
 
 
 def _why_no_selector(node: tree.Node) -> str:
