@@ -5,12 +5,13 @@ import time
 from fractions import Fraction
 from unittest.mock import patch
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from slo_operator.api import names
-from slo_operator.api.wire import format_time
+from slo_operator.api.wire import parse_time
 from slo_operator.core.counting.series import Series
 from slo_operator.core.problems import BackendUnavailable
 from tests.support.memory_cluster import KEY, MemoryCluster
@@ -39,16 +40,27 @@ class Model:
         inside = [bad for end, bad in self.errors.items() if end > max(self.errors) - WINDOW_HOURS * HOUR]
         return sum(inside), EVENTS_AN_HOUR * len(inside)
 
+    @property
+    def overspent_since(self):
+        """A violation that nobody saw begin dates from then, but from no earlier than the end of the last."""
+        left = self.counts[1] * Fraction(100 - self.target, 100)
+        for end, bad in list(self.errors.items())[-WINDOW_HOURS:]:
+            if bad > left:
+                return max([end - HOUR + int(HOUR * left / bad), *(ended + 1 for _, ended in self.violations[:1])])
+            left -= bad
+        return None
+
     def reconcile(self):
         good = 100 - Fraction(*self.counts) * 100
         verdict = "Error" if not self.backend_is_up else "Compliant" if good >= self.target else "Violated"
         phase = {"valid": verdict, "suspended": "Pending", "invalid": "Error"}[self.spec_is]
         self.events += [phase] * (phase != self.phase)
+        was_compliant = self.phase == "Compliant"
         self.phase, is_open = phase, bool(self.violations) and self.violations[0][1] is None
         if phase == "Violated" and not is_open:
-            self.violations = [(format_time(self.now), None), *self.violations[:9]]
+            self.violations = [(self.now if was_compliant else self.overspent_since, None), *self.violations[:9]]
         if phase == "Compliant" and is_open:
-            self.violations[0] = self.violations[0][0], format_time(self.now)
+            self.violations[0] = self.violations[0][0], self.now
 
 
 class Reconciles(RuleBasedStateMachine):
@@ -116,8 +128,12 @@ class Reconciles(RuleBasedStateMachine):
     @invariant()
     def the_stored_status_is_the_models(self):
         status, model = self.cluster.slo["status"], self.model
-        assert (status["phase"], self.cluster.events) == (model.phase, model.events)
-        assert [(one["start"], one.get("end")) for one in status.get("violations", [])] == model.violations
+        phases = [reason for reason in self.cluster.events if not reason.startswith("Incident")]
+        assert (status["phase"], phases) == (model.phase, model.events)
+        times = [
+            one.get(edge) and parse_time(one[edge]) for one in status.get("violations", []) for edge in ("start", "end")
+        ]
+        assert times == pytest.approx([time for violation in model.violations for time in violation], abs=1)
         assert status.get("compliant") == {"Compliant": True, "Violated": False}.get(model.phase)
         if "compliant" in status:
             assert (status["events"]["bad"], status["events"]["total"]) == model.counts
@@ -125,6 +141,9 @@ class Reconciles(RuleBasedStateMachine):
 
     def teardown(self):
         self.clocks.stop()
+        for search in asyncio.all_tasks(self.loop):
+            search.cancel()
+        self.loop.run_until_complete(asyncio.sleep(0))
         self.loop.close()
 
 
