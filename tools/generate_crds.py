@@ -13,6 +13,7 @@ from slo_operator.api.ledger import ErrorBudgetLedger, LedgerSpec
 from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.status import Status
+from slo_operator.api.template import SLOTemplate, TemplateSpec, TemplateStatus
 from tools.structural_schema import Schema, structural_schema
 
 HEADER = "---\n# Generated from slo_operator/api by `make generate`. Do not edit.\n"
@@ -28,15 +29,14 @@ def generate() -> dict[str, str]:
 
 
 def definitions() -> list[Schema]:
-    return [_objective(), _maintenance_window(), _ledger()]
+    return [_objective(), _maintenance_window(), _ledger(), _template()]
 
 
 def _objective() -> Schema:
-    status = structural_schema(Status, defaults=False)
+    status = _status(Status)
     # Without this, kstatus and Flux take an SLO that the operator has not seen yet for a ready one.
     status["default"] = {"observedGeneration": -1}
     status["properties"]["observedGeneration"]["default"] = -1
-    status["properties"]["conditions"] |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}
     columns = [
         _column("Target", "number", ".status.target"),
         _column("SLI", "number", ".status.currentSLI"),
@@ -80,6 +80,31 @@ def _ledger() -> Schema:
         _column("Format", "integer", ".spec.format", WIDE),
     ]
     return _definition(names.LEDGER, ErrorBudgetLedger, {"spec": spec}, columns)
+
+
+def _template() -> Schema:
+    columns = [
+        _column("For", "string", ".spec.for.kind"),
+        _column("Matched", "integer", ".status.matched"),
+        _column("Ready", "integer", ".status.ready"),
+        _column("Reason", "string", '.status.conditions[?(@.type=="Ready")].reason'),
+    ]
+    # The name is a label's value on each SLO, and part of an annotation's key.
+    name = {"type": "string", "maxLength": names.MAX_LABEL_VALUE_LENGTH}
+    parts = {
+        "metadata": {"type": "object", "properties": {"name": name}},
+        "spec": structural_schema(TemplateSpec),
+        "status": _status(TemplateStatus),
+    }
+    crd = _definition(names.SLO_TEMPLATE, SLOTemplate, parts, columns)
+    crd["spec"]["scope"] = "Cluster"
+    return crd
+
+
+def _status(model: type[BaseModel]) -> Schema:
+    status = structural_schema(model, defaults=False)
+    status["properties"]["conditions"] |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}
+    return status
 
 
 def _column(name: str, kind: str, path: str, priority: int = 0) -> Schema:

@@ -28,7 +28,8 @@ def _page(crd: Schema) -> Iterator[str]:
     (version,) = spec["versions"]
     schema = version["schema"]["openAPIV3Schema"]
     yield from (HEADER, "", f"# {spec['names']['kind']} fields", "", schema["description"], "")
-    yield f"`apiVersion: {spec['group']}/{version['name']}`, namespaced."
+    scope = "namespaced" if spec["scope"] == "Namespaced" else "cluster-scoped"
+    yield f"`apiVersion: {spec['group']}/{version['name']}`, {scope}."
     yield from (f"`kubectl explain {spec['names']['plural']}.spec` shows the same descriptions.", "")
     for part in ("spec", "status"):
         if part in schema["properties"]:

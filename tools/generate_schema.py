@@ -13,6 +13,7 @@ from slo_operator.api.durations import PATTERN
 from slo_operator.api.indicator import IndicatorSpec
 from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
 from slo_operator.api.objective import CALENDAR_WINDOWS, ObjectiveSpec, ServiceLevelObjective
+from slo_operator.api.template import SLOTemplate, TemplateSpec
 from tools.structural_schema import Schema, structural_schema
 
 _TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
@@ -37,6 +38,7 @@ def generate() -> dict[str, str]:
     kinds = {
         names.SLO.name: _kind(names.SLO, ServiceLevelObjective, ObjectiveSpec),
         names.MAINTENANCE_WINDOW.name: _kind(names.MAINTENANCE_WINDOW, MaintenanceWindow, MaintenanceSpec),
+        names.SLO_TEMPLATE.name: _kind(names.SLO_TEMPLATE, SLOTemplate, TemplateSpec),
     }
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -41,6 +41,10 @@ api:
   # The read-only JSON API, for rollout controllers. The status page includes it.
   enabled: false
 
+templates:
+  # Act on SLOTemplates. The operator may then write SLOs, and list Services, Deployments, StatefulSets and Namespaces.
+  enabled: false
+
 freeze:
   # Have the API server enforce spec.policy.freeze. Needs Kubernetes 1.30.
   enabled: false

@@ -1207,3 +1207,967 @@ spec:
     storage: true
     subresources:
       status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: slo-operator
+  name: slotemplates.slo-operator.dev
+spec:
+  group: slo-operator.dev
+  names:
+    kind: SLOTemplate
+    listKind: SLOTemplateList
+    plural: slotemplates
+    singular: slotemplate
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.for.kind
+      name: For
+      type: string
+    - jsonPath: .status.matched
+      name: Matched
+      type: integer
+    - jsonPath: .status.ready
+      name: Ready
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Gives each Service, Deployment or StatefulSet that it selects an SLO. The operator needs --templates.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            properties:
+              name:
+                maxLength: 63
+                type: string
+            type: object
+          spec:
+            description: Which objects get an SLO, and what it is.
+            properties:
+              for:
+                description: The objects that each get an SLO.
+                properties:
+                  kind:
+                    description: Their kind.
+                    enum:
+                    - Service
+                    - Deployment
+                    - StatefulSet
+                    type: string
+                  namespaceSelector:
+                    description: Selects them by their namespace's labels. Absent or {} selects all.
+                    properties:
+                      matchExpressions:
+                        description: Conditions that an object's labels must all meet.
+                        items:
+                          description: A condition on one label.
+                          properties:
+                            key:
+                              description: The label's name.
+                              maxLength: 317
+                              minLength: 1
+                              type: string
+                            operator:
+                              description: How the label is compared with the values.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: The values, for In and NotIn.
+                              items:
+                                maxLength: 63
+                                type: string
+                              maxItems: 64
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - message: In and NotIn need values; Exists and DoesNotExist take none
+                            rule: (has(self.values) && size(self.values) > 0) == (self.operator in ['In', 'NotIn'])
+                        maxItems: 32
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        description: Labels that an object must have.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: a key may have at most 317 characters
+                          rule: self.all(key, size(key) <= 317)
+                    type: object
+                  selector:
+                    description: Selects them by their own labels. Absent or {} selects all.
+                    properties:
+                      matchExpressions:
+                        description: Conditions that an object's labels must all meet.
+                        items:
+                          description: A condition on one label.
+                          properties:
+                            key:
+                              description: The label's name.
+                              maxLength: 317
+                              minLength: 1
+                              type: string
+                            operator:
+                              description: How the label is compared with the values.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: The values, for In and NotIn.
+                              items:
+                                maxLength: 63
+                                type: string
+                              maxItems: 64
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - message: In and NotIn need values; Exists and DoesNotExist take none
+                            rule: (has(self.values) && size(self.values) > 0) == (self.operator in ['In', 'NotIn'])
+                        maxItems: 32
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          maxLength: 63
+                          type: string
+                        description: Labels that an object must have.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: a key may have at most 317 characters
+                          rule: self.all(key, size(key) <= 317)
+                    type: object
+                required:
+                - kind
+                type: object
+              template:
+                description: The SLO of each match. Text may hold $(name), $(namespace), $(labels.KEY) and $(annotations.KEY).
+                properties:
+                  metadata:
+                    description: The metadata of each SLO.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
+                        description: Its annotations.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: a key may have at most 317 characters
+                          rule: self.all(key, size(key) <= 317)
+                      labels:
+                        additionalProperties:
+                          maxLength: 512
+                          type: string
+                        description: Its labels.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: a key may have at most 317 characters
+                          rule: self.all(key, size(key) <= 317)
+                    type: object
+                  spec:
+                    description: The spec of each SLO.
+                    properties:
+                      absentAfter:
+                        default: 10m
+                        description: How long the total series may be missing before the SLO counts as blind.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 1s to 400d, in whole y, w, d, h, m, s or ms (such as
+                            1h30m)
+                          rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 1000.0
+                            && ms <= 34560000000.0)
+                      alerting:
+                        description: The SLO's alerts. All are on by default.
+                        properties:
+                          absent:
+                            description: The alert for series that have stopped.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 4096
+                                  type: string
+                                description: Annotations of this alert. Prometheus templates pass through.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                              enabled:
+                                description: Whether this alert is raised. Follows alerting.enabled when not set.
+                                type: boolean
+                              labels:
+                                additionalProperties:
+                                  maxLength: 1024
+                                  type: string
+                                description: Labels of this alert.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                            type: object
+                          annotations:
+                            additionalProperties:
+                              maxLength: 4096
+                              type: string
+                            description: Annotations of every alert. Prometheus templates pass through.
+                            maxProperties: 32
+                            type: object
+                            x-kubernetes-validations:
+                            - message: a key may have at most 317 characters
+                              rule: self.all(key, size(key) <= 317)
+                          enabled:
+                            default: true
+                            description: Whether alerts are raised.
+                            type: boolean
+                          labels:
+                            additionalProperties:
+                              maxLength: 1024
+                              type: string
+                            description: Labels of every alert, for routing.
+                            maxProperties: 32
+                            type: object
+                            x-kubernetes-validations:
+                            - message: a key may have at most 317 characters
+                              rule: self.all(key, size(key) <= 317)
+                          minEvents:
+                            description: A burn alert needs at least this many events in its long range.
+                            maximum: 1000000000000
+                            minimum: 0
+                            type: integer
+                          name:
+                            description: The name of both burn alerts, in place of SLOErrorBudgetBurn and SLOErrorBudgetSlowBurn.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          page:
+                            description: The alert for a fast burn.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 4096
+                                  type: string
+                                description: Annotations of this alert. Prometheus templates pass through.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                              enabled:
+                                description: Whether this alert is raised. Follows alerting.enabled when not set.
+                                type: boolean
+                              for:
+                                description: How long the condition must hold before the alert fires.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration from 0s to 7d, in whole y, w, d, h, m, s or ms (such
+                                    as 1h30m)
+                                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                    + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                    * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0
+                                    + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                    + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                    * 1.0].all(ms, ms >= 0.0 && ms <= 604800000.0)
+                              labels:
+                                additionalProperties:
+                                  maxLength: 1024
+                                  type: string
+                                description: Labels of this alert.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                              minBadEvents:
+                                description: The alert needs at least this many bad events in its long range.
+                                maximum: 1000000000000
+                                minimum: 0
+                                type: integer
+                              windows:
+                                description: In place of the default ones. They are used as written, whatever the
+                                  SLO's window and target.
+                                items:
+                                  description: The alert fires while the burn rate is over burnRate for both ranges.
+                                  properties:
+                                    burnRate:
+                                      description: The threshold. 1 spends the budget in exactly one window.
+                                      exclusiveMinimum: true
+                                      maximum: 1000000
+                                      minimum: 0
+                                      type: number
+                                    long:
+                                      description: The range that decides whether the burn matters.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or
+                                          ms (such as 1h30m)
+                                        rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                          && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0
+                                          + double('0' + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0'
+                                          + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+'))
+                                          * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                                          * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0
+                                          + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms
+                                          >= 1000.0 && ms <= 2592000000.0)
+                                    short:
+                                      description: The range that ends the alert soon after the burn. No longer
+                                        than long.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or
+                                          ms (such as 1h30m)
+                                        rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                          && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0
+                                          + double('0' + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0'
+                                          + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+'))
+                                          * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                                          * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0
+                                          + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms
+                                          >= 1000.0 && ms <= 2592000000.0)
+                                  required:
+                                  - long
+                                  - short
+                                  - burnRate
+                                  type: object
+                                maxItems: 4
+                                minItems: 1
+                                type: array
+                            type: object
+                          ticket:
+                            description: The alert for a slow burn.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 4096
+                                  type: string
+                                description: Annotations of this alert. Prometheus templates pass through.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                              enabled:
+                                description: Whether this alert is raised. Follows alerting.enabled when not set.
+                                type: boolean
+                              for:
+                                description: How long the condition must hold before the alert fires.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration from 0s to 7d, in whole y, w, d, h, m, s or ms (such
+                                    as 1h30m)
+                                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                    + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                    * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0
+                                    + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                    + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                    * 1.0].all(ms, ms >= 0.0 && ms <= 604800000.0)
+                              labels:
+                                additionalProperties:
+                                  maxLength: 1024
+                                  type: string
+                                description: Labels of this alert.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                              minBadEvents:
+                                description: The alert needs at least this many bad events in its long range.
+                                maximum: 1000000000000
+                                minimum: 0
+                                type: integer
+                              windows:
+                                description: In place of the default ones. They are used as written, whatever the
+                                  SLO's window and target.
+                                items:
+                                  description: The alert fires while the burn rate is over burnRate for both ranges.
+                                  properties:
+                                    burnRate:
+                                      description: The threshold. 1 spends the budget in exactly one window.
+                                      exclusiveMinimum: true
+                                      maximum: 1000000
+                                      minimum: 0
+                                      type: number
+                                    long:
+                                      description: The range that decides whether the burn matters.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or
+                                          ms (such as 1h30m)
+                                        rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                          && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0
+                                          + double('0' + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0'
+                                          + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+'))
+                                          * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                                          * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0
+                                          + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms
+                                          >= 1000.0 && ms <= 2592000000.0)
+                                    short:
+                                      description: The range that ends the alert soon after the burn. No longer
+                                        than long.
+                                      maxLength: 32
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: must be a duration from 1s to 30d, in whole y, w, d, h, m, s or
+                                          ms (such as 1h30m)
+                                        rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                          && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0
+                                          + double('0' + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0'
+                                          + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+'))
+                                          * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                                          * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0
+                                          + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms
+                                          >= 1000.0 && ms <= 2592000000.0)
+                                  required:
+                                  - long
+                                  - short
+                                  - burnRate
+                                  type: object
+                                maxItems: 4
+                                minItems: 1
+                                type: array
+                            type: object
+                          violated:
+                            description: The alert for an open violation.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 4096
+                                  type: string
+                                description: Annotations of this alert. Prometheus templates pass through.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                              enabled:
+                                description: Whether this alert is raised. Follows alerting.enabled when not set.
+                                type: boolean
+                              labels:
+                                additionalProperties:
+                                  maxLength: 1024
+                                  type: string
+                                description: Labels of this alert.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                            type: object
+                        type: object
+                      datasource:
+                        default: default
+                        description: The name of a backend in the operator's configuration.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      deletionPolicy:
+                        default: Retain
+                        description: Retain keeps the ledger when the SLO is deleted, so a match that comes back
+                          has its history.
+                        enum:
+                        - Delete
+                        - Retain
+                        type: string
+                      description:
+                        description: What the objective promises, in plain words.
+                        maxLength: 4096
+                        type: string
+                      evaluationInterval:
+                        default: 1m
+                        description: How often the objective is evaluated. At least 1s.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 1s to 400d, in whole y, w, d, h, m, s or ms (such as
+                            1h30m)
+                          rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 1000.0
+                            && ms <= 34560000000.0)
+                      groupBy:
+                        description: Label names. Each group gets its own budget and alerts. The phase follows the
+                          total.
+                        items:
+                          maxLength: 128
+                          type: string
+                        maxItems: 32
+                        type: array
+                      indicator:
+                        description: What is measured. Set exactly one kind.
+                        properties:
+                          boolGauge:
+                            description: Gauges that are 1 when good and 0 when bad. An event is one sample.
+                            properties:
+                              metric:
+                                description: A selector, such as probe_success{job="shop"}.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                            required:
+                            - metric
+                            type: object
+                          composite:
+                            description: The weighted mean of other SLOs' SLIs.
+                            properties:
+                              objectives:
+                                description: The members.
+                                items:
+                                  description: One SLO in a composite.
+                                  properties:
+                                    name:
+                                      description: An SLO in the same namespace, with the same window.
+                                      maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    weight:
+                                      default: 1
+                                      description: Its share, relative to the other weights.
+                                      exclusiveMinimum: true
+                                      maximum: 1000000
+                                      minimum: 0
+                                      type: number
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 50
+                                minItems: 1
+                                type: array
+                            required:
+                            - objectives
+                            type: object
+                          expression:
+                            description: Any PromQL that gives counts, not rates, over {{window}}.
+                            properties:
+                              errors:
+                                description: The bad events. Set this or good.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                              good:
+                                description: The good events. Set this or errors.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                              total:
+                                description: All events.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                            required:
+                            - total
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of errors and good
+                              rule: '[has(self.errors), has(self.good)].exists_one(present, present)'
+                          latency:
+                            description: A histogram. An event is one observation, good at or under the threshold.
+                            properties:
+                              histogram:
+                                description: A selector of the histogram, without _bucket.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                              native:
+                                default: false
+                                description: Whether the histogram is a native one.
+                                type: boolean
+                              threshold:
+                                description: A duration such as 300ms, for a metric that ends in _seconds or _milliseconds,
+                                  or a quoted number in the histogram's own unit. For a classic histogram it must
+                                  be a bucket boundary.
+                                maxLength: 32
+                                minLength: 1
+                                type: string
+                            required:
+                            - histogram
+                            - threshold
+                            type: object
+                          ratio:
+                            description: Selectors of counters, without rate() or sum(). An event is one increment.
+                            properties:
+                              errors:
+                                description: The bad events. Set this or good.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                              good:
+                                description: The good events. Set this or errors.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                              total:
+                                description: All events.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                            required:
+                            - total
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of errors and good
+                              rule: '[has(self.errors), has(self.good)].exists_one(present, present)'
+                          timeSlices:
+                            description: A verdict on each slice of time. An event is one slice.
+                            properties:
+                              query:
+                                description: PromQL that gives 1 when good, 0 when bad and nothing when unknown.
+                                  {{window}} stands for the slice.
+                                maxLength: 16384
+                                minLength: 1
+                                type: string
+                              slice:
+                                default: 1m
+                                description: The length of a slice, from 1s to 1d.
+                                maxLength: 32
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration from 1s to 1d, in whole y, w, d, h, m, s or ms (such
+                                    as 1h30m)
+                                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0'
+                                    + self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                                    * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0
+                                    + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0'
+                                    + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                                    * 1.0].all(ms, ms >= 1000.0 && ms <= 86400000.0)
+                            required:
+                            - query
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of ratio, latency, boolGauge, expression, timeSlices, composite
+                          rule: '[has(self.ratio), has(self.latency), has(self.boolGauge), has(self.expression),
+                            has(self.timeSlices), has(self.composite)].exists_one(present, present)'
+                      metricQuery:
+                        description: PromQL that gives one SLI between 0 and 1. {{window}} stands for the window
+                          and for each alert range. Set this or indicator.
+                        maxLength: 16384
+                        minLength: 1
+                        type: string
+                      policy:
+                        description: What happens when the budget runs low.
+                        properties:
+                          freeze:
+                            description: Stops rollouts while little budget is left.
+                            properties:
+                              below:
+                                description: Freeze while less than this percentage of the budget is left.
+                                maximum: 100
+                                minimum: -1000
+                                type: number
+                              selector:
+                                description: Deployments, StatefulSets and DaemonSets in the SLO's namespace.
+                                properties:
+                                  matchLabels:
+                                    additionalProperties:
+                                      maxLength: 63
+                                      type: string
+                                    description: Labels that a workload must have. Empty selects all.
+                                    maxProperties: 32
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: a key may have at most 317 characters
+                                      rule: self.all(key, size(key) <= 317)
+                                required:
+                                - matchLabels
+                                type: object
+                            required:
+                            - below
+                            - selector
+                            type: object
+                        type: object
+                      scrapeInterval:
+                        description: How often this SLO's series are scraped. No alert range is shorter than four
+                          of these. The default is the operator's --scrape-interval.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 1s to 1d, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                          rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 1000.0
+                            && ms <= 86400000.0)
+                      service:
+                        description: The service's name, as a label on metrics and alerts.
+                        maxLength: 253
+                        type: string
+                      suspend:
+                        default: false
+                        description: While true, nothing is queried and no child is written.
+                        type: boolean
+                      target:
+                        description: 'The share of events that must be good: a ratio such as 0.999, or a percentage
+                          such as 99.9.'
+                        type: number
+                        x-kubernetes-validations:
+                        - message: must be a ratio such as 0.999 or a percentage such as 99.9; 1 and 100 leave no
+                            budget
+                          rule: self > 0.0 && self < 100.0 && self != 1.0
+                      timeZone:
+                        default: UTC
+                        description: The IANA time zone of calendar windows and reports.
+                        maxLength: 64
+                        minLength: 1
+                        type: string
+                      window:
+                        default: 30d
+                        description: A rolling duration from 1m to 400d, or the calendar week (from Monday), month
+                          or quarter.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 1m to 400d, in whole y, w, d, h, m, s or ms (such as
+                            1h30m), or one of week, month, quarter
+                          rule: self in ['week', 'month', 'quarter'] || self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' +
+                            self.find('[0-9]+w').find('[0-9]+')) * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+'))
+                            * 86400000.0 + double('0' + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0'
+                            + self.find('[0-9]+m([0-9]|$)').find('[0-9]+')) * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+'))
+                            * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 60000.0
+                            && ms <= 34560000000.0)
+                    required:
+                    - target
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of indicator and metricQuery
+                      rule: '[has(self.indicator), has(self.metricQuery)].exists_one(present, present)'
+                    - fieldPath: .groupBy
+                      message: 'metricQuery and composite count no events: remove groupBy'
+                      rule: has(self.indicator) && !has(self.indicator.composite) || !has(self.groupBy) || size(self.groupBy)
+                        == 0
+                    - fieldPath: .alerting.minEvents
+                      message: 'metricQuery and composite count no events: remove alerting.minEvents'
+                      rule: has(self.indicator) && !has(self.indicator.composite) || !has(self.alerting) || !has(self.alerting.minEvents)
+                    - fieldPath: .window
+                      message: metricQuery needs a rolling window such as 30d; use an indicator for a calendar window
+                      rule: '!has(self.metricQuery) || !(self.window in [''week'', ''month'', ''quarter''])'
+                required:
+                - spec
+                type: object
+            required:
+            - for
+            - template
+            type: object
+          status:
+            description: What the template has made.
+            properties:
+              conditions:
+                description: 'Ready: whether every match has the SLO that it should.'
+                items:
+                  description: One aspect of the object's state.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      maxLength: 40
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 4096
+                      type: string
+                    observedGeneration:
+                      description: The generation that this condition is about.
+                      type: integer
+                    reason:
+                      description: Why, as one word for programs.
+                      maxLength: 64
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    type:
+                      description: Which aspect.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              faults:
+                description: The first 20 matches with a fault, by name.
+                items:
+                  description: A match whose SLO is missing or out of date.
+                  properties:
+                    message:
+                      description: What is wrong, and the fix.
+                      maxLength: 512
+                      type: string
+                    name:
+                      description: The match's name.
+                      maxLength: 253
+                      type: string
+                    namespace:
+                      description: The match's namespace.
+                      maxLength: 253
+                      type: string
+                    reason:
+                      description: MissingLabel, MissingAnnotation, InvalidValue, InvalidTarget, InvalidSLO, NameTaken
+                        or WriteFailed.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - namespace
+                  - name
+                  - reason
+                  - message
+                  type: object
+                maxItems: 20
+                type: array
+              matched:
+                description: How many objects the template selects.
+                type: integer
+              observedGeneration:
+                description: The generation that this status is about.
+                type: integer
+              optedOut:
+                description: How many of them ask for no SLO.
+                type: integer
+              ready:
+                description: How many of them have their SLO, as the template says it now. Each SLO's own status
+                  says how it is doing.
+                type: integer
+              shards:
+                description: The share of each operator that runs with --namespace or --selector. The figures above
+                  are their sum.
+                items:
+                  description: The matches whose SLOs one shard serves.
+                  properties:
+                    faults:
+                      description: The first of its faults.
+                      items:
+                        description: A match whose SLO is missing or out of date.
+                        properties:
+                          message:
+                            description: What is wrong, and the fix.
+                            maxLength: 512
+                            type: string
+                          name:
+                            description: The match's name.
+                            maxLength: 253
+                            type: string
+                          namespace:
+                            description: The match's namespace.
+                            maxLength: 253
+                            type: string
+                          reason:
+                            description: MissingLabel, MissingAnnotation, InvalidValue, InvalidTarget, InvalidSLO,
+                              NameTaken or WriteFailed.
+                            maxLength: 64
+                            type: string
+                        required:
+                        - namespace
+                        - name
+                        - reason
+                        - message
+                        type: object
+                      maxItems: 20
+                      type: array
+                    matched:
+                      description: How many there are.
+                      type: integer
+                    name:
+                      description: The shard, named as its Lease is.
+                      maxLength: 253
+                      type: string
+                    observedGeneration:
+                      description: The generation that this share is about.
+                      type: integer
+                    optedOut:
+                      description: How many ask for none.
+                      type: integer
+                    ready:
+                      description: How many have their SLO.
+                      type: integer
+                    renewed:
+                      description: When the shard last wrote it. It is dropped after 30 minutes without a renewal.
+                      format: date-time
+                      maxLength: 40
+                      type: string
+                    scope:
+                      description: A hash of the shard's namespaces. Shards with the same one see the same unassigned
+                        matches.
+                      maxLength: 64
+                      type: string
+                    unassigned:
+                      description: Further matches, whose shard is unknown because their SLO's labels cannot be
+                        filled in.
+                      type: integer
+                  required:
+                  - name
+                  - observedGeneration
+                  - renewed
+                  type: object
+                maxItems: 64
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -136,6 +136,7 @@ rules:
   - servicelevelobjectives
   - errorbudgetledgers
   - maintenancewindows
+  - slotemplates
   verbs:
   - get
   - list

@@ -21,6 +21,7 @@ class Kind:
 SLO = Kind("ServiceLevelObjective", "servicelevelobjectives")
 LEDGER = Kind("ErrorBudgetLedger", "errorbudgetledgers")
 MAINTENANCE_WINDOW = Kind("MaintenanceWindow", "maintenancewindows")
+SLO_TEMPLATE = Kind("SLOTemplate", "slotemplates")
 PROMETHEUS_RULE = Kind("PrometheusRule", "prometheusrules", "monitoring.coreos.com/v1")
 VM_RULE = Kind("VMRule", "vmrules", "operator.victoriametrics.com/v1beta1")
 GOOGLE_RULES = Kind("Rules", "rules", "monitoring.googleapis.com/v1")
@@ -29,11 +30,19 @@ RULE_KINDS = {"prometheusrule": PROMETHEUS_RULE, "vmrule": VM_RULE, "gmp": GOOGL
 CONFIG_MAP = Kind("ConfigMap", "configmaps", "v1")
 EVENT = Kind("Event", "events", "v1")
 LEASE = Kind("Lease", "leases", "coordination.k8s.io/v1")
+NAMESPACE = Kind("Namespace", "namespaces", "v1")
+WORKLOAD_KINDS = {
+    "Service": Kind("Service", "services", "v1"),
+    "Deployment": Kind("Deployment", "deployments", "apps/v1"),
+    "StatefulSet": Kind("StatefulSet", "statefulsets", "apps/v1"),
+}
+"""Those that a template can be for."""
 
 FINALIZER = f"{GROUP}/finalizer"
 MANAGED_BY_LABEL = "app.kubernetes.io/managed-by"
 SLO_LABEL = f"{GROUP}/slo"
 LEDGER_KEY_LABEL = f"{GROUP}/ledger-key"
+TEMPLATE_LABEL = f"{GROUP}/template"
 
 RECONCILE_ANNOTATION = f"{GROUP}/reconcile"
 RECOUNT_ANNOTATION = f"{GROUP}/recount"
@@ -41,6 +50,8 @@ AMEND_ANNOTATION = f"{GROUP}/amend"
 EVIDENCE_ANNOTATION = f"{GROUP}/evidence"
 HISTORY_ANNOTATION = f"{GROUP}/history"
 OVERRIDE_FREEZE_ANNOTATION = f"{GROUP}/override-freeze"
+TEMPLATE_KEYS_ANNOTATION = f"{GROUP}/template-keys"
+TARGET_ANNOTATION_PREFIX = f"target.{GROUP}/"
 
 DEFAULT_DATASOURCE = "default"
 WINDOW_PLACEHOLDER = "{{window}}"

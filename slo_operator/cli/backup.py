@@ -21,16 +21,33 @@ def command(namespace: str | None, all_namespaces: bool) -> None:
     """Print the SLOs, MaintenanceWindows and ledgers as JSON, which `kubectl create -f` restores.
 
     It leaves out what ties them to this cluster: a ledger whose owner has another uid would be deleted.
+    With -A it has the SLOTemplates too. The SLOs that they made are left out, and are made again from them.
     """
     import json
 
     from slo_operator.api import names
+    from slo_operator.kube.errors import KubeError, NotFound
+    from slo_operator.kube.slos import TemplateOrigin
 
     async def read(kube: Kube, scope: str | None) -> list[Raw]:
         # SLOs come last, so that each finds its ledger and its maintenance when it is restored.
-        return [
+        found = [
             raw for kind in (names.LEDGER, names.MAINTENANCE_WINDOW, names.SLO) for raw in await kube.list(kind, scope)
         ]
+        # Restored without its owner, a template's SLO would count as someone's own, and take the name.
+        own = [raw for raw in found if TemplateOrigin.of(raw) is None]
+        has_made = len(own) < len(found)
+        if scope is None:
+            try:
+                own += await kube.list(names.SLO_TEMPLATE, None)
+            except KubeError as error:
+                if has_made:
+                    raise
+                if not isinstance(error, NotFound):
+                    click.echo(f"SLOTemplates are left out. {error}", err=True)
+        elif has_made:
+            click.echo("SLOs that templates made are left out, but not their ledgers. -A has the templates.", err=True)
+        return own
 
     items = []
     for raw in in_cluster(read, namespace, all_namespaces):

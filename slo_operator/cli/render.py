@@ -32,7 +32,8 @@ def command(
     """Print the Prometheus rules of SLOs, as one rule file or as an object each.
 
     FILE is a file, a folder, or - for standard input. MaintenanceWindows among the files count. For invalid input no
-    rules are printed, so that a pipeline never deploys half of them.
+    rules are printed, so that a pipeline never deploys half of them. An SLOTemplate gives an SLO to each workload
+    among the files that it selects.
     """
     from slo_operator.core.alerts import RuleSettings
     from slo_operator.core.alerts.groups import rules_of

@@ -42,6 +42,7 @@ def _address(_: click.Context, __: click.Parameter, text: str) -> tuple[str, int
 @option("--grafana-url", metavar="URL", help="Alerts link to the SLO's dashboard there.")
 @option("--ui", is_flag=True, help="Serve a read-only status page, and the API, on the listener. No login.")
 @option("--api", is_flag=True, help="Serve the read-only JSON API alone.")
+@option("--templates", is_flag=True, help="Act on SLOTemplates. It needs to read the metadata of workloads.")
 @option("--workers", type=click.IntRange(1, 256), default=16, help="Reconciles at once, for each datasource.")
 @option("--leader-elect", is_flag=True, help="Work only while holding the shard's Lease.")
 @option("--lease-name", metavar="NAME", help="Names the shard.  [default: from --namespace and --selector]")

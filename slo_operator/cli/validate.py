@@ -24,6 +24,7 @@ def command(files: tuple[str, ...], prometheus_url: str | None, config: Path | N
 
     FILE is a file, a folder, or - for standard input. Each mistake is printed as `file:line: field: fix`,
     and any mistake makes the exit status 1. A warning does not. It is 3 if the backend could not be asked.
+    An SLOTemplate is also checked with each workload among the files that it selects.
     """
     from slo_operator.core.indicators.fields import Dialect
     from slo_operator.manifests.compiled import load_compiled
@@ -51,4 +52,5 @@ def command(files: tuple[str, ...], prometheus_url: str | None, config: Path | N
     if findings or failures:
         raise SystemExit(ExitStatus.NO if findings else ExitStatus.UNKNOWN)
     windows = f" and {counted(len(compiled.maintenance), 'maintenance window')}" if compiled.maintenance else ""
-    click.echo(f"No mistakes in {counted(len(compiled.objectives), 'SLO')}{windows}.")
+    templates = f" and {counted(compiled.templates, 'template')}" if compiled.templates else ""
+    click.echo(f"No mistakes in {counted(len(compiled.objectives), 'SLO')}{templates}{windows}.")

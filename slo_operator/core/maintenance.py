@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from slo_operator.api.durations import DAY, parse_duration
-from slo_operator.api.maintenance import LabelRequirement, LabelSelector, MaintenanceWindow
+from slo_operator.api.maintenance import LabelSelector, MaintenanceWindow
 from slo_operator.api.wire import parse_time
+from slo_operator.core.labels import selects
 from slo_operator.core.problems import InvalidSpec, Mistake
 from slo_operator.core.spans import Span, merge, round_down
 from slo_operator.core.windows import find_zone
@@ -56,11 +57,7 @@ class Maintenance:
     schedule: Schedule | None
 
     def selects(self, namespace: str, labels: Mapping[str, str]) -> bool:
-        return (
-            namespace == self.namespace
-            and (self.selector.match_labels or {}).items() <= labels.items()
-            and all(_holds(requirement, labels) for requirement in self.selector.match_expressions or ())
-        )
+        return namespace == self.namespace and selects(self.selector, labels)
 
     def spans(self, during: Span) -> list[Span]:
         during = during.within(self.bounds)
@@ -75,12 +72,6 @@ class Maintenance:
 def exclusions(maintenance: Iterable[Maintenance], during: Span) -> list[Exclusion]:
     found = (Exclusion(span, window.name, window.reason) for window in maintenance for span in window.spans(during))
     return sorted(found, key=lambda exclusion: (exclusion.span, exclusion.name))
-
-
-def _holds(requirement: LabelRequirement, labels: Mapping[str, str]) -> bool:
-    value = labels.get(requirement.key)
-    found = value in requirement.values if requirement.values else value is not None
-    return found == (requirement.operator in ("In", "Exists"))
 
 
 def compile_maintenance(window: MaintenanceWindow) -> Maintenance:

@@ -21,8 +21,10 @@ from slo_operator.kube.objects import Key, Raw
 TIMEOUT = 15
 ATTEMPTS = 4
 PAGE_SIZE = 250
+WATCH_SECONDS = 20
 _JSON = "application/json"
 _METADATA_ONLY = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+_METADATA_EVENTS = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
 
 def _path(kind: Kind, namespace: str | None = None, name: str | None = None) -> str:
@@ -64,6 +66,34 @@ class Kube:
 
     async def list(self, kind: Kind, namespace: str | None, selector: str = "") -> list[Raw]:
         return [item async for page in self.pages(kind, namespace, selector) for item in page["items"]]
+
+    async def watch(
+        self, kind: Kind, namespace: str | None, version: str, *, metadata_only: bool = False
+    ) -> AsyncIterator[Raw]:
+        """The events after a resourceVersion, with bookmarks, until the server ends the watch."""
+        query = {
+            "watch": "true",
+            "resourceVersion": version,
+            "allowWatchBookmarks": "true",
+            "timeoutSeconds": str(WATCH_SECONDS),
+        }
+        headers = {"Accept": _METADATA_EVENTS if metadata_only else _JSON}
+        _, url, headers, _, _ = await self._api.param_serialize(
+            "GET", _path(kind, namespace), None, list(query.items()), headers, auth_settings=["BearerToken"]
+        )
+        try:
+            timeout = aiohttp.ClientTimeout(WATCH_SECONDS + TIMEOUT)
+            async with (await self._api.call_api("GET", url, headers, None, None, timeout)).response as response:
+                if response.status != HTTPStatus.OK:
+                    _answer(response.status, await response.read())
+                rest = b""
+                # An event can be longer than the lines that aiohttp reads.
+                async for chunk in response.content.iter_any():
+                    *lines, rest = (rest + chunk).split(b"\n")
+                    for line in lines:
+                        yield _answer(HTTPStatus.OK, line)
+        except (aiohttp.ClientError, OSError) as error:
+            raise Unreachable(f"The API server cannot be reached ({type(error).__name__}).") from None
 
     async def is_served(self, kind: Kind) -> bool:
         try:

@@ -36,6 +36,8 @@ class ObjectCache(Generic[T]):
     ) -> None:
         self.kind, self.selector = kind, selector
         self.objects: dict[Key, T] = {}
+        self.observers: list[Callable[[Change[T]], None]] = []
+        """They are told of each change after `on_change`."""
         self._digest, self._on_change = digest, on_change
 
     def on_event(self, kind_of_event: str | None, raw: Raw) -> None:
@@ -65,7 +67,9 @@ class ObjectCache(Generic[T]):
         if value:
             self.objects[key] = value
         if held or value:
-            self._on_change(Change(key, held, value, is_ours))
+            change = Change(key, held, value, is_ours)
+            for tell in (self._on_change, *self.observers):
+                tell(change)
 
     async def refresh(self, kube: Kube, key: Key) -> None:
         """Read one object again. One that the selector no longer matches counts as gone."""

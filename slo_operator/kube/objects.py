@@ -16,10 +16,11 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, raw: Raw) -> Key:
-        return cls(raw["metadata"]["namespace"], raw["metadata"]["name"])
+        """The namespace of a cluster-scoped object is empty."""
+        return cls(raw["metadata"].get("namespace", ""), raw["metadata"]["name"])
 
     def __str__(self) -> str:
-        return f"{self.namespace}/{self.name}"
+        return f"{self.namespace}/{self.name}" if self.namespace else self.name
 
 
 def version_of(raw: Raw) -> int:

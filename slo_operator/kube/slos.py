@@ -20,6 +20,24 @@ MAX_EVENT_MESSAGE = 1024
 
 
 @dataclass(frozen=True, slots=True)
+class TemplateOrigin:
+    """The template that made an SLO. Only the owner reference tells: labels are copied along with a manifest."""
+
+    name: str
+    uid: str
+    annotations: dict[str, str]
+    """All of the SLO's, since a template may set any."""
+
+    @classmethod
+    def of(cls, raw: Raw) -> TemplateOrigin | None:
+        for owner in raw["metadata"].get("ownerReferences") or ():
+            is_template = (owner["apiVersion"], owner["kind"]) == (names.API_VERSION, names.SLO_TEMPLATE.name)
+            if is_template and owner.get("controller"):
+                return cls(owner["name"], owner["uid"], raw["metadata"].get("annotations") or {})
+        return None
+
+
+@dataclass(frozen=True, slots=True)
 class StoredSLO:
     key: Key
     uid: str
@@ -33,6 +51,7 @@ class StoredSLO:
     spec: bytes
     """JSON, since it may not be valid."""
     status: Status
+    origin: TemplateOrigin | None = None
 
     @classmethod
     def of(cls, raw: Raw, status: Status | None = None) -> StoredSLO:
@@ -50,6 +69,7 @@ class StoredSLO:
             # orjson's buffer is far larger than what it holds.
             bytes(memoryview(orjson.dumps(raw.get("spec") or {}))),
             status or _status_of(raw),
+            TemplateOrigin.of(raw),
         )
 
     def parsed(self) -> ServiceLevelObjective:

@@ -15,6 +15,7 @@ from slo_operator.core.objective import Objective, compile_objective
 from slo_operator.core.problems import InvalidSpec
 from slo_operator.core.promql.regexes import REFUSAL
 from slo_operator.manifests.load import Finding, Located, Manifests, load_manifests
+from slo_operator.manifests.templates import expand_templates
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Compiled:
     maintenance: list[Located[Maintenance]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     notes: list[Finding] = field(default_factory=list)
+    templates: int = 0
+    """How many there are. Their SLOs are among the objectives."""
 
 
 def load_compiled(paths: Sequence[str], dialect: Dialect | Callable[[str], Dialect] = PROMQL) -> Compiled:
@@ -34,12 +37,16 @@ def load_compiled(paths: Sequence[str], dialect: Dialect | Callable[[str], Diale
 def compile_manifests(manifests: Manifests, dialect: Dialect | Callable[[str], Dialect] = PROMQL) -> Compiled:
     """`dialect` may be a function that gives each datasource's, by name."""
 
-    def compiled(slo: ServiceLevelObjective) -> Objective:
-        return compile_objective(slo, dialect if isinstance(dialect, Dialect) else dialect(slo.spec.datasource))
+    def dialect_of(datasource: str) -> Dialect:
+        return dialect if isinstance(dialect, Dialect) else dialect(datasource)
 
-    findings = list(manifests.findings)
+    def compiled(slo: ServiceLevelObjective) -> Objective:
+        return compile_objective(slo, dialect_of(slo.spec.datasource))
+
+    expansion = expand_templates(manifests, dialect_of)
+    findings = manifests.findings + expansion.findings
     objectives, maintenance = [], []
-    for slo in manifests.objectives:
+    for slo in manifests.objectives + expansion.objectives:
         with _noting(slo, findings):
             objectives.append(Located(compiled(slo.value), slo.document))
     for window in manifests.maintenance:
@@ -52,7 +59,8 @@ def compile_manifests(manifests: Manifests, dialect: Dialect | Callable[[str], D
             else:
                 compile_maintenance(mended.value)
     objectives = _with_sound_members(objectives, findings)
-    return Compiled(objectives, maintenance, sorted(set(findings)), manifests.notes)
+    notes = manifests.notes + expansion.notes
+    return Compiled(objectives, maintenance, sorted(set(findings)), notes, len(manifests.templates))
 
 
 def _with_sound_members(objectives: list[Located[Objective]], findings: list[Finding]) -> list[Located[Objective]]:

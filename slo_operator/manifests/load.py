@@ -1,13 +1,16 @@
-"""Reads ServiceLevelObjectives and MaintenanceWindows from files, accepting what the API server accepts."""
+"""Reads SLOs, templates and MaintenanceWindows from files, accepting what the API server accepts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from pydantic import BaseModel
+
 from slo_operator.api import names
 from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
+from slo_operator.api.template import SLOTemplate, TemplateSpec
 from slo_operator.api.wire import Metadata
 from slo_operator.core.problems import Mistake
 from slo_operator.core.validation.mistakes import nearest, show
@@ -21,6 +24,12 @@ from slo_operator.manifests.specs import check_spec, without_nulls
 __all__ = ["Finding", "Located", "Manifests", "load_documents", "load_manifests"]
 
 _KINDS = (names.SLO.name, names.MAINTENANCE_WINDOW.name, names.LEDGER.name)
+_SPECS: dict[str, type[BaseModel]] = {
+    names.SLO.name: ObjectiveSpec,
+    names.MAINTENANCE_WINDOW.name: MaintenanceSpec,
+    names.SLO_TEMPLATE.name: TemplateSpec,
+}
+_WORKLOADS = {(kind.api_version, kind.name) for kind in (*names.WORKLOAD_KINDS.values(), names.NAMESPACE)}
 
 
 @dataclass(frozen=True)
@@ -32,12 +41,15 @@ class Manifests:
     """Worth saying, but no mistake: another tool's SLOs that stand beside ours and were skipped."""
     mended: list[Located[ServiceLevelObjective] | Located[MaintenanceWindow]] = field(default_factory=list)
     """Objects with findings, patched up so that later checks can find their other mistakes. Never act on them."""
+    templates: list[Located[SLOTemplate]] = field(default_factory=list)
+    workloads: list[Document] = field(default_factory=list)
+    """The objects that a template may select, and their Namespaces."""
 
 
 def load_manifests(paths: Sequence[str]) -> Manifests:
     """Read files, folders and -. Every mistake becomes a finding, and objects without one are still returned."""
     manifests = load_documents(read_documents(paths))
-    if not (manifests.objectives or manifests.maintenance or manifests.findings):
+    if not (manifests.objectives or manifests.maintenance or manifests.templates or manifests.findings):
         where = ", ".join(STANDARD_INPUT if path == "-" else path for path in paths)
         message = f"holds no {names.SLO.name} of {names.API_VERSION}: check the path, apiVersion and kind"
         return Manifests(findings=manifests.notes or [Finding(where, 0, "", message)])
@@ -50,6 +62,8 @@ def load_documents(documents: Iterable[Document | Finding]) -> Manifests:
     for document in documents:
         if isinstance(document, Finding):
             manifests.findings.append(document)
+        elif (document.text("apiVersion"), document.text("kind")) in _WORKLOADS:
+            manifests.workloads.append(document)
         elif tool := foreign_format(document):
             advice = f"this is in {tool}'s format: convert it with `slo-operator import {document.file}`"
             manifests.notes.append(document.finding(Mistake((), advice.replace(STANDARD_INPUT, "-"))))
@@ -69,8 +83,10 @@ def _meant_kind(document: Document) -> str | None:
     group, slash, _ = document.text("apiVersion").partition("/")
     written, spec = document.text("kind"), document.value.get("spec")
     fields = spec.keys() if isinstance(spec, dict) else set()
-    kind = written if written in _KINDS else nearest(written, _KINDS)
+    kind = written if written in (*_KINDS, names.SLO_TEMPLATE.name) else nearest(written, _KINDS)
     if group.startswith(names.OPERATOR) or nearest(group, [names.GROUP], cutoff=0.85):
+        # Only in our group: PodTemplate and Template are near names too.
+        kind = kind or (names.SLO_TEMPLATE.name if fields & {"for", "template"} else None)
         return kind or (names.MAINTENANCE_WINDOW.name if "start" in fields else names.SLO.name)
     if slash:
         return None
@@ -101,11 +117,13 @@ def _duplicates(document: Document, kind: str, defined: dict[tuple[str, str, str
     if not isinstance(metadata, dict) or not isinstance(metadata.get("name"), str):
         return []
     namespace, name = str(metadata.get("namespace") or "default"), metadata["name"]
+    namespace = "" if kind == names.SLO_TEMPLATE.name else namespace
     first = defined.setdefault((kind, namespace, name), document)
     if first is document:
         return []
     place = f"{first.file}:{first.line_of(('metadata', 'name'))}"
-    return [Mistake(("metadata", "name"), f"{namespace}/{name} is already defined at {place}: rename or remove one")]
+    key = f"{namespace}/{name}".lstrip("/")
+    return [Mistake(("metadata", "name"), f"{key} is already defined at {place}: rename or remove one")]
 
 
 def _add(document: Document, kind: str, mistakes: list[Mistake], manifests: Manifests) -> None:
@@ -115,7 +133,9 @@ def _add(document: Document, kind: str, mistakes: list[Mistake], manifests: Mani
         metadata = Metadata(name="unnamed")
     else:
         metadata = Metadata(**{name: value for name in USERS_FIELDS if (value := written.get(name))})
-    checked = check_spec(document.value.get("spec"), ObjectiveSpec if kind == names.SLO.name else MaintenanceSpec)
+    checked = check_spec(document.value.get("spec"), _SPECS[kind])
+    if kind == names.SLO_TEMPLATE.name and len(metadata.name) > names.MAX_LABEL_VALUE_LENGTH:
+        flaws.append(Mistake(("metadata", "name"), "is too long for a template: keep it to 63 characters"))
     mistakes = [*mistakes, *flaws, *checked.mistakes]
     is_mended = mistakes or document.is_ambiguous
     if isinstance(checked.spec, ObjectiveSpec):
@@ -124,4 +144,6 @@ def _add(document: Document, kind: str, mistakes: list[Mistake], manifests: Mani
     elif isinstance(checked.spec, MaintenanceSpec):
         window = Located(MaintenanceWindow(metadata=metadata, spec=checked.spec), document)
         (manifests.mended if is_mended else manifests.maintenance).append(window)
+    elif isinstance(checked.spec, TemplateSpec) and not is_mended:
+        manifests.templates.append(Located(SLOTemplate(metadata=metadata, spec=checked.spec), document))
     manifests.findings.extend(map(document.finding, mistakes))

@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from slo_operator.api import names
+from slo_operator.core.labels import DNS_LABEL, OBJECT_NAME, WORD_RULE
+from slo_operator.core.labels import is_label_key as is_label_key
+from slo_operator.core.labels import is_label_value as is_label_value
+from slo_operator.core.labels import is_name as is_name
 from slo_operator.core.problems import FieldPath, Mistake
 from slo_operator.core.validation.mistakes import nearest, show
 
@@ -19,24 +23,7 @@ IGNORED_FIELDS = (
 )
 MAX_ANNOTATION_BYTES = 256 * 1024
 
-_DNS_LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_NAMESPACE = re.compile(f"(?=.{{1,63}}$){_DNS_LABEL}")
-_NAME = re.compile(rf"(?=.{{1,253}}$){_DNS_LABEL}(?:\.{_DNS_LABEL})*")
-_WORD = re.compile("(?=.{1,63}$)[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?")
-_WORD_RULE = "use up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
-
-
-def is_name(text: str) -> bool:
-    return bool(_NAME.fullmatch(text))
-
-
-def is_label_key(text: str) -> bool:
-    prefix, slash, word = text.rpartition("/")
-    return bool(_WORD.fullmatch(word)) and (not slash or is_name(prefix))
-
-
-def is_label_value(text: str) -> bool:
-    return not text or bool(_WORD.fullmatch(text))
+_NAMESPACE = re.compile(f"(?=.{{1,63}}$){DNS_LABEL}")
 
 
 def as_name(text: str, limit: int = names.MAX_NAME_LENGTH) -> str:
@@ -55,7 +42,7 @@ def envelope_mistakes(manifest: dict[str, Any]) -> Iterator[Mistake]:
         yield Mistake(("metadata",), f"must be a mapping, not {show(metadata)}: write it as {{name: checkout}}")
         return
     yield from _unknown_fields(metadata, ("metadata",), USERS_FIELDS + IGNORED_FIELDS, USERS_FIELDS, "remove it")
-    yield from _name_mistakes("name", metadata.get("name", ""), _NAME, names.MAX_NAME_LENGTH)
+    yield from _name_mistakes("name", metadata.get("name", ""), OBJECT_NAME, names.MAX_NAME_LENGTH)
     if metadata.get("namespace", "") != "":
         yield from _name_mistakes("namespace", metadata["namespace"], _NAMESPACE, 63)
     for field in ("labels", "annotations"):
@@ -89,10 +76,10 @@ def _map_mistakes(field: str, entries: object) -> Iterator[Mistake]:
         return
     for key, value in entries.items():
         if not is_label_key(key if field == "labels" else key.lower()):
-            yield Mistake((*path, key), f"is no valid key: after an optional example.com/, {_WORD_RULE}")
+            yield Mistake((*path, key), f"is no valid key: after an optional example.com/, {WORD_RULE}")
         if not isinstance(value, str):
             yield Mistake((*path, key), f"must be text, not {show(value)}: put it in quotes")
         elif field == "labels" and not is_label_value(value):
-            yield Mistake((*path, key), f"{show(value)} is no label value: {_WORD_RULE}")
+            yield Mistake((*path, key), f"{show(value)} is no label value: {WORD_RULE}")
     if field == "annotations" and sum(len(f"{k}{v}".encode()) for k, v in entries.items()) > MAX_ANNOTATION_BYTES:
         yield Mistake(path, f"are over {MAX_ANNOTATION_BYTES // 1024} KiB together: shorten them")

@@ -56,10 +56,10 @@ class Workers(Generic[K]):
     def is_stalled(self) -> bool:
         return bool(self._tasks) and time.monotonic() - self._last_progress > STALLED_AFTER
 
-    def add(self, key: K, priority: Priority, *, reset_backoff: bool = False) -> None:
+    def add(self, key: K, priority: Priority, *, reset_backoff: bool = False, after: float = 0) -> None:
         if reset_backoff:
             self._failures.pop(key, None)
-        self.queue.add(key, priority)
+        self.queue.add(key, priority, after)
         self._dispatch()
 
     def start(self) -> None:

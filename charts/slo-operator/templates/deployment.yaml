@@ -39,6 +39,9 @@
 {{- if dig "enabled" false (.Values.api | default dict) }}
 - --api
 {{- end }}
+{{- if (.Values.templates).enabled }}
+- --templates
+{{- end }}
 - --workers={{ .Values.workers }}
 - --log-level={{ .Values.logLevel }}
 - --log-format={{ .Values.logFormat }}

@@ -14,6 +14,17 @@
 - apiGroups: [""]
   resources: [events]
   verbs: [create]
+{{- if (.Values.templates).enabled }}
+- apiGroups: [slo-operator.dev]
+  resources: [servicelevelobjectives]
+  verbs: [create, update, delete]
+- apiGroups: [""]
+  resources: [services]
+  verbs: [list, watch]
+- apiGroups: [apps]
+  resources: [deployments, statefulsets]
+  verbs: [list, watch]
+{{- end }}
 {{- if has .Values.rules.mode (list "auto" "prometheusrule") }}
 - apiGroups: [monitoring.coreos.com]
   resources: [prometheusrules]
@@ -92,4 +103,33 @@ metadata:
   labels: {{- include "slo-operator.labels" $ | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ include "slo-operator.clusterName" $ }}}
 {{ include "slo-operator.subjects" $ }}
+{{- end }}
+
+{{- /* These kinds have no namespace, so a Role cannot grant them. */}}
+{{- if (.Values.templates).enabled }}
+{{- $templates := printf "%s-templates" (include "slo-operator.clusterName" .) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $templates }}
+  labels: {{- include "slo-operator.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [slo-operator.dev]
+    resources: [slotemplates]
+    verbs: [list, watch]
+  - apiGroups: [slo-operator.dev]
+    resources: [slotemplates/status, slotemplates/finalizers]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $templates }}
+  labels: {{- include "slo-operator.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $templates }}}
+{{ include "slo-operator.subjects" . }}
 {{- end }}

@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [slo-operator.dev]
-    resources: [servicelevelobjectives, errorbudgetledgers, maintenancewindows]
+    resources: [servicelevelobjectives, errorbudgetledgers, maintenancewindows, slotemplates]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -24,6 +24,7 @@ from slo_operator.controller.http.metrics import OperatorMetrics
 from slo_operator.controller.http.slo_series import exposition
 from slo_operator.controller.process.leadership import Leadership
 from slo_operator.controller.process.memory import tune_memory
+from slo_operator.controller.process.other_kinds import run_other_kinds
 from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.state import SLOState
 from slo_operator.kube.client import Kube, connect
@@ -93,10 +94,10 @@ class Operator:
 
     async def _check_crds(self) -> None:
         """The API server may still be starting, and CRDs that were just applied take a moment to be served."""
-        began = time.monotonic()
+        began, kinds = time.monotonic(), (*_OUR_KINDS, *[names.SLO_TEMPLATE] * self._settings.templates)
         while True:
             try:
-                missing = [kind.name for kind in _OUR_KINDS if not await self._kube.is_served(kind)]
+                missing = [kind.name for kind in kinds if not await self._kube.is_served(kind)]
             except Unreachable as error:
                 if time.monotonic() - began > WAIT_FOR_API_SERVER:
                     raise
@@ -131,7 +132,9 @@ class Operator:
         try:
             async with asyncio.TaskGroup() as tasks:
                 publishing = tasks.create_task(leadership.rules.run(leadership.states))
+                others = tasks.create_task(run_other_kinds(self._settings, self._kube, self._cache, self._datasources))
                 await (lease.keep() if lease else asyncio.Event().wait())
+                others.cancel()
                 publishing.cancel()
         finally:
             self._leadership = None

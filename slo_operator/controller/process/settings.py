@@ -29,6 +29,7 @@ class Settings:
     grafana_url: str | None = None
     ui: bool = False
     api: bool = False
+    templates: bool = False
 
     @property
     def shard(self) -> str:

@@ -7,7 +7,7 @@ SCHEMAS = {
     crd["spec"]["names"]["kind"]: crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
     for crd in yaml.safe_load_all(read_crds())
 }
-KINDS = ["ServiceLevelObjective", "MaintenanceWindow", "ErrorBudgetLedger"]
+KINDS = ["ServiceLevelObjective", "MaintenanceWindow", "ErrorBudgetLedger", "SLOTemplate"]
 
 
 def walk(path, node):

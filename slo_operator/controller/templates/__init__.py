@@ -1,0 +1,1 @@
+"""Makes, repairs and removes the SLOs of SLOTemplates."""

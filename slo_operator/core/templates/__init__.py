@@ -1,0 +1,1 @@
+"""SLOTemplates: which objects they select, the SLO that each gets, and their status."""
