@@ -48,7 +48,7 @@ def test_validate_names_each_match_that_gets_no_slo():
     )
     zone, missing, taken, unquoted = result.stdout.splitlines()
     assert result.exit_code == 1
-    assert zone.startswith("<stdin>:16: spec.template.spec.timeZone: for Service default/d, ")
+    assert zone.startswith("<stdin>:15: spec.template.spec.timeZone: for Service default/d, ")
     assert "Service default/a gets no SLO from the template t, as it has no label zone" in missing
-    assert "the SLO b-t is already defined at <stdin>:21" in taken
+    assert "the SLO b-t is already defined at <stdin>:20" in taken
     assert "put it in quotes" in unquoted
