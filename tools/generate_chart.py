@@ -39,6 +39,7 @@ _REFINED: dict[str, Schema] = {
     "datasources": {"type": "object", "additionalProperties": {"type": "object"}},
     "secrets": _names("^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"),
     "namespaces": _names("^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"),
+    "exportLabels": _names("^([-.a-z0-9]+/)?[A-Za-z0-9]([-_.A-Za-z0-9]*[A-Za-z0-9])?$"),
     "rules.mode": {"enum": ["auto", *names.RULE_KINDS, "configmap", "directory", "ruler", "none"]},
     "scrapeInterval": _DURATION,
     "serviceMonitor.interval": _DURATION,

@@ -33,6 +33,8 @@ rules:
 scrapeInterval: 30s
 # Alerts link to the SLO's dashboard there.
 grafanaUrl: ""
+# Labels of each SLO to put on the metric slo_labels, such as [team, tier]. The overview dashboard uses team.
+exportLabels: []
 
 ui:
   # The read-only status page, on the Service's port. It has no login.

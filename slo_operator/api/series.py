@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import StrEnum
 
 
@@ -22,6 +23,7 @@ class SLOSeries(StrEnum):
     EVENTS = "slo_events"
     LAST_EVALUATION = "slo_last_evaluation_timestamp_seconds"
     VALID_UNTIL = "slo_valid_until_timestamp_seconds"
+    LABELS = "slo_labels"
     GROUP_SLI = "slo_group_sli_ratio"
     GROUP_BUDGET = "slo_group_error_budget_remaining_ratio"
     GROUP_BURN_RATE = "slo_group_burn_rate"
@@ -48,8 +50,14 @@ MEANINGS = {
     SLOSeries.EVENTS: "All events in the window.",
     SLOSeries.LAST_EVALUATION: "The time of the figures.",
     SLOSeries.VALID_UNTIL: "When the figures go stale. From then on they are not exported.",
+    SLOSeries.LABELS: "Always 1, with those of the SLO's labels that --export-labels names, as label_team.",
     SLOSeries.GROUP_SLI: "The share of good events of a group.",
     SLOSeries.GROUP_BUDGET: "The share of a group's error budget that is left.",
     SLOSeries.GROUP_BURN_RATE: "A group's burn rate over the last hour.",
     SLOSeries.GROUP_COMPLIANT: "1 when a group meets the target, 0 when it misses it. Absent when that is not known.",
 }
+
+
+def exported_label(key: str) -> str:
+    """The name of an SLO's label on slo_labels. kube-state-metrics would give it the same."""
+    return "label_" + re.sub("(?<=[a-z0-9])(?=[A-Z])|[^a-zA-Z0-9_]", "_", key).lower()

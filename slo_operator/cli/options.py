@@ -58,6 +58,20 @@ def labels(context: click.Context, parameter: click.Parameter, values: tuple[str
     return {name: value for name, _, value in pairs}
 
 
+def label_keys(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    """Keys of SLOs' labels, which must stay apart as labels of a series."""
+    from slo_operator.api.series import exported_label
+    from slo_operator.core.labels import is_label_key
+
+    by_name: dict[str, str] = {}
+    for key in listed(context, parameter, values):
+        if not is_label_key(key):
+            raise click.BadParameter(f"{key!r} is no label's key: write keys such as team,app.kubernetes.io/part-of")
+        if (other := by_name.setdefault(name := exported_label(key), key)) != key:
+            raise click.BadParameter(f"{other} and {key} would both be exported as {name}: leave one out")
+    return tuple(by_name.values())
+
+
 def backend_options(command: F, *, from_environment: bool = True) -> F:
     file = click.Path(dir_okay=False, path_type=Path)
     add: Callable[..., Callable[[F], F]] = option if from_environment else click.option

@@ -11,7 +11,7 @@ import click
 
 from slo_operator.api import names
 from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Duration, backend_options, datasource_configs, labels, listed, option
+from slo_operator.cli.options import Duration, backend_options, datasource_configs, label_keys, labels, listed, option
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,7 @@ def _address(_: click.Context, __: click.Parameter, text: str) -> tuple[str, int
 @option("--grafana-url", metavar="URL", help="Alerts link to the SLO's dashboard there.")
 @option("--ui", is_flag=True, help="Serve a read-only status page, and the API, on the listener. No login.")
 @option("--api", is_flag=True, help="Serve the read-only JSON API alone.")
+@option("--export-labels", metavar="KEYS", multiple=True, callback=label_keys, help="SLO labels to put on slo_labels.")
 @option("--templates", is_flag=True, help="Act on SLOTemplates. It needs to read the metadata of workloads.")
 @option("--workers", type=click.IntRange(1, 256), default=16, help="Reconciles at once, for each datasource.")
 @option("--leader-elect", is_flag=True, help="Work only while holding the shard's Lease.")

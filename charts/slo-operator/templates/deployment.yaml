@@ -39,6 +39,9 @@
 {{- if dig "enabled" false (.Values.api | default dict) }}
 - --api
 {{- end }}
+{{- with .Values.exportLabels }}
+- --export-labels={{ join "," . }}
+{{- end }}
 {{- if (.Values.templates).enabled }}
 - --templates
 {{- end }}

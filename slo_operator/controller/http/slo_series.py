@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import orjson
 
 from slo_operator.api import names
-from slo_operator.api.series import MEANINGS, SLOSeries
+from slo_operator.api.series import MEANINGS, SLOSeries, exported_label
 from slo_operator.api.status import Phase, Status
 from slo_operator.api.wire import parse_time
 from slo_operator.controller.state import SLOState
@@ -30,7 +30,10 @@ _NAMES = {series: series.encode() for series in SLOSeries}
 _TRUTH = {"True": 1, "False": 0}
 
 
-async def exposition(slos: Sequence[StoredSLO], states: Mapping[Key, SLOState]) -> bytes:
+async def exposition(
+    slos: Sequence[StoredSLO], states: Mapping[Key, SLOState], label_keys: Sequence[str] = ()
+) -> bytes:
+    exported = {key: exported_label(key) for key in label_keys}
     families, now = {series: bytearray() for series in SLOSeries}, time.time()
     for index, slo in enumerate(slos):
         if index % SLOS_AT_A_TIME == 0:
@@ -45,6 +48,11 @@ async def exposition(slos: Sequence[StoredSLO], states: Mapping[Key, SLOState]) 
         for series, labels, value in _samples(status, outcome, now):
             if value is not None:
                 families[series] += b"%s{%s%s} %.15g\n" % (_NAMES[series], identity, labels.encode(), value)
+        if exported:
+            own = "".join(
+                f',{name}="{_escaped(slo.labels[key])}"' for key, name in exported.items() if key in slo.labels
+            )
+            families[SLOSeries.LABELS] += b"%s{%s%s} 1\n" % (_NAMES[SLOSeries.LABELS], identity, own.encode())
     return b"".join(
         piece
         for series, lines in families.items()

@@ -181,5 +181,5 @@ class Operator:
         for datasource in self._datasources:
             metrics.backend_up.labels(datasource.name).set(not datasource.breaker.is_open)
         return generate_latest(metrics.registry) + await exposition(
-            stored, leadership.states.by_key if leadership else {}
+            stored, leadership.states.by_key if leadership else {}, self._settings.export_labels
         )

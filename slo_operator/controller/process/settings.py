@@ -30,6 +30,7 @@ class Settings:
     ui: bool = False
     api: bool = False
     templates: bool = False
+    export_labels: tuple[str, ...] = ()
 
     @property
     def shard(self) -> str:

@@ -34,6 +34,18 @@ def default():
     return render()
 
 
+def test_workloads_are_readable_only_with_templates_and_labels_are_exported_only_if_named():
+    def readable(manifests):
+        roles = of_kind(manifests, "ClusterRole")
+        return {"services", "deployments", "namespaces"} & {
+            r for role in roles for rule in role["rules"] for r in rule["resources"]
+        }
+
+    plain, fleet = render(), render({"templates": {"enabled": True}, "exportLabels": ["team", "a.b/c"]})
+    assert (len(readable(plain)), len(readable(fleet))) == (0, 3)
+    assert set(arguments_of(fleet)) - set(arguments_of(plain)) == {"--templates", "--export-labels=team,a.b/c"}
+
+
 def test_two_replicas_elect_a_leader_and_listen_on_the_probed_port(default):
     options, (container,) = options_of(default), pod_of(default)["spec"]["containers"]
     assert of_kind(default, "Deployment")[0]["spec"]["replicas"] == 2
