@@ -18,6 +18,8 @@ spec:
   - name: v1
     served: true
     storage: true
+    subresources:
+      status: {}
     additionalPrinterColumns:
     - name: Start
       type: string
@@ -37,6 +39,12 @@ spec:
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
+    - name: Selected
+      type: integer
+      jsonPath: .status.selected
+    - name: In-Closed-Period
+      type: string
+      jsonPath: .status.conditions[?(@.type=="InClosedPeriod")].status
     schema:
       openAPIV3Schema:
         description: Time that does not count against the error budgets of the selected SLOs.
@@ -152,3 +160,94 @@ spec:
                 maxLength: 64
                 minLength: 1
                 type: string
+          status:
+            description: What the window applies to.
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation that this status is about.
+                type: integer
+              selected:
+                description: How many SLOs it selects.
+                type: integer
+              conditions:
+                description: 'Ready: whether the spec is valid. SelectsSLOs: whether it selects any. InClosedPeriod:
+                  whether it falls in a period that was closed without it.'
+                items:
+                  description: One aspect of the object's state.
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                  properties:
+                    type:
+                      description: Which aspect.
+                      maxLength: 64
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: Why, as one word for programs.
+                      maxLength: 64
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 4096
+                      type: string
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      maxLength: 40
+                      type: string
+                    observedGeneration:
+                      description: The generation that this condition is about.
+                      type: integer
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              shards:
+                description: The share of each operator that runs with --selector. selected is their sum.
+                items:
+                  description: The selected SLOs that one shard serves.
+                  required:
+                  - name
+                  - observedGeneration
+                  - renewed
+                  type: object
+                  properties:
+                    name:
+                      description: The shard, named as its Lease is.
+                      maxLength: 253
+                      type: string
+                    observedGeneration:
+                      description: The generation that this share is about.
+                      type: integer
+                    renewed:
+                      description: When the shard last wrote it. It is dropped after 30 minutes without a renewal.
+                      format: date-time
+                      maxLength: 40
+                      type: string
+                    selected:
+                      description: How many there are.
+                      type: integer
+                    unread:
+                      description: How many of their ledgers have not been read yet.
+                      type: integer
+                    closedPeriods:
+                      description: The latest periods that any of them closed without the window.
+                      items:
+                        maxLength: 64
+                        type: string
+                      maxItems: 16
+                      type: array
+                maxItems: 64
+                type: array

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from slo_operator.api import names
 from slo_operator.api.ledger import ErrorBudgetLedger, LedgerSpec
-from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
+from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceStatus, MaintenanceWindow
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.status import Status
 from slo_operator.api.template import SLOTemplate, TemplateSpec, TemplateStatus
@@ -63,9 +63,13 @@ def _maintenance_window() -> Schema:
         _column(field.title(), "string", f".spec.{field}")
         for field in ("start", "end", "schedule", "duration", "reason")
     ]
-    return _definition(
-        names.MAINTENANCE_WINDOW, MaintenanceWindow, {"spec": structural_schema(MaintenanceSpec)}, columns
-    )
+    parts = {"spec": structural_schema(MaintenanceSpec), "status": _status(MaintenanceStatus)}
+    crd = _definition(names.MAINTENANCE_WINDOW, MaintenanceWindow, parts, columns)
+    crd["spec"]["versions"][0]["additionalPrinterColumns"] += [
+        _column("Selected", "integer", ".status.selected"),
+        _column("In-Closed-Period", "string", '.status.conditions[?(@.type=="InClosedPeriod")].status'),
+    ]
+    return crd
 
 
 def _ledger() -> Schema:

@@ -131,6 +131,12 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.selected
+      name: Selected
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="InClosedPeriod")].status
+      name: In-Closed-Period
+      type: string
     name: v1
     schema:
       openAPIV3Schema:
@@ -244,11 +250,104 @@ spec:
             - fieldPath: .end
               message: end must be after start
               rule: '!has(self.end) || self.end > self.start'
+          status:
+            description: What the window applies to.
+            properties:
+              conditions:
+                description: 'Ready: whether the spec is valid. SelectsSLOs: whether it selects any. InClosedPeriod:
+                  whether it falls in a period that was closed without it.'
+                items:
+                  description: One aspect of the object's state.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      maxLength: 40
+                      type: string
+                    message:
+                      description: Why, for people.
+                      maxLength: 4096
+                      type: string
+                    observedGeneration:
+                      description: The generation that this condition is about.
+                      type: integer
+                    reason:
+                      description: Why, as one word for programs.
+                      maxLength: 64
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    type:
+                      description: Which aspect.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: The generation that this status is about.
+                type: integer
+              selected:
+                description: How many SLOs it selects.
+                type: integer
+              shards:
+                description: The share of each operator that runs with --selector. selected is their sum.
+                items:
+                  description: The selected SLOs that one shard serves.
+                  properties:
+                    closedPeriods:
+                      description: The latest periods that any of them closed without the window.
+                      items:
+                        maxLength: 64
+                        type: string
+                      maxItems: 16
+                      type: array
+                    name:
+                      description: The shard, named as its Lease is.
+                      maxLength: 253
+                      type: string
+                    observedGeneration:
+                      description: The generation that this share is about.
+                      type: integer
+                    renewed:
+                      description: When the shard last wrote it. It is dropped after 30 minutes without a renewal.
+                      format: date-time
+                      maxLength: 40
+                      type: string
+                    selected:
+                      description: How many there are.
+                      type: integer
+                    unread:
+                      description: How many of their ledgers have not been read yet.
+                      type: integer
+                  required:
+                  - name
+                  - observedGeneration
+                  - renewed
+                  type: object
+                maxItems: 64
+                type: array
+            type: object
         required:
         - spec
         type: object
     served: true
     storage: true
+    subresources:
+      status: {}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -45,6 +45,12 @@ rules:
   - list
   - watch
 - apiGroups:
+  - slo-operator.dev
+  resources:
+  - maintenancewindows/status
+  verbs:
+  - update
+- apiGroups:
   - ''
   resources:
   - events

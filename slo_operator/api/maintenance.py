@@ -9,7 +9,10 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from slo_operator.api import cel, names
 from slo_operator.api.fields import MatchLabels, TimeZone, duration_between
+from slo_operator.api.shared_status import MAX_SHARDS, ObjectCondition, ShardShare, Word
 from slo_operator.api.wire import Metadata, Model, SpecModel, parse_time
+
+MAX_LISTED_PERIODS = 16
 
 # Python and the API server each read more than RFC 3339, and not the same more.
 _TIME_PATTERN = r"^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$"
@@ -101,6 +104,31 @@ class MaintenanceSpec(SpecModel):
         return self
 
 
+class MaintenanceShare(ShardShare):
+    """The selected SLOs that one shard serves."""
+
+    selected: int = 0
+    """How many there are."""
+    unread: int = 0
+    """How many of their ledgers have not been read yet."""
+    closed_periods: Annotated[list[Word], Field(max_length=MAX_LISTED_PERIODS)] | None = None
+    """The latest periods that any of them closed without the window."""
+
+
+class MaintenanceStatus(Model):
+    """What the window applies to."""
+
+    observed_generation: int | None = None
+    """The generation that this status is about."""
+    selected: int | None = None
+    """How many SLOs it selects."""
+    conditions: Annotated[list[ObjectCondition], Field(max_length=8)] = Field(default_factory=list)
+    """Ready: whether the spec is valid. SelectsSLOs: whether it selects any. InClosedPeriod: whether it falls in a
+    period that was closed without it."""
+    shards: Annotated[list[MaintenanceShare], Field(max_length=MAX_SHARDS)] | None = None
+    """The share of each operator that runs with --selector. selected is their sum."""
+
+
 class MaintenanceWindow(Model):
     """Time that does not count against the error budgets of the selected SLOs."""
 
@@ -108,3 +136,4 @@ class MaintenanceWindow(Model):
     kind: str = names.MAINTENANCE_WINDOW.name
     metadata: Metadata
     spec: MaintenanceSpec
+    status: MaintenanceStatus | None = None

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pydantic import ValidationError
 
 from slo_operator.api import names
-from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
+from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceStatus, MaintenanceWindow
 from slo_operator.api.wire import Metadata
 from slo_operator.core.maintenance import Maintenance, compile_maintenance
 from slo_operator.core.problems import InvalidSpec
@@ -19,6 +19,7 @@ from slo_operator.kube.ledgers import PageRef
 from slo_operator.kube.object_cache import Change, ObjectCache
 from slo_operator.kube.objects import Key, Raw, version_of
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.kube.statuses import status_in
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class StoredMaintenance:
     version: int
     generation: int
     compiled: Maintenance | InvalidSpec
+    status: MaintenanceStatus = field(default_factory=MaintenanceStatus)
 
     @classmethod
     def of(cls, raw: Raw) -> StoredMaintenance:
@@ -54,7 +56,8 @@ class StoredMaintenance:
             compiled = InvalidSpec(mistakes_in(error, MaintenanceSpec, ("spec",)))
         except InvalidSpec as error:
             compiled = error
-        return cls(raw["metadata"]["uid"], version_of(raw), raw["metadata"]["generation"], compiled)
+        status = status_in(raw, MaintenanceStatus)
+        return cls(raw["metadata"]["uid"], version_of(raw), raw["metadata"]["generation"], compiled, status)
 
 
 class ClusterCache:

@@ -132,7 +132,9 @@ class Operator:
         try:
             async with asyncio.TaskGroup() as tasks:
                 publishing = tasks.create_task(leadership.rules.run(leadership.states))
-                others = tasks.create_task(run_other_kinds(self._settings, self._kube, self._cache, self._datasources))
+                others = tasks.create_task(
+                    run_other_kinds(self._settings, self._kube, self._cache, self._datasources, leadership.states)
+                )
                 await (lease.keep() if lease else asyncio.Event().wait())
                 others.cancel()
                 publishing.cancel()
