@@ -2225,6 +2225,11 @@ spec:
                         type: object
                       maxItems: 20
                       type: array
+                    listFailure:
+                      description: Why it cannot list what the template selects. Its counts are then the last that
+                        it knew.
+                      maxLength: 4096
+                      type: string
                     matched:
                       description: How many there are.
                       type: integer

@@ -10,7 +10,7 @@ from slo_operator.api import names
 from slo_operator.api.fields import LabelKey, MatchLabels
 from slo_operator.api.maintenance import LabelRequirement, LabelSelector
 from slo_operator.api.objective import ObjectiveSpec
-from slo_operator.api.shared_status import MAX_SHARDS, Name, ObjectCondition, ShardShare, Word
+from slo_operator.api.shared_status import MAX_SHARDS, Message, Name, ObjectCondition, ShardShare, Word
 from slo_operator.api.wire import Metadata, Model, SpecModel
 
 MAX_LISTED_FAULTS = 20
@@ -98,6 +98,8 @@ class TemplateShare(ShardShare):
     """A hash of the shard's namespaces. Shards with the same one see the same unassigned matches."""
     faults: Faults | None = None
     """The first of its faults."""
+    list_failure: Message | None = None
+    """Why it cannot list what the template selects. Its counts are then the last that it knew."""
 
 
 class TemplateStatus(Model):

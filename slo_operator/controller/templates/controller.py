@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from slo_operator.api import names
-from slo_operator.api.template import TemplateStatus
+from slo_operator.api.template import MAX_FAULT_LENGTH, TemplateStatus
 from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.templates.matching import MatchReconciler, failed
 from slo_operator.controller.templates.stored import StoredTemplate, StoredWorkload
@@ -22,7 +22,7 @@ from slo_operator.core.problems import InvalidSpec
 from slo_operator.core.shared_status import RENEW_AFTER
 from slo_operator.core.templates.placeholders import Workload
 from slo_operator.core.templates.rendering import CompiledTemplate
-from slo_operator.core.templates.status import MatchResult, halted_status, share_of, template_status
+from slo_operator.core.templates.status import MatchResult, invalid_status, share_of, template_status
 from slo_operator.kube.client import Kube
 from slo_operator.kube.errors import Conflict, KubeError, NotFound
 from slo_operator.kube.informer import Informer
@@ -197,7 +197,7 @@ class TemplateController:
         reconciler = MatchReconciler(state.compiled, writer, self._datasources, self._settings.selector)
         try:
             result = await reconciler.reconcile(workload, cached)
-        except (Conflict, NotFound):
+        except Exception:
             state.results[key] = MatchResult()
             raise
         if result is None:
@@ -219,14 +219,13 @@ class TemplateController:
     def _status_of(self, state: TemplateState, now: float) -> TemplateStatus | None:
         stored, settings = state.stored, self._settings
         if isinstance(state.compiled, InvalidSpec):
-            return halted_status(stored.status, "InvalidSpec", str(state.compiled), stored.generation, now)
-        for informer in self._informers_of(state.compiled):
-            if informer.failure:
-                return halted_status(stored.status, "ListFailed", informer.failure, stored.generation, now)
-        if not state.is_active or state.unvisited:
+            return invalid_status(stored.status, str(state.compiled), stored.generation, now)
+        failure = next((each.failure for each in self._informers_of(state.compiled) if each.failure), None)
+        if not failure and (not state.is_active or state.unvisited):
             return None
         scope = hashlib.sha256(",".join(sorted(settings.namespaces)).encode()).hexdigest()[:10]
         own = share_of(state.results.values(), settings.shard, scope, stored.generation, now)
+        own = own.model_copy(update={"list_failure": failure and failure[:MAX_FAULT_LENGTH]})
         return template_status(stored.status, own, now, is_sharded=bool(settings.namespaces or settings.selector))
 
 

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import dataclass
 
 from pydantic import ValidationError
 
 from slo_operator.api.template import TemplateSpec, TemplateStatus
 from slo_operator.core.indicators.fields import Dialect
-from slo_operator.core.problems import InvalidSpec
+from slo_operator.core.problems import InvalidSpec, Mistake
 from slo_operator.core.templates.placeholders import Workload
 from slo_operator.core.templates.rendering import CompiledTemplate, compile_template
 from slo_operator.core.validation.mistakes import mistakes_in
 from slo_operator.kube.objects import Key, Raw, version_of
 from slo_operator.kube.statuses import status_in
 from slo_operator.prometheus.datasource import Datasources
+
+log = logging.getLogger(__name__)
 
 # It is the whole manifest, which is large and may hold secrets.
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -66,3 +69,7 @@ class StoredTemplate:
             return InvalidSpec(mistakes_in(error, TemplateSpec, ("spec",)))
         except InvalidSpec as error:
             return error
+        except Exception:
+            # Otherwise the template's earlier generation would stay in force, unnoticed.
+            log.exception("Compiling the template %s crashed", self.name)
+            return InvalidSpec([Mistake((), "The operator failed to compile it. Its log has the cause.")])

@@ -46,23 +46,24 @@ def template_status(previous: TemplateStatus, own: TemplateShare, now: float, *,
     matched = sum(share.matched for share in shares) + sum(unassigned.values())
     ready, opted_out = sum(share.ready for share in current), sum(share.opted_out for share in current)
     faults = _first({fault for share in current for fault in share.faults or ()})
+    readiness = _readiness(matched, ready, opted_out, faults or ())
+    if failure := next((share.list_failure for share in shares if share.list_failure), None):
+        readiness = "False", "ListFailed", failure
     return TemplateStatus(
         observed_generation=generation,
         matched=matched,
         ready=ready,
         opted_out=opted_out,
         faults=faults,
-        conditions=conditions_after(
-            previous.conditions, {"Ready": _readiness(matched, ready, opted_out, faults or ())}, generation, now
-        ),
+        conditions=conditions_after(previous.conditions, {"Ready": readiness}, generation, now),
         shards=shares if is_sharded else None,
     )
 
 
-def halted_status(previous: TemplateStatus, reason: str, message: str, generation: int, now: float) -> TemplateStatus:
+def invalid_status(previous: TemplateStatus, mistakes: str, generation: int, now: float) -> TemplateStatus:
     """Of a template that cannot be acted on. It has no figures, since none are known."""
-    said = f"Its SLOs are left as they are. {message}"
-    conditions = conditions_after(previous.conditions, {"Ready": ("False", reason, said)}, generation, now)
+    said = f"Its SLOs are left as they are. {mistakes}"
+    conditions = conditions_after(previous.conditions, {"Ready": ("False", "InvalidSpec", said)}, generation, now)
     return TemplateStatus(observed_generation=generation, conditions=conditions, shards=previous.shards)
 
 

@@ -135,6 +135,8 @@ def test_shards_add_up_and_one_that_is_behind_or_gone_is_not_counted_as_ready():
     both = written(written(TemplateStatus(), "a", 2, 1, 0), "b", 3, 1, 0)
     assert (both.matched, both.ready) == (6, 5)
     assert written(both, "a", 2, 1, 300) == both
+    blind = share_of([], "b", "", 1, 0).model_copy(update={"list_failure": "forbidden"})
+    assert written(template_status(both, blind, 0, is_sharded=True), "a", 2, 1, 1).conditions[0].reason == "ListFailed"
     edited = written(both, "a", 2, 2, 300)
     assert (edited.matched, edited.ready, edited.conditions[0].status) == (6, 2, "False")
     assert written(edited, "a", 2, 2, 1800).matched == 3

@@ -957,5 +957,10 @@ spec:
                             type: string
                       maxItems: 20
                       type: array
+                    listFailure:
+                      description: Why it cannot list what the template selects. Its counts are then the last that
+                        it knew.
+                      maxLength: 4096
+                      type: string
                 maxItems: 64
                 type: array
