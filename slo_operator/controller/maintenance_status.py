@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import repeat
 
 from slo_operator.api import names
 from slo_operator.api.maintenance import MaintenanceStatus
@@ -75,9 +77,10 @@ class MaintenanceReporter:
         spent = time.thread_time() - began
         self._tallies = {namespace: {} for namespace in self._candidates}
         for window in windows:
-            tally, pairs = held.get(window.namespace, {}).get(window.name), changes[window.namespace]
+            tally = held.get(window.namespace, {}).get(window.name)
+            pairs: Iterable[tuple[Candidate | None, Candidate | None]] = changes[window.namespace]
             if tally is None or tally.window != window:
-                tally, pairs = WindowTally(window), _changes({}, self._candidates[window.namespace])
+                tally, pairs = WindowTally(window), zip(repeat(None), self._candidates[window.namespace].values())
             for index, (old, new) in enumerate(pairs):
                 if index % SLOS_AT_A_TIME == 0:
                     await asyncio.sleep(0)
