@@ -15,7 +15,7 @@ from slo_operator.controller.cache.cluster import ClusterCache, StoredMaintenanc
 from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.state import SLOStates
 from slo_operator.core.maintenance import Maintenance
-from slo_operator.core.maintenance_status import Candidate, WindowTally, maintenance_status, refused_status
+from slo_operator.core.maintenance_status import SelectableSLO, WindowTally, maintenance_status, refused_status
 from slo_operator.kube.client import Kube
 from slo_operator.kube.errors import Conflict, KubeError, NotFound, NotLeading, Unreachable
 from slo_operator.kube.object_cache import Change
@@ -35,7 +35,7 @@ SLOS_AT_A_TIME = 500
 class MaintenanceReporter:
     def __init__(self, settings: Settings, kube: Kube, cache: ClusterCache, states: SLOStates) -> None:
         self._settings, self._kube, self._cache, self._states = settings, kube, cache, states
-        self._candidates: dict[str, dict[str, Candidate]] = {}
+        self._candidates: dict[str, dict[str, SelectableSLO]] = {}
         self._tallies: dict[str, dict[str, WindowTally]] = {}
         """Both by namespace and name, and only for the namespaces that have a window."""
         self._edited = asyncio.Event()
@@ -78,7 +78,7 @@ class MaintenanceReporter:
         self._tallies = {namespace: {} for namespace in self._candidates}
         for window in windows:
             tally = held.get(window.namespace, {}).get(window.name)
-            pairs: Iterable[tuple[Candidate | None, Candidate | None]] = changes[window.namespace]
+            pairs: Iterable[tuple[SelectableSLO | None, SelectableSLO | None]] = changes[window.namespace]
             if tally is None or tally.window != window:
                 tally, pairs = WindowTally(window), zip(repeat(None), self._candidates[window.namespace].values())
             for index, (old, new) in enumerate(pairs):
@@ -89,11 +89,11 @@ class MaintenanceReporter:
             self._tallies[window.namespace][window.name] = tally
         return spent
 
-    def _candidate(self, stored: StoredSLO) -> Candidate:
+    def _candidate(self, stored: StoredSLO) -> SelectableSLO:
         slo = self._states.by_key.get(stored.key)
         if slo is None or slo.uid != stored.uid or slo.outcome is None:
-            return Candidate(stored.labels, None)
-        return Candidate(stored.labels, tuple(slo.ledger.ledger.periods.values()) if slo.ledger else ())
+            return SelectableSLO(stored.labels, None)
+        return SelectableSLO(stored.labels, tuple(slo.ledger.ledger.periods.values()) if slo.ledger else ())
 
     async def _report(self, key: Key) -> float:
         """Return the seconds that it took to tell whether to write."""
@@ -137,8 +137,8 @@ class MaintenanceReporter:
 
 
 def _changes(
-    before: dict[str, Candidate], now: dict[str, Candidate]
-) -> list[tuple[Candidate | None, Candidate | None]]:
+    before: dict[str, SelectableSLO], now: dict[str, SelectableSLO]
+) -> list[tuple[SelectableSLO | None, SelectableSLO | None]]:
     if before == now:
         return []
     pairs = ((before.get(name), now.get(name)) for name in before.keys() | now.keys())

@@ -20,7 +20,7 @@ from slo_operator.core.shared_status import Truth, conditions_after, with_share
 from slo_operator.core.spans import Span, merge
 
 
-class Candidate(NamedTuple):
+class SelectableSLO(NamedTuple):
     """An SLO that a window may select."""
 
     labels: Mapping[str, str]
@@ -39,7 +39,7 @@ class WindowTally:
     """By period, how many SLOs closed it without this window."""
     _spans: dict[Span, list[Span]] = field(default_factory=dict)
 
-    def count(self, slo: Candidate | None, sign: int = 1) -> None:
+    def count(self, slo: SelectableSLO | None, sign: int = 1) -> None:
         if slo is None or not selects(self.window.selector, slo.labels):
             return
         self.selected += sign

@@ -51,6 +51,8 @@ def test_a_window_says_what_it_selects_and_whether_it_came_too_late(stage):
     message = condition(says(*here, "late", 1, InClosedPeriod="True"), "InClosedPeriod")["message"]
     assert f'slo-operator.dev/amend="{week}: <reason>"' in message
     says(*here, "early", 1, InClosedPeriod="False")
+    stage.annotate("shop", "amend", f"{week}: agreed")
+    says(*here, "late", 1, InClosedPeriod="False")
     stage.delete("shop")
     says(*here, "late", 0, InClosedPeriod="False")
 
