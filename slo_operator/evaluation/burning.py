@@ -10,11 +10,11 @@ from typing import NamedTuple
 from slo_operator.core.budget import Tally
 from slo_operator.core.counting.survey import TERM_LABEL, tagged
 from slo_operator.core.incidents.burn import Burn, KnownRatios, OngoingBurn
+from slo_operator.core.incidents.onset import continues, find_onset
 from slo_operator.core.incidents.thresholds import Threshold, Thresholds, first_met
-from slo_operator.core.incidents.timeline import Piece, added, span_of, suspicious_runs, usual_ratio
+from slo_operator.core.incidents.timeline import Piece, added, span_of
 from slo_operator.core.indicators.metric_query import MetricQuery
 from slo_operator.core.ledger.bucket import Group
-from slo_operator.core.ledger.layout import SLICE
 from slo_operator.core.ledger.past import CountedPast, pieces_by_group, within
 from slo_operator.core.objective import Objective
 from slo_operator.core.spans import Span
@@ -110,26 +110,15 @@ class _Ranges:
 async def _dated(
     objective: Objective, thresholds: Thresholds, pieces: Sequence[Piece], sample: Sample, known_start: int | None
 ) -> Span:
-    """The newest stretch that stands out, or else all of the time. Its start is looked for only once."""
+    """Its start is looked for only once."""
     allowed = float(objective.target.allowed)
-    usual = min(usual_ratio(pieces, allowed), allowed)
-    runs = suspicious_runs(pieces, usual, allowed) or [range(len(pieces))]
-    # A stray error after an outage is not what keeps the alert firing.
-    bad = {run: added(pieces[run.start : run.stop]).bad for run in runs}
-    run = next(run for run in reversed(runs) if bad[run] >= max(bad.values()) / 20 or _is_fast(pieces, run, thresholds))
-    rough = span_of(pieces[run.start : run.stop])
-    if known_start is not None and rough.start <= known_start + SLICE and known_start < rough.end:
-        return Span(known_start, rough.end)
-    found = await Timing(sample, thresholds, usual, allowed).incidents(pieces, run)
-    return Span(min(found[0][0].span.start, rough.end - 1) if found else rough.start, rough.end)
-
-
-def _is_fast(pieces: Sequence[Piece], run: range, thresholds: Thresholds) -> bool:
-    page = thresholds.each[0]
-    return (
-        added(pieces[run.start : run.stop]).bad
-        > page.error_ratio * within(pieces, pieces[-1].span.end - page.long).total
-    )
+    onset = find_onset(pieces, thresholds, allowed)
+    rough = span_of(pieces[onset.run.start : onset.run.stop])
+    if known_start is not None and known_start < pieces[-1].span.end and continues(pieces, onset, known_start):
+        return Span(known_start, rough.end if rough.end > known_start else pieces[-1].span.end)
+    found = await Timing(sample, thresholds, onset.usual, allowed).incidents(pieces, onset.run)
+    latest = rough.end if onset.is_sharp else pieces[onset.run.start].span.end
+    return Span(min(found[0][0].span.start, latest - 1) if found else rough.start, rough.end)
 
 
 async def burn_of_query(

@@ -43,7 +43,11 @@ def with_burn(
     }
     past, ongoing = WeightedPast({name: (weights[name], burn.past) for name, burn in burns.items()}), None
     if met := first_met(thresholds, past.error_ratio):
-        starts = [burn.ongoing.span.start for burn in burns.values() if burn.ongoing]
+        burning = [burn.ongoing for burn in burns.values() if burn.ongoing]
+        # A member that has burnt slowly for days did not begin an outage.
+        starts = [one.span.start for one in burning if one.is_fast and met.is_fast] or [
+            one.span.start for one in burning
+        ]
         start = min(starts) if starts else known_start or now - met.long
         spent = {name: weight * own.budget_ratio_since(start) for name, (weight, own) in past.members.items()}
         percent = 100 * sum(spent.values()) / float(figures.budget.target.allowed)

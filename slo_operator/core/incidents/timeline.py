@@ -15,6 +15,8 @@ CALM_GAP = 15 * MINUTE
 FEWEST_BAD = 3
 # In standard deviations of chance. A month has 40,000 minutes in which to be unlucky.
 SUSPICIOUS, SIGNIFICANT = 3.5, 5
+# Enough just before an incident, since many begin slowly.
+FAINT = 2.5
 
 
 class Piece(NamedTuple):
@@ -79,18 +81,37 @@ def _clusters(pieces: Sequence[Piece], limit: float, gap: float) -> Iterator[Seq
 
 def _densest(pieces: Sequence[Piece], limit: float, usual: float, allowed: float) -> Iterator[Sequence[Piece]]:
     """The stretch with the most bad events over the limit, and then those on either side of it."""
+    found = _most_over(pieces, limit)
+    tally = added(stretch := pieces[found.start : found.stop])
+    if tally.bad >= FEWEST_BAD and _stands_out(tally, usual, SIGNIFICANT):
+        yield from _densest(pieces[: found.start], limit, usual, allowed)
+        # What burns at less than half the allowed rate is no incident.
+        yield from [_trimmed(stretch, usual)] * (tally.bad > allowed * tally.total / 2)
+        yield from _densest(pieces[found.stop :], limit, usual, allowed)
+
+
+def _most_over(pieces: Sequence[Piece], limit: float) -> range:
     best, found, running, start = 0.0, range(0), 0.0, 0
     for index, piece in enumerate(pieces):
         if running <= 0:
             running, start = 0, index
         if (running := running + piece.tally.bad - limit * piece.tally.total) > best:
             best, found = running, range(start, index + 1)
-    tally = added(stretch := pieces[found.start : found.stop])
-    if tally.bad >= FEWEST_BAD and _stands_out(tally, usual, SIGNIFICANT):
-        yield from _densest(pieces[: found.start], limit, usual, allowed)
-        # What burns at less than half the allowed rate is no incident.
-        yield from [stretch] * (tally.bad > allowed * tally.total / 2)
-        yield from _densest(pieces[found.stop :], limit, usual, allowed)
+    return found
+
+
+def _trimmed(stretch: Sequence[Piece], usual: float) -> Sequence[Piece]:
+    """With little traffic, a stray error is over any limit. So a faint edge has to stand out by itself."""
+    tally = added(stretch)
+    if usual <= 0 or tally.total <= 0:
+        return stretch
+    # Over this ratio, a piece is likelier part of the incident than of the calm.
+    level = tally.bad / tally.total
+    if not (core := _most_over(stretch, (level - usual) / math.log(level / usual))):
+        return stretch
+    has_head = _stands_out(added(stretch[: core.start]), usual, FAINT)
+    has_tail = _stands_out(added(stretch[core.stop :]), usual, SUSPICIOUS)
+    return stretch[0 if has_head else core.start : None if has_tail else core.stop]
 
 
 def _stands_out(tally: Tally, usual: float, deviations: float) -> bool:
