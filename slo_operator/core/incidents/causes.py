@@ -11,6 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 from slo_operator.api.status import MAX_CAUSES, IncidentCause
@@ -38,6 +39,11 @@ class Sums(NamedTuple):
     def excess(self) -> float:
         return self.bad - self.expected
 
+    @property
+    def is_raised(self) -> bool:
+        """Beyond chance, which also has its part in the calm rates."""
+        return self.excess > 5 * math.sqrt(max(0, self.expected))
+
     def less(self, other: Sums) -> Sums:
         return Sums(self.bad - other.bad, self.total - other.total, self.expected - other.expected)
 
@@ -50,17 +56,26 @@ class _Candidate:
 
 
 def find_causes(
-    during: Mapping[Labels, Tally], calm: Mapping[Labels, Tally], names: Collection[str]
+    during: Mapping[Labels, Tally], calm: Mapping[Labels, Tally], names: Collection[str], allowed: float = 1
 ) -> list[IncidentCause]:
-    """Both hold the counts of each series. Only the labels of these names are tried."""
-    search = _Search(during, calm, names)
+    """Both hold the counts of each series. Only the labels of these names are tried. `allowed` is an error ratio."""
+    search = _Search(during, _if_calm(during, calm, allowed), names)
     return [search.cause(candidate) for candidate in sorted(search.best(), key=lambda found: -found.sums.excess)]
 
 
-def worth_of(during: Mapping[Labels, Tally], calm: Mapping[Labels, Tally], name: str) -> float:
+def worth_of(during: Mapping[Labels, Tally], calm: Mapping[Labels, Tally], name: str, allowed: float = 1) -> float:
     """How much one label explains by itself."""
-    search = _Search(during, calm, [name])
+    search = _Search(during, _if_calm(during, calm, allowed), [name])
     return max(map(search.gain_alone, search.candidates), default=0)
+
+
+def _if_calm(during: Mapping[Labels, Tally], before: Mapping[Labels, Tally], allowed: float) -> Mapping[Labels, Tally]:
+    """A time that burnt just as fast is part of the incident. Measured against it, the cause would look usual."""
+    now, then = (reduce(Tally.plus, period.values(), Tally()) for period in (during, before))
+    if then.total <= 0 or then.bad <= allowed * then.total:
+        return before
+    excess = now.bad - then.bad / then.total * now.total
+    return before if excess > max(now.bad / 5, 2 * math.sqrt(max(0, now.bad))) else {}
 
 
 class _Search:
@@ -77,10 +92,13 @@ class _Search:
         self.candidates = self._candidates(sorted(names)) if self._all.excess >= FEWEST_EXCESS else []
 
     def best(self) -> list[_Candidate]:
-        choices = sorted(self.candidates, key=lambda one: -self._score([one], [one.sums]))[:_CHOICES]
-        explanations = [self._completed(first, choices) for first in choices[:_FIRST_CHOICES]]
+        ranked = sorted(self.candidates, key=lambda one: -self._score([one], [one.sums]))
+        firsts = [one for one in ranked if _is_worse(one.sums, self._all.less(one.sums))][:_FIRST_CHOICES]
+        # A broad cause may stand out only once a narrow one is taken away.
+        choices = [one for place, one in enumerate(ranked) if place < _CHOICES or len(one.labels) == 1]
+        explanations = [self._completed(first, choices) for first in firsts]
         score, chosen = max(explanations, key=lambda pair: pair[0], default=(0, []))
-        return chosen if score > 0 else []
+        return chosen if score > 0 and not self._rose_like_the_rest(chosen) else []
 
     def gain_alone(self, candidate: _Candidate) -> float:
         return self._gain(candidate.sums) + self._gain(self._all.less(candidate.sums))
@@ -89,6 +107,15 @@ class _Search:
         share, traffic = min(1, found.sums.excess / self._all.excess), found.sums.total / self._all.total
         return IncidentCause(
             labels=dict(found.labels), share=round(100 * share, 1), traffic_share=float(f"{100 * traffic:.3g}")
+        )
+
+    def _rose_like_the_rest(self, chosen: Sequence[_Candidate]) -> bool:
+        """If all failure rates are multiplied alike, a route that always fails a little has most of the excess."""
+        rest = self._all.less(self._sums(frozenset[int]().union(*(one.rows for one in chosen))))
+        return (
+            rest.is_raised
+            and rest.excess >= 2 * _TRUST_AFTER_ERRORS
+            and all(one.sums.bad * rest.expected < 1.5 * rest.bad * one.sums.expected for one in chosen)
         )
 
     def _candidates(self, names: Sequence[str]) -> list[_Candidate]:
@@ -107,7 +134,7 @@ class _Search:
             ranked = sorted(narrower.values(), key=self._tie_break)
             level = [one for one in ranked if found.setdefault(one.rows, one) is one]
             level = sorted(level, key=lambda one: -self.gain_alone(one))[:_CHOICES]
-        return [one for one in found.values() if _rate(one.sums) > 1.5 * _rate(self._all.less(one.sums))]
+        return list(found.values())
 
     def _split(self, wider: _Candidate, name: str) -> Iterable[_Candidate]:
         by_value = defaultdict(list)
@@ -126,11 +153,12 @@ class _Search:
         chosen, parts, taken = [first], [first.sums], first.rows
         score = self._score(chosen, parts)
         while len(chosen) < MAX_CAUSES:
-            options = []
+            options, left = [], reduce(Sums.less, parts, self._all)
             for one in choices:
                 if not any(one.rows <= other.rows or other.rows <= one.rows for other in chosen):
                     own = one.sums.less(self._sums(one.rows & taken))
-                    if own.excess >= SMALLEST_SHARE * self._all.excess:
+                    is_large = own.excess >= SMALLEST_SHARE * self._all.excess
+                    if is_large and own.is_raised and _is_worse(own, left.less(own)):
                         options.append((self._score([*chosen, one], [*parts, own]), one, own))
             if not options or (best := max(options, key=lambda option: option[0]))[0] <= score:
                 break
@@ -139,9 +167,7 @@ class _Search:
 
     def _score(self, chosen: Sequence[_Candidate], parts: Sequence[Sums]) -> float:
         """`parts` are the sums of what each adds to those before it."""
-        rest = self._all
-        for part in parts:
-            rest = rest.less(part)
+        rest = reduce(Sums.less, parts, self._all)
         by_chance = 4 + math.log(len(self._rows))
         price = self._all.excess * (PRICE_OF_ANY + PRICE_OF_ANOTHER * (len(chosen) - 1)) + by_chance * len(chosen)
         price += sum((len(one.labels) - 1) * (PRICE_OF_A_LABEL * one.sums.excess + 4) for one in chosen)
@@ -157,6 +183,10 @@ class _Search:
 
     def _sums(self, rows: Collection[int]) -> Sums:
         return Sums(*map(sum, zip(*(self._rows[row] for row in rows), strict=True))) if rows else Sums(0, 0, 0)
+
+
+def _is_worse(part: Sums, rest: Sums) -> bool:
+    return rest.total > 1e-6 and _rate(part) > 1.5 * _rate(rest)
 
 
 def _rate(sums: Sums) -> float:
@@ -181,6 +211,9 @@ def _usual_ratios(series: Sequence[Labels], calm: Mapping[Labels, Tally]) -> lis
         return [0] * len(series)
 
     def shrunk(tally: Tally, towards: float) -> float:
+        # Else a route that always fails a little, and has little traffic, would seem to have got worse.
+        if tally.bad >= _TRUST_AFTER_ERRORS and tally.bad > 2 * towards * tally.total > 0:
+            return min(1, tally.bad / tally.total)
         return min(1, (max(0, tally.bad) + _TRUST_AFTER_ERRORS) / (tally.total + _TRUST_AFTER_ERRORS / towards))
 
     def fit(name: str) -> float:

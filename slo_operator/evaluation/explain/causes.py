@@ -17,7 +17,7 @@ from slo_operator.core.incidents.series_counts import restating_outcome, shared_
 from slo_operator.core.incidents.thresholds import thresholds_of
 from slo_operator.core.indicators.base import EventIndicator, SeriesCounts
 from slo_operator.core.objective import Objective
-from slo_operator.core.problems import QueryTooLarge
+from slo_operator.core.problems import NoFigures, QueryTooLarge
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backend import Backend
 
@@ -39,6 +39,8 @@ class CauseSearch:
     """One that holds several scrapes."""
     only: Collection[str] = ()
     """The labels to try, if not all."""
+    allowed: float = 1
+    """The error ratio above which a time is not calm."""
 
     async def causes(self, incident: Span, earlier: Sequence[Span] = ()) -> list[IncidentCause]:
         """`earlier` are other incidents, which are no calm time. Raises a Problem."""
@@ -51,7 +53,16 @@ class CauseSearch:
         except QueryTooLarge:
             answers = None
         answers = answers or await self._narrowed(spans)
-        return await asyncio.to_thread(lambda: find_causes(*self._tallies(answers)))
+        return await asyncio.to_thread(self._found, answers)
+
+    def _found(self, answers: Answers) -> list[IncidentCause]:
+        """Where there was nothing to search, no cause would read as if everything had failed alike."""
+        during, calm, names = self._tallies(answers)
+        if not any(tally.bad > 0 for tally in during.values()):
+            raise NoFigures("The backend has no series with its bad events.")
+        if self.only and not names:
+            raise NoFigures(f"--by {', '.join(self.only)} does not tell its series apart. Try it without --by.")
+        return find_causes(during, calm, names, self.allowed)
 
     def _calm_before(self, start: int, seconds: int, earlier: Sequence[Span]) -> Span:
         seconds = max(min(max(seconds, SHORTEST_CALM), LONGEST_CALM), 2 * self.shortest_range)
@@ -76,7 +87,7 @@ class CauseSearch:
         for name in list(self.only) or await self._label_names(present, at):
             if 1 < await self._count(sum_by([name], present), at) <= MOST_SERIES:
                 during, calm, _ = self._tallies(await self._ask(spans, [name]))
-                worth[name] = await asyncio.to_thread(worth_of, during, calm, name)
+                worth[name] = await asyncio.to_thread(worth_of, during, calm, name, self.allowed)
         chosen: list[str] = []
         for name in sorted(worth, key=lambda name: -worth[name]):
             chosen += [name] * (await self._count(sum_by([*chosen, name], present), at) <= MOST_SERIES)
@@ -127,4 +138,5 @@ async def causes_of_burn(
     """None if the indicator has no series to search. Raises a Problem."""
     if not (events := objective.indicator.events) or not events.counts_by_series(MINUTE):
         return None
-    return await CauseSearch(backend, events, thresholds_of(objective, scrape_interval).rate_range).causes(burn.span)
+    shortest = thresholds_of(objective, scrape_interval).rate_range
+    return await CauseSearch(backend, events, shortest, allowed=float(objective.target.allowed)).causes(burn.span)

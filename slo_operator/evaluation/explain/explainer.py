@@ -124,7 +124,9 @@ class Explainer:
             notes.append(describe_reliability(reliability)[1])
         incidents = await _incidents(objective, pieces, span, sample, thresholds, budget)
         if indicator.counts_by_series(MINUTE) and self.has_causes:
-            search = CauseSearch(backend, indicator, thresholds.rate_range, self.only_labels)
+            search = CauseSearch(
+                backend, indicator, thresholds.rate_range, self.only_labels, float(objective.target.allowed)
+            )
             for index, incident in enumerate(incidents):
                 try:
                     causes = await search.causes(incident.span, [other.span for other in incidents])

@@ -3,9 +3,14 @@ import random
 import pytest
 
 from slo_operator.core.budget import Tally
+from slo_operator.core.counting.series import Series
 from slo_operator.core.incidents.causes import find_causes
 from slo_operator.core.incidents.explanation import causes_by_member
+from slo_operator.core.problems import NoFigures
+from slo_operator.core.spans import Span
+from slo_operator.evaluation.explain.causes import CauseSearch
 from tests.support.incident_simulator import KINDS, counts_by_series, plant
+from tests.support.slos import objective, spec
 
 NAMES = ("pod", "instance", "zone", "version", "route", "method")
 
@@ -57,3 +62,56 @@ def test_a_composites_members_are_causes_unless_all_fail_alike():
         ({"slo": "web"}, 98, 25)
     ]
     assert causes_by_member({"api": 7, "web": 3}, weights) == []
+
+
+def causes_of(during, before):
+    return [cause.labels for cause in find_causes(during, before, ("pod", "zone"), allowed=0.001)]
+
+
+def test_a_cause_that_was_already_burning_in_the_hours_before_is_named():
+    assert causes_of(pods(a0=510, b1=3), pods(a0=500, c2=4)) == [{"pod": "a0"}]
+    assert causes_of(pods(a0=510, b1=400), pods(a0=500)) == [{"pod": "b1"}]
+
+
+def test_when_every_failure_rate_is_multiplied_alike_the_flaky_one_is_no_cause():
+    usual = {dict(labels)["pod"]: 6 for labels in pods()} | {"a0": 300}
+    assert causes_of(pods(**{pod: 8 * bad for pod, bad in usual.items()}), pods(**usual)) == []
+    assert causes_of(pods(**usual | {"a0": 2400}), pods(**usual)) == [{"pod": "a0"}]
+
+
+def test_a_small_series_that_always_fails_is_no_cause():
+    flaky = {(("pod", "d0"), ("zone", "d")): Tally(20, 100)}
+    assert causes_of(pods(b1=60) | flaky, pods() | flaky) == [{"pod": "b1"}]
+
+
+class OneSeries:
+    """A backend that gives this for every query."""
+
+    def __init__(self, *answer):
+        self.answer = list(answer)
+
+    async def instant(self, query, time):
+        return self.answer
+
+
+@pytest.mark.parametrize(
+    ("backend", "only", "why"),
+    [(OneSeries(), (), "no series"), (OneSeries(Series({}, [(0, 1)])), ("rout",), "--by rout")],
+)
+async def test_with_nothing_to_search_the_causes_are_unknown_and_not_none(backend, only, why):
+    with pytest.raises(NoFigures, match=why):
+        await CauseSearch(backend, objective(spec("shop")).indicator.events, 120, only).causes(Span(90_000, 93_600))
+
+
+def test_a_broad_cause_is_found_beside_a_narrow_one():
+    during = {
+        (("method", method), ("route", f"/{route}")): Tally(
+            total * (0.2 * (route == 0) + 0.007 * (method == "GET")), total
+        )
+        for route in range(10)
+        for method, total in (("GET", 60_000), ("POST", 40_000))
+    }
+    assert [cause.labels for cause in find_causes(during, {}, ("method", "route"))] == [
+        {"route": "/0"},
+        {"method": "GET"},
+    ]
