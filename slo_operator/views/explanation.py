@@ -64,7 +64,7 @@ def explanation_text(explained: Sequence[Explained]) -> str:
 def _rows(incident: PastIncident) -> Iterator[Sequence[str]]:
     when = [moment(incident.span.start), _length(incident), number(round(incident.spent, 1), "%")]
     if not incident.causes:
-        yield *when, "-" if incident.causes is None else "everything alike", "-", "-"
+        yield *when, "-" if incident.causes is None else "no label stands out", "-", "-"
     for cause in incident.causes or ():
         yield *when, group_cell(cause.labels), number(cause.share, "%"), number(cause.traffic_share, "%")
         when = ["", "", ""]
@@ -94,7 +94,7 @@ def _postmortem(objective: Objective, result: Explanation | Problem) -> Iterator
                 for c in incident.causes
             )
         elif incident.causes is not None:
-            yield "- Everything failed alike."
+            yield "- No label stands out."
     if result.incidents:
         yield "\n## Root cause\n\n## Detection and response\n\n## Action items"
 

@@ -13,7 +13,7 @@ def incident_events(stage, name):
 def test_the_start_and_the_end_are_each_marked_once_across_a_restart_and_an_outage(stage):
     stage.apply("shop", BURNING)
     (started,) = wait_for(lambda: incident_events(stage, "shop"))
-    assert (started["type"], "Everything fails alike" in started["message"]) == ("Warning", True)
+    assert (started["type"], "No label stands out" in started["message"]) == ("Warning", True)
     incident = stage.get("shop")["status"]["incident"]
     stage.operator.kill()
     stage.operator.start()

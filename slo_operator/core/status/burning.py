@@ -31,7 +31,7 @@ def shown_incident(outcome: Outcome) -> Incident | None:
 
 def describe_causes(causes: list[IncidentCause] | None) -> str:
     if not causes:
-        return "Its causes are not known." if causes is None else "Everything fails alike."
+        return "Its causes are not known." if causes is None else "No label stands out."
     each = (
         f"{group_name(one.labels)} ({one.share:g}% of the excess, {one.traffic_share:g}% of the traffic)"
         for one in causes
