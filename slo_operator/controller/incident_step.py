@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from slo_operator.api import names
 from slo_operator.api.durations import HOUR
-from slo_operator.api.status import ConditionType, IncidentCause
+from slo_operator.api.status import ConditionType, Incident, IncidentCause
 from slo_operator.controller.events import EventRecorder
 from slo_operator.controller.state import AcceptedSpec, IncidentState, SLOState
 from slo_operator.core.figures import Outcome
@@ -42,7 +42,7 @@ class IncidentStep:
             return held, outcome
         if held is None or held.start != burn.span.start:
             slo.end_search()
-            held = IncidentState(burn.span.start)
+            held = IncidentState(burn.span.start, shown=held.shown if held else None)
         if burn.causes is not None:
             return replace(held, has_searched=True), outcome
         if held.search and held.search.done():
@@ -66,6 +66,8 @@ class IncidentStep:
         if held is None:
             return None
         if (incident := status.incident) and (burning := status.burning):
+            if held.shown and held.shown.since != incident.since:
+                await self._announce_end(slo, held.shown)
             if held.has_searched and not held.is_announced:
                 message = f"{burning.reason} since {incident.since}. {describe_causes(incident.causes)}"
                 await self.events.record(names.SLO, slo.key, slo.uid, "IncidentStarted", message, is_warning=True)
@@ -73,11 +75,14 @@ class IncidentStep:
         if (calm := status.condition(ConditionType.BURNING)) is None or calm.status != "False":
             return held
         slo.end_search()
-        if incident := held.shown:
-            message = f"The burn since {incident.since} has spent {incident.spent:g}% of the budget."
-            message += f" {describe_causes(incident.causes)}"
-            await self.events.record(names.SLO, slo.key, slo.uid, "IncidentEnded", message, is_warning=False)
+        if held.shown:
+            await self._announce_end(slo, held.shown)
         return None
+
+    async def _announce_end(self, slo: SLOState, incident: Incident) -> None:
+        message = f"The burn since {incident.since} has spent {incident.spent:g}% of the budget."
+        message += f" {describe_causes(incident.causes)}"
+        await self.events.record(names.SLO, slo.key, slo.uid, "IncidentEnded", message, is_warning=False)
 
     async def _search(self, key: Key, accepted: AcceptedSpec, burn: OngoingBurn) -> list[IncidentCause] | None:
         turn, loop = self._turns[accepted.datasource.name], asyncio.get_running_loop()
