@@ -7,7 +7,7 @@ from typing import Protocol
 
 from slo_operator.core.counting.series import Series
 from slo_operator.core.problems import QueryTimedOut, QueryTooLarge
-from slo_operator.core.spans import Span
+from slo_operator.core.spans import Span, round_down
 
 
 class Backend(Protocol):
@@ -35,6 +35,11 @@ async def at_ends(
     return await backend.ranged(
         query, spans[0].end, spans[-1].end, spans[0].seconds, fresh=fresh, combinable=combinable
     )
+
+
+def steps_in(span: Span, step: int) -> range:
+    """The multiples of the step after its start. Thanos's frontend moves any other times of a range query."""
+    return range(round_down(span.start, step) + step, span.end + 1, step)
 
 
 async def in_pieces(backend: Backend, query: str, times: range) -> list[Series]:

@@ -18,7 +18,7 @@ from slo_operator.core.ledger.bucket import Group
 from slo_operator.core.ledger.past import CountedPast, pieces_by_group, within
 from slo_operator.core.objective import Objective
 from slo_operator.core.spans import Span
-from slo_operator.evaluation.backend import Backend
+from slo_operator.evaluation.backend import Backend, steps_in
 from slo_operator.evaluation.backfill import LOOKS_AT_RECENT
 from slo_operator.evaluation.counting.reader import BucketReader
 from slo_operator.evaluation.explain.timing import Sample, Timing, event_sampler, query_sampler
@@ -152,8 +152,11 @@ async def burn_of_query(
     span = Span(known_start or now, now)
     if known_start is None:
         sample, step = query_sampler(backend, indicator), max(thresholds.rate_range, thresholds.longest // 72)
-        sampled = await sample(range(now - thresholds.longest // step * step, now + 1, step), step)
+        sampled = await sample(steps_in(Span(now - thresholds.longest, now), step), step)
         pieces = [Piece(Span(time - step, time), tally) for time, tally in sorted(sampled.items())]
+        if pieces and (rest := now - pieces[-1].span.end):
+            newest = await sample(range(now, now + 1), seconds := max(rest, thresholds.rate_range))
+            pieces += [Piece(Span(now - rest, now), Tally(*(n * rest / seconds for n in t))) for t in newest.values()]
         span = await _dated(objective, thresholds, pieces, sample, None) if pieces else Span(now - met.long, now)
     past = await with_ranges(past, {max(thresholds.rate_range, min(now - span.start, past.window_seconds))})
     spent = 100 * past.budget_ratio_since(span.start) / float(objective.target.allowed)

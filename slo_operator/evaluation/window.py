@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
@@ -21,7 +22,7 @@ from slo_operator.core.ledger.past import CountedPast
 from slo_operator.core.ledger.totals import WindowTotals, add_up
 from slo_operator.core.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.core.objective import Objective
-from slo_operator.core.problems import Mistake, QueryFailed, QueryUnparsable
+from slo_operator.core.problems import Mistake, Problem, QueryFailed, QueryUnparsable
 from slo_operator.core.promql import spell_label
 from slo_operator.core.reliability import assess
 from slo_operator.core.spans import Span, merge, round_down, round_nearest, round_up
@@ -212,7 +213,12 @@ class WindowEvaluator:
         if self._scrapes[0] != closed:
             enough = max(1, self._profile.recent_series) * min(50, HOUR / (0.6 * thresholds.rate_range))
             is_sparse = self.ledger.samples.get(closed - HOUR) < enough
-            found = await slow_scrapes(reader.indicator, thresholds, reader.backend, reader.now) if is_sparse else None
+            found = None
+            # The figures must not fail for a warning.
+            with suppress(Problem):
+                found = (
+                    await slow_scrapes(reader.indicator, thresholds, reader.backend, reader.now) if is_sparse else None
+                )
             self._scrapes = closed, found
         return self._scrapes[1]
 

@@ -16,7 +16,7 @@ MOST_STEPS = 800
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TimelineStep:
     span: Span
     share: float
     """Of the budget."""
@@ -27,7 +27,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Timeline:
-    steps: list[Step]
+    steps: list[TimelineStep]
 
     @classmethod
     def of(cls, past: CountedPast) -> Timeline:
@@ -37,7 +37,7 @@ class Timeline:
         share = float(1 - past.budget.remaining) / bad if bad > 0 else 0
         return cls(
             [
-                Step(
+                TimelineStep(
                     span.within(window),
                     tally.bad * share,
                     tally.bad / tally.total / allowed if tally.total > 0 else None,
@@ -50,7 +50,7 @@ class Timeline:
     @classmethod
     def weighted(cls, members: Iterable[tuple[float, Timeline]]) -> Timeline:
         """Each with what a point of its budget is in the composite's. They share only whole hours."""
-        hours: dict[int, list[tuple[float, Step]]] = defaultdict(list)
+        hours: dict[int, list[tuple[float, TimelineStep]]] = defaultdict(list)
         for scale, member in members:
             for step in member.steps:
                 hours[round_down(step.span.start, HOUR)].append((scale, step))
@@ -58,12 +58,12 @@ class Timeline:
         for _, parts in sorted(hours.items()):
             span = Span(min(step.span.start for _, step in parts), max(step.span.end for _, step in parts))
             burn_rate = sum(scale * (step.burn_rate or 0) * step.span.seconds for scale, step in parts) / span.seconds
-            steps.append(Step(span, sum(scale * step.share for scale, step in parts), burn_rate, None))
+            steps.append(TimelineStep(span, sum(scale * step.share for scale, step in parts), burn_rate, None))
         return cls(steps)
 
     @property
     def worst_hours(self) -> list[Spending]:
-        hours: dict[int, list[Step]] = defaultdict(list)
+        hours: dict[int, list[TimelineStep]] = defaultdict(list)
         for step in (step for step in self.steps if step.share > 0):
             hours[round_down(step.span.start, HOUR)].append(step)
         found = [

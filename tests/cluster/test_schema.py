@@ -88,8 +88,8 @@ REFUSED = [
     slo("weight", indicator={"composite": {"objectives": [{"name": "a", "weight": 0}]}}),
     slo("remove groupBy", indicator=COMPOSITE, groupBy=["route"]),
     slo("remove alerting.minEvents", indicator=COMPOSITE, alerting={"minEvents": 1}),
-    slo("groupBy", groupBy=["not-a-label"]),
-    slo("groupBy", groupBy=list("abcdefghi")),
+    slo("groupBy", groupBy=["l" * 129]),
+    slo("groupBy", groupBy=[f"l{n}" for n in range(33)]),
     slo("at most 317", alerting={"labels": {"k" * 318: "v"}}),
     slo("labels", alerting={"labels": {f"k{n}": "v" for n in range(33)}}),
     slo("below", policy={"freeze": {"below": 101, "selector": {"matchLabels": {}}}}),
@@ -149,7 +149,7 @@ def test_kubectl_get_shows_the_figures(cluster, kube, namespace):
     }
     kube.patch("slo", "shown", namespace, {"status": status}, subresource="status")
     header, row = cluster.kubectl("get", "slo", "-n", namespace).splitlines()
-    assert header.split() == ["NAME", "TARGET", "SLI", "BUDGET-LEFT", "BURN-RATE", "WINDOW", "PHASE", "AGE"]
+    assert header.split() == ["NAME", "TARGET", "SLI", "BUDGET-LEFT", "BURN-RATE", "WINDOW", "PHASE", "AGE", "BURNING"]
     assert row.split()[:-1] == ["shown", "99.9", "100", "70.5", "2", "30d", "Compliant"]
 
 

@@ -53,7 +53,7 @@ def prometheus():
         yield server
 
 
-def test_crds_prints_all_three(program, tmp_path):
+def test_crds_prints_each_kind(program, tmp_path):
     printed = run(program, "crds", cwd=tmp_path)
     for kind in (names.SLO, names.LEDGER, names.MAINTENANCE_WINDOW):
         assert f"name: {kind.plural}.{names.GROUP}\n" in printed

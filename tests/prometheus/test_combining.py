@@ -17,7 +17,9 @@ from tests.support.slos import HOUR, NOW, condition, datasource, objective, serv
 
 START, AT = NOW - 12 * HOUR, NOW - 2 * HOUR + 910
 JOBS = [f"job-{number:02}" for number in range(48)]
-SPECS = {job: spec(job, window="9h", **({"groupBy": ["instance"]} if job < "job-05" else {})) for job in JOBS}
+SPECS = {
+    job: spec(job, window="9h", target=90, **({"groupBy": ["instance"]} if job < "job-05" else {})) for job in JOBS
+}
 RESTARTING = JOBS[3]
 
 

@@ -16,6 +16,7 @@ from slo_operator.sandbox import Prometheus
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.incident_simulator import INDICATOR, plant, simulate
 from tests.support.promtool import run_command, slo
+from tests.support.quirky_backend import QuirkyBackend
 from tests.support.slos import (
     DAY,
     HOUR,
@@ -113,6 +114,13 @@ def test_each_kind_gets_its_incident_with_its_times_its_cost_and_its_causes(prom
     assert [cause["labels"] for cause in incident["causes"]] == labels
     assert [parse_time(incident[edge]) for edge in ("start", "end")] == pytest.approx([START, STOP], abs=180)
     assert incident["spent"] == pytest.approx(spent, abs=0.5)
+
+
+@pytest.mark.parametrize("source", [{"indicator": ratio("shop")}, {"metricQuery": QUERY}], ids=["ratio", "metricQuery"])
+def test_a_frontend_that_aligns_range_queries_changes_nothing(prometheus, source):
+    manifest = slo(window="7d", **source)
+    with QuirkyBackend(prometheus.url) as frontend:
+        assert explained(frontend, manifest, to=END + 17) == explained(prometheus, manifest, to=END + 17)
 
 
 def test_a_range_counts_its_own_events_against_the_whole_windows_budget(prometheus):

@@ -57,8 +57,8 @@ async def test_a_chunk_that_is_too_large_is_split(first):
     assert await status_of(first.url, spec("shop", window="5d"), END, maxResponseBytes=8192) == expected
 
 
-async def test_once_the_history_is_read_an_evaluation_is_one_query(second):
-    evaluator, slo, now = WindowEvaluator(), spec("shop", window="5d"), END - 10 * HOUR + 660
+async def test_once_the_history_is_read_a_calm_evaluation_is_one_query(second):
+    evaluator, slo, now = WindowEvaluator(), spec("shop", window="5d", target=90), END - 10 * HOUR + 660
     await status_of(second.url, slo, now, evaluator=evaluator)
     with FaultyBackend(second.url) as proxy:
         await status_of(proxy.url, slo, now + 60, evaluator=evaluator)

@@ -167,6 +167,7 @@ async def test_slightly_more_good_than_total_is_rounding(status):
 async def test_each_group_has_its_own_budget_and_the_phase_follows_the_total(status):
     found = await status("routes", groupBy=["route"])
     assert (found["phase"], found["groupCount"], found["violatedGroups"]) == ("Compliant", 2, 1)
+    assert [group.pop("burnRate") for group in found["groups"]] == [2, 0]
     assert found["groups"] == [
         {"labels": {"route": "/pay"}, "currentSLI": 99.8, "compliant": False, "errorBudget": {"remaining": -100}},
         {"labels": {"route": "/cart"}, "currentSLI": 100, "compliant": True, "errorBudget": {"remaining": 100}},

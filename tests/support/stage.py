@@ -62,7 +62,8 @@ class Stage:
         wait_for(lambda: not self.kube.list("slo", self.namespace), what="the SLOs to be gone")
 
     def reasons(self, name):
-        return [event["reason"] for event in self.kube.events(self.get(name))]
+        """Of its Events, less those of incidents, which come when their causes are found."""
+        return [e["reason"] for e in self.kube.events(self.get(name)) if not e["reason"].startswith("Incident")]
 
     def ledgers(self, name):
         return self.kube.list(names.LEDGER.name, self.namespace, labels=f"{names.SLO_LABEL}={name}")

@@ -20,9 +20,9 @@ from slo_operator.core.maintenance import Maintenance, exclusions
 from slo_operator.core.objective import Objective
 from slo_operator.core.problems import NoFigures, Problem
 from slo_operator.core.reliability import assess
-from slo_operator.core.spans import Span, merge, round_up
+from slo_operator.core.spans import Span, merge
 from slo_operator.core.status.data_reliable import describe_reliability
-from slo_operator.evaluation.backend import Backend
+from slo_operator.evaluation.backend import Backend, steps_in
 from slo_operator.evaluation.backfill import TimeBudget
 from slo_operator.evaluation.counting.reader import BucketReader
 from slo_operator.evaluation.explain.causes import CauseSearch
@@ -84,8 +84,12 @@ class Explainer:
         sample = query_sampler(self.backend_of(objective)[0], query)
         thresholds = thresholds_of(objective, self.scrape_interval)
         step = max(thresholds.rate_range, min(HOUR, span.seconds // 12))
-        times = range(span.end - round_up(span.seconds + LOOK_BACK, step) + step, span.end + 1, step)
+        times = steps_in(Span(span.start - LOOK_BACK, span.end), step)
         pieces = [Piece(Span(time - step, time), tally) for time, tally in sorted((await sample(times, step)).items())]
+        if pieces and (rest := Span(pieces[-1].span.end, span.end)).seconds >= thresholds.rate_range:
+            pieces += [
+                Piece(rest, tally) for tally in (await sample(range(span.end, span.end + 1), rest.seconds)).values()
+            ]
         if not (whole := (await sample(range(span.end, span.end + 1), span.seconds)).get(span.end)):
             raise NoFigures("spec.metricQuery gave nothing for this time.")
         budget = float(objective.target.allowed) * whole.total * objective.window.seconds / span.seconds
@@ -107,7 +111,7 @@ class Explainer:
             TimeBudget(on_progress=lambda share: self.on_progress(objective, min(share, 0.99))),
         )
         totals, sample = await counted.totals(span), event_sampler(backend, indicator, thresholds.scrape_interval)
-        before = await sample(range(span.start - LOOK_BACK + HOUR // 2, span.start + 1, HOUR // 2), HOUR // 2)
+        before = await sample(steps_in(Span(span.start - LOOK_BACK, span.start), HOUR // 2), HOUR // 2)
         calm = [Piece(Span(time - HOUR // 2, time), tally) for time, tally in sorted(before.items())]
         pieces = [piece for piece in calm if not exclusions(counted.maintenance, piece.span)] + await counted.pieces(
             span

@@ -14,9 +14,9 @@ from slo_operator.core.incidents.thresholds import Thresholds
 from slo_operator.core.incidents.timeline import Piece, added, incidents_in, span_of
 from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.indicators.metric_query import MetricQuery
-from slo_operator.core.problems import QueryFailed, QueryTimedOut
+from slo_operator.core.problems import Problem
 from slo_operator.core.spans import Span
-from slo_operator.evaluation.backend import Backend, in_pieces
+from slo_operator.evaluation.backend import Backend, in_pieces, steps_in
 
 # Of a longer run, only this much of each end is looked into.
 ENDS = 3 * HOUR
@@ -78,14 +78,16 @@ class Timing:
     async def _refined(self, pieces: Sequence[Piece]) -> list[Piece]:
         span, shortest = span_of(pieces), self.thresholds.rate_range
         step = max(1, min(MINUTE, shortest // 2), span.seconds // 2000)
-        times = range(span.end - span.seconds // step * step, span.end + 1, step)
+        if not (times := steps_in(span, step)):
+            return list(pieces)
         # Series that are scraped less often than the SLO says leave a short range empty.
         for seconds in (shortest, 10 * MINUTE + step, 20 * MINUTE + step):
             try:
                 sampled = await self.sample(times, seconds)
                 if sampled and sum(tally.bad for tally in sampled.values()) * step / seconds < added(pieces).bad / 2:
                     sampled = await self.sample(times, seconds, is_thorough=True)
-            except (QueryFailed, QueryTimedOut):
+            except Problem:
+                # The pieces' own edges will do. The figures must not fail for this.
                 break
             if len(sampled) >= 0.5 * sum(piece.span.seconds for piece in pieces if piece.tally.total) / step:
                 lag = seconds // 2 // step * step - step

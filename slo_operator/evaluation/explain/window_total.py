@@ -11,7 +11,7 @@ from typing import NamedTuple
 from slo_operator.api.durations import DAY, MINUTE
 from slo_operator.core.indicators.base import EventIndicator
 from slo_operator.core.spans import Span
-from slo_operator.evaluation.backend import Backend, in_pieces
+from slo_operator.evaluation.backend import Backend, in_pieces, steps_in
 
 SHORTEST_SAMPLED = 2 * DAY
 FEWEST_SERIES = 200
@@ -47,7 +47,7 @@ async def estimates(
 
     # A range query makes the backend decode every sample, however few it uses.
     step = max(seconds, span.seconds // MANY_LOOKS // (10 * MINUTE) * 10 * MINUTE + 7 * MINUTE)
-    looks = range(span.start + (span.seconds % step + step + seconds) // 2, span.end + 1, step)
+    looks = steps_in(span, step)
     rates = {int(time): rate for series in await in_pieces(backend, query, looks) for time, rate in series.points}
     yield _estimate([rates.get(time, 0) for time in looks], span)
 
