@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from unittest.mock import patch
 
 import pytest
 import yaml
@@ -36,6 +37,13 @@ OTHERS = [
     SimulatedService("bad", "broken", ["micrometer"], TIMES, 0.08),
     SimulatedService("bad", "retired", ["client"], TIMES[:120]),
 ]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def clock():
+    """Stops the clock at the history's end: these tests may run long after they were collected."""
+    with patch("time.time", lambda: END + 7):
+        yield
 
 
 @pytest.fixture(scope="module")
