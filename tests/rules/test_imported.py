@@ -27,7 +27,7 @@ SERIES = {
     # It falls behind the hits, and catches up.
     "done_total": counter((20, 100), (6, 0), (19, 100), (6, 200), (19, 100)),
 }
-BAD = 'hits_total{code="500"}'
+BAD, FINE = 'hits_total{code="500"}', 'hits_total{code="200"}'
 
 
 def over_the_hour(query):
@@ -47,6 +47,17 @@ ERROR_RATIOS = {
     "a filter that holds during the errors": (sloth(events(f"{ERRORS} unless on () (early_maintenance == 1)")), 0),
     "a filter that holds at the end": (sloth(events(f"{ERRORS} unless on () (late_maintenance == 1)")), 0.25),
     "a raw quotient with a filter": (raw(f"({ERRORS} > 0 unless on () (late_maintenance == 1)) / {TOTAL}"), 0.25),
+    "a filter on the total alone": (sloth(events(total=f"{TOTAL} unless on () (early_maintenance == 1)")), 0),
+    "a threshold on the total": (raw(f"{rate(BAD, '2m')} / ({rate(FINE, '2m')} > 1)"), 0),
+    "a filter on a total by pod": (
+        sloth(
+            events(
+                ERRORS.replace("sum", "sum by (pod) "),
+                f"{TOTAL.replace('sum', 'sum by (pod) ')} unless on () (late_maintenance == 1)",
+            )
+        ),
+        15 / 54,
+    ),
     "a filter with a range": (
         sloth(events(f"{rate(BAD, '5m')} unless on () (changes(generation[5m]) > 0)", rate("hits_total", "5m"))),
         0.25,

@@ -12,7 +12,7 @@ from slo_operator.manifests.importers.counts import calls
 from slo_operator.manifests.importers.draft import LONGEST_GAP, DraftIndicator
 from slo_operator.manifests.importers.evidence import is_silent_when_healthy
 from slo_operator.manifests.importers.fields import Field
-from slo_operator.manifests.importers.filters import is_filtered
+from slo_operator.manifests.importers.filters import has_threshold, is_filtered
 from slo_operator.manifests.importers.labels import ANY, result_labels
 from slo_operator.manifests.importers.queries import EventQueries, Share, events_to_sample
 from slo_operator.manifests.importers.report import Report
@@ -57,7 +57,7 @@ def with_caveats(measure: DraftIndicator, source: EventQueries | Share, where: F
             f"no {'errors' if source.side == 'errors' else 'good events'}: give each such term an "
             f"`or {'0 * <the total>' if result_labels(term) else 'vector(0)'}`",
         )
-    if not is_filtered(source.queries[-1]):
+    if not (is_filtered(source.queries[-1]) or (isinstance(source, EventQueries) and has_threshold(source.total))):
         return measure
     report.caveat(
         where,

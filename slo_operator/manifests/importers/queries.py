@@ -25,8 +25,8 @@ from slo_operator.manifests.importers.counts import as_counts, calls, ranges_in,
 from slo_operator.manifests.importers.draft import DraftIndicator
 from slo_operator.manifests.importers.evidence import is_outage_when_idle, only_while_seen
 from slo_operator.manifests.importers.fields import Field, Refusal
-from slo_operator.manifests.importers.filters import FILTERS, is_filtered, is_joined
-from slo_operator.manifests.importers.labels import result_labels
+from slo_operator.manifests.importers.filters import FILTERS, conditions_in, is_filtered, is_joined
+from slo_operator.manifests.importers.labels import ANY, result_labels
 from slo_operator.manifests.importers.report import Report
 from slo_operator.manifests.importers.sampling import SAMPLED_RANGE, binary, known, samples, verdict
 
@@ -201,12 +201,21 @@ def _difference(node: tree.Node) -> tuple[Selector, Selector] | None:
     return None
 
 
+def within_total(events: EventQueries) -> EventQueries:
+    """A minute that a condition takes out of the total is taken out of the part, as a quotient does by itself."""
+    if conditions_in(events.total) <= conditions_in(events.part):
+        return events
+    shared = sorted((result_labels(events.part) & result_labels(events.total)) - {ANY})
+    both = binary("and", events.part, events.total)
+    return replace(events, part=replace(both, modifiers=f"on {tree.label_list(tuple(shared))}"))
+
+
 def _sampled_events(events: EventQueries) -> DraftIndicator:
     def summed(node: tree.Node) -> str:
         minute = only_while_seen(known(node), events.side, events.queries, SAMPLED_RANGE)
         return f"sum_over_time({samples(minute, SAMPLED_RANGE)})"
 
-    part, total = summed(events.part), summed(_unguarded(events.total, 1))
+    part, total = summed(within_total(events).part), summed(_unguarded(events.total, 1))
     return DraftIndicator("expression", {events.side: part, "total": total}, _shared_grouping(events))
 
 

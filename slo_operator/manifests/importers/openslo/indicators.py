@@ -143,6 +143,8 @@ def over_whole_slice(source: EventQueries | Share, length: str) -> EventQueries 
         return source
     if isinstance(source, Share):
         source = queries.events_to_sample(source) or source
+    if isinstance(source, EventQueries):
+        source = queries.within_total(source)
     function = "sum_over_time" if isinstance(source, EventQueries) else "avg_over_time"
     span = min(length, sampling.SAMPLED_RANGE, key=parse_duration)
     return source.changed(lambda query: tree.Call(function, (sampling.samples(sampling.known(query), span),)))

@@ -83,6 +83,8 @@ def test_a_filter_or_join_is_sampled_with_its_own_ranges(condition):
     [
         sloth(events(total=f"{TOTAL} and on () (hour() > 8)")),
         sloth(events(total=f"{TOTAL} * on () (open == 1)")),
+        sloth(events(total=f"{TOTAL} > 10")),
+        raw(f"{ERRORS} / ({TOTAL} > 10)"),
         raw(f"({ERRORS} / {TOTAL}) and on () (hour() > 8)"),
         openslo(ratio_metric(bad=ERRORS, total=f"{TOTAL} unless on () (closed == 1)")),
     ],
