@@ -17,12 +17,19 @@ _GRPC_OTHERS = (
     "|aborted|outofrange|unauthenticated"
 )
 _GOOD = "ok|okay|success(ful)?|succeeded|good|completed?|done|served|accepted|processed|redirect(ion)?|informational"
+# As in user_service_error and auth_backend_unavailable, which only begin like a client's.
+_OF_A_SERVER = "(.*(service|server|backend|upstream|provider|database|db|internal|unavailable)|(auth|user).*timeout)"
 _CLIENTS_FAULT = (
-    "(client|user|caller|validation|input|auth).*|invalid.*|bad(request|input)|notfound|unauthori[sz]ed|forbidden"
-    "|unauthenticated|(permission)?denied|declined|rejected|cancell?ed|conflict|ratelimited|throttled|toomanyrequests"
+    f"(?!{_OF_A_SERVER})(err|error)?((client|user|caller|validation|input|auth|invalid).*|bad(request|input)|notfound"
+    "|unauthori[sz]ed|forbidden|unauthenticated|(permission)?denied|declined|rejected|cancell?ed|conflict|ratelimit(ed)?"
+    "|throttled|toomanyrequests)(err|error|exception)?"
 )
 _FAULT = (
     ".*(err|error|fail|failed|failure|timeout|timedout|unavailable|exception|fault)|(error|fail|internal).*|ko|panic"
+    "|conn(ection)?(reset|refused)|overload(ed)?|dropped"
+)
+_ONLY_IN_GRPC = (
+    "deadlineexceeded|dataloss|invalidargument|alreadyexists|resourceexhausted|failedprecondition|outofrange"
 )
 
 
@@ -51,14 +58,13 @@ def fault_matcher(label: str, values: Collection[str], metric: RequestMetric) ->
     if has("[1-5]([0-9]{2}|xx)") and (is_known or fits("[1-5]([0-9]{2}|xx)|0+|[a-z]+", "[23]..")):
         # Some write 0, or a word, when there was no response at all.
         others = sorted(value for value, word in words.items() if re.fullmatch(_FAULT, word) and _is_fault(word))
-        no_response = ["0"] * (plain == "response_code" or "0" in words)
-        return Matcher(label, "=~", "|".join(["5..", *no_response, *map(escape_regex, others)]))
+        no_response = {value for value in words if re.fullmatch("0+|-1", value)} | {*["0"] * (plain == "response_code")}
+        return Matcher(label, "=~", "|".join(["5..", *sorted(no_response), *map(escape_regex, others)]))
     if fits("true|false", "false" if plain in ("error", "failed") else "true"):
         verdict = {"success": "false", "ok": "false", "error": "true", "failed": "true"}.get(plain)
         return Matcher(label, "=~", f"(?i){verdict}") if verdict else None
-    if ("grpc" in plain or ("code" in plain.lower() and "OK" in words)) and fits(
-        f"{_GRPC_OTHERS}|{'|'.join(_GRPC_FAULTS.values()).lower()}", "ok"
-    ):
+    is_grpc = "grpc" in plain or ("code" in plain.lower() and "OK" in words) or has(_ONLY_IN_GRPC)
+    if is_grpc and fits(f"{_GRPC_OTHERS}|{'|'.join(_GRPC_FAULTS.values()).lower()}", "ok"):
         return Matcher(label, "=~", _grpc_faults(label, words))
     # Orders are completed or cancelled too.
     can_fail = metric.speaks_of_requests or any(map(_is_fault, words.values()))
@@ -76,6 +82,7 @@ def _is_fault(word: str) -> bool:
 def _grpc_faults(label: str, values: Collection[str]) -> str:
     """Go writes DataLoss, and the other languages DATA_LOSS. OK does not tell which."""
     camel = list(_GRPC_FAULTS.values())
-    if label == "grpc_code" and any(value != value.upper() and value != value.lower() for value in values):
+    telling = [value for value in values if value != "OK"]
+    if label == "grpc_code" and telling and all(value not in (value.upper(), value.lower()) for value in telling):
         return "|".join(camel)
     return "(?i)" + "|".join(re.sub("(?<=[a-z])(?=[A-Z])", "_?", name) for name in camel)

@@ -8,6 +8,7 @@ import pytest
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.core.alerts.burn_windows import burn_windows
 from slo_operator.core.budget import Budget, Tally, Target
+from slo_operator.core.counting.counters import holds
 from slo_operator.core.counting.series import Series
 from slo_operator.core.promql import parse_matchers
 from slo_operator.core.spans import Span
@@ -124,6 +125,24 @@ def test_a_service_is_named_by_its_own_labels_and_not_by_its_reporters(name, row
 def test_only_the_services_own_failures_are_errors(name, label, values, faults):
     found = candidates(name, *(f'job="a",{label}="{value}"' for value in values.split()))
     assert [str(each.faults[0]).startswith(f"{label}{faults}") for each in found] == [True] * bool(faults)
+
+
+@pytest.mark.parametrize(
+    ("label", "fine", "failed"),
+    [
+        ("result", "ok auth_failed user_error", "user_service_error auth_backend_unavailable auth_timeout"),
+        ("result", "ok not_found_error BadRequestException error_not_found", "server_error"),
+        ("code", "200 404 499", "000 -1 503"),
+        ("status", "200 client_closed", "connection_reset overloaded"),
+        ("code", "ok not_found already_exists", "internal deadline_exceeded"),
+        ("status", "OK FAILED_PRECONDITION", "UNKNOWN"),
+        ("grpc_code", "OK Canceled", "DEADLINE_EXCEEDED Internal"),
+    ],
+)
+def test_each_outcome_is_blamed_on_the_side_that_caused_it(label, fine, failed):
+    values = f"{fine} {failed}".split()
+    (found,) = candidates("shop_requests_total", *(f'job="a",{label}="{value}"' for value in values))
+    assert [value for value in values if holds(found.faults[0], value)] == failed.split()
 
 
 def test_errors_count_under_each_label_that_a_version_of_the_service_used():
