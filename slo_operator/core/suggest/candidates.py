@@ -181,6 +181,9 @@ def _candidate(
         if side := next((side for side in sides if side in live), None):
             selector = selector.where(Matcher(label, "=", side))
             groups = [group for group in groups if group.labels.get(label) == side]
+            # A Service's name has no dots, so this is a host that the mesh only calls.
+            if side == "source" and "." in service.name:
+                return skipped(SENT)
         elif live - {None}:
             return skipped(SENT)
     if not any(group.is_live for group in groups):

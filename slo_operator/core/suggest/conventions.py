@@ -41,7 +41,8 @@ HEALTH_CHECK = (
     r"(health([-_]?check|[zy])?|live(z|ness)?|readyz?|readiness|startupz?|alive|ping|heartbeat|metrics)"
     r"([-_]?(probe|check))?_*(/(live|ready|started|startup|liveness|readiness))?/?"
     r"|/.*/(healthz?|health[-_]?check|livez|readyz)(?<!\}/health)|/up|(/[^/]+)?/actuator(/.*)?|/debug/pprof.*"
-    r"|/?grpc\.(health|reflection|channelz)\..*)"
+    r"|/?grpc\.(health|reflection|channelz)\..*"
+    r"|/(healthz|livez|readyz)/.*)(\?.*)?"
 )
 # The Prometheus operator puts the name of the scraped port into `endpoint`.
 _HEALTH_CHECKS = dict.fromkeys(ROUTE_LABELS, f"(?i){HEALTH_CHECK}") | {"endpoint": f"(?i)(?!metrics$){HEALTH_CHECK}"}

@@ -151,10 +151,17 @@ def test_errors_count_under_each_label_that_a_version_of_the_service_used():
 
 
 def test_health_checks_are_left_out_and_their_namesakes_are_not():
-    checks = ["/-/ready", "/actuator/prometheus", "/api/v1/health", "/metrics", "/q/health/live", "healthcheck"]
+    checks = ["/-/ready", "/actuator/prometheus", "/api/v1/health", "/metrics", "/q/health/live"]
+    checks = sorted([*checks, "healthcheck", "/healthz?full=1", "/readyz/db"])
     routes = ["/healthcare", "/patients/{id}/health", "/read", "/shipping", "/videos/live"]
     (found,) = candidates("http_requests_total", *(f'job="a",code="200",path="{path}"' for path in checks + routes))
     assert found.left_out == tuple(f"path={path}" for path in checks)
+
+
+def test_a_host_that_the_mesh_only_calls_is_no_service():
+    seen = 'reporter="source",destination_service_namespace="shop",response_code="200"'
+    rows = (f'{seen},destination_service_name="{name}"' for name in ("api.example.com", "cart"))
+    assert [str(each.service) for each in candidates("istio_requests_total", *rows)] == ["shop/cart"]
 
 
 def test_a_selector_does_not_reach_into_a_service_that_has_one_label_more():
