@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from slo_operator.api import names
 from slo_operator.cli.exit_status import ExitStatus
 from slo_operator.cli.options import F, fail
 
@@ -15,13 +15,22 @@ if TYPE_CHECKING:
     from slo_operator.kube.client import Kube
 
 T = TypeVar("T")
+_KIND_NAMES = ("slo", "slos", "slobj", names.SLO.name.lower(), names.SLO.plural)
 _NO_CRDS = "This cluster does not have slo-operator's CRDs."
 
 
 def _namespace(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
-    if text is not None and not re.fullmatch("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", text):
+    from slo_operator.core.labels import is_namespace
+
+    if text is not None and not is_namespace(text):
         raise click.BadParameter(f"{text!r} is no name of a namespace")
     return text
+
+
+def slo_named_by(argument: str) -> str | None:
+    """The NAME of slo/NAME, where the kind is spelled in any way that kubectl takes."""
+    kind, _, name = argument.partition("/")
+    return name if name and kind.lower() in _KIND_NAMES else None
 
 
 def namespace_option(command: F) -> F:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import time
 from typing import TYPE_CHECKING
 
 import click
 
-from slo_operator.cli.cluster import in_cluster, namespace_option, selector_option
+from slo_operator.cli.cluster import in_cluster, namespace_option, selector_option, slo_named_by
 from slo_operator.cli.exit_status import ExitStatus
 from slo_operator.cli.options import Time, fail
 
@@ -19,8 +18,10 @@ if TYPE_CHECKING:
 
 
 def _name(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
-    name = text and text.removeprefix("slo/")
-    if name is not None and not re.fullmatch("[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?", name):
+    from slo_operator.core.labels import is_name
+
+    name = text and (slo_named_by(text) or text)
+    if name is not None and not is_name(name):
         raise click.BadParameter(f"{text!r} names no SLO: write it as slo/checkout")
     return name
 

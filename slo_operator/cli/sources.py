@@ -10,7 +10,7 @@ import click
 
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
-from slo_operator.cli.cluster import in_cluster
+from slo_operator.cli.cluster import in_cluster, slo_named_by
 from slo_operator.cli.exit_status import ExitStatus
 from slo_operator.cli.offline import dialects_of, read_files
 from slo_operator.cli.options import fail
@@ -21,8 +21,6 @@ from slo_operator.core.objective import Objective, compile_objective
 from slo_operator.core.problems import InvalidSpec
 from slo_operator.core.spans import Span
 from slo_operator.prometheus.config import DatasourceConfig
-
-_KIND_NAMES = ("slo", "slos", "slobj", names.SLO.name.lower(), names.SLO.plural)
 
 
 @dataclass(frozen=True)
@@ -39,12 +37,8 @@ def read_sources(
     sources: Sequence[str], namespace: str | None, configs: Mapping[str, DatasourceConfig], start: int | None, end: int
 ) -> Sources:
     """A file wins over an SLO of the same spelling, since a folder may well be named slo."""
-    in_kind = (source.partition("/") for source in sources if not Path(source).exists())
-    wanted = [
-        name
-        for kind, _, name in in_kind
-        if kind.lower() in _KIND_NAMES and name and not name.endswith((".yaml", ".yml", ".json"))
-    ]
+    named = (slo_named_by(source) for source in sources if not Path(source).exists())
+    wanted = [name for name in named if name and not name.endswith((".yaml", ".yml", ".json"))]
     if not wanted:
         files = read_files(sources, configs)
         return Sources(files.objectives, files.objectives, files.maintenance, files.has_mistakes)

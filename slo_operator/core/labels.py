@@ -12,12 +12,14 @@ DNS_LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){DNS_LABEL}(?:\.{DNS_LABEL})*")
 WORD_RULE = "use up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
 _WORD = re.compile("(?=.{1,63}$)[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?")
-_TERM = re.compile(r"(?:[^,(]|\([^)]*\))+")
-_REQUIREMENT = re.compile(r"\s*(!?)\s*([-\w./]+)\s*(?:(==?|!=|<|>|in\b|notin\b)\s*\(?([^()]*)\)?)?\s*")
 
 
 def is_name(text: str) -> bool:
     return bool(OBJECT_NAME.fullmatch(text))
+
+
+def is_namespace(text: str) -> bool:
+    return len(text) <= 63 and bool(re.fullmatch(DNS_LABEL, text))
 
 
 def is_label_key(text: str) -> bool:
@@ -45,22 +47,3 @@ def _holds(requirement: LabelRequirement, labels: Mapping[str, str]) -> bool:
     value = labels.get(requirement.key)
     found = value in requirement.values if requirement.values else value is not None
     return found == (requirement.operator in ("In", "Exists"))
-
-
-def text_selects(selector: str, labels: Mapping[str, str]) -> bool:
-    """For a selector as `kubectl -l` takes it, which the API server has accepted."""
-    return all(_term_holds(term, labels) for term in _TERM.findall(selector.strip()))
-
-
-def _term_holds(term: str, labels: Mapping[str, str]) -> bool:
-    if (parts := _REQUIREMENT.fullmatch(term)) is None:
-        return False
-    negated, key, operator, operand = parts.groups()
-    value = labels.get(key)
-    if operator is None:
-        return (value is None) == bool(negated)
-    if operator in ("<", ">"):
-        if value is None or not value.isdecimal():
-            return False
-        return int(value) < int(operand) if operator == "<" else int(value) > int(operand)
-    return (value in [each.strip() for each in operand.split(",")]) == (operator in ("=", "==", "in"))

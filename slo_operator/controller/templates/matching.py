@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.template import MAX_FAULT_LENGTH, MatchFault
 from slo_operator.controller.templates.writing import SLOWriter
-from slo_operator.core.labels import text_selects
+from slo_operator.core.label_selectors import parse_selector
 from slo_operator.core.objective import compile_objective
 from slo_operator.core.problems import Problem
 from slo_operator.core.templates.placeholders import UnfitMatch, Workload
@@ -40,7 +40,7 @@ class MatchReconciler:
                 await self.writer.remove(cached)
             elif cached and self.writer.owns(cached):
                 await self._hand_over(workload, cached)
-            if not (is_mine := is_mine or text_selects(self.selector, self.template.labels_for(workload))):
+            if not (is_mine := is_mine or self._is_in_shard(workload)):
                 return None
             if is_declined:
                 return MatchResult(is_opted_out=True)
@@ -51,9 +51,13 @@ class MatchReconciler:
                 return None
             return failed(workload, error.reason, str(error), is_unassigned=is_mine is None)
 
+    def _is_in_shard(self, workload: Workload) -> bool:
+        """The API server has accepted the selector by now. Raises UnfitMatch."""
+        return parse_selector(self.selector)(self.template.labels_for(workload))
+
     async def _hand_over(self, workload: Workload, cached: StoredSLO) -> None:
         """An SLO whose labels now belong to another shard is relabelled, not deleted, and so keeps its status."""
-        if self.selector and not text_selects(self.selector, self.template.labels_for(workload)):
+        if self.selector and not self._is_in_shard(workload):
             await self.writer.write(self.template.render(workload), cached)
 
     def _checked(self, workload: Workload) -> ServiceLevelObjective:

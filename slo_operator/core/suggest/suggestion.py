@@ -13,11 +13,11 @@ from typing import Any
 from slo_operator.api import names
 from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.core.budget import Budget, Tally
+from slo_operator.core.labels import is_namespace
 from slo_operator.core.suggest.candidates import Candidate
 
 _MAX_NAME = 63
 _MAX_SERVICE = 253
-_NAMESPACE = re.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Suggestion:
 
     @property
     def namespace(self) -> str | None:
-        return self.candidate.namespace if _NAMESPACE.fullmatch(self.candidate.namespace) else None
+        return self.candidate.namespace if is_namespace(self.candidate.namespace) else None
 
 
 def draft_spec(candidate: Candidate, window: str, datasource: str, duration: str, threshold: str) -> dict[str, Any]:

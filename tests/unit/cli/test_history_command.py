@@ -62,3 +62,7 @@ def test_what_cannot_be_printed_says_why(history, flags, status, why):
 def test_a_damaged_page_is_not_printed_as_a_gap(history):
     result = history([WEB, *(page | {"spec": page["spec"] | {"payload": "AAAA"}} for page in PAGES)], "slo/web")
     assert (result.exit_code, "is damaged" in result.stderr) == (3, True)
+
+
+def test_the_kind_is_spelled_as_for_kubectl_and_explain(history):
+    assert history([WEB, *PAGES], "slobj/web").stdout == history([WEB, *PAGES], "slo/web").stdout != ""

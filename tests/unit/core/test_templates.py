@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from slo_operator.api.template import TemplateSpec, TemplateStatus
 from slo_operator.core.go_template import check_template
 from slo_operator.core.indicators.fields import PROMQL
-from slo_operator.core.labels import is_label_value, text_selects
+from slo_operator.core.label_selectors import parse_selector
+from slo_operator.core.labels import is_label_value
 from slo_operator.core.problems import InvalidSpec
 from slo_operator.core.promql import Selector
 from slo_operator.core.templates.placeholders import BadPlaceholder, UnfitMatch, Workload
@@ -123,8 +124,8 @@ def test_a_template_is_checked_without_a_match_as_far_as_no_value_decides():
 def test_a_shards_selector_is_read_as_kubectl_reads_it():
     labels = {"a": "1", "example.com/in": "x"}
     taken = ["", "a=1", "a == 1,!b", "b!=1", "a in (2, 1),example.com/in", "b notin (1)", "a>0"]
-    left = ["a=2", "b", "!a", "a!=1", "a notin (1,2)", "a=1,b in (1)", "a<1", "b="]
-    assert [selector for selector in taken + left if text_selects(selector, labels)] == taken
+    left = ["a=2", "b", "!a", "a!=1", "a notin (1,2)", "a=1,b in (1)", "a<1", "b=", "b>0", "a in ()"]
+    assert [selector for selector in taken + left if parse_selector(selector)(labels)] == taken
 
 
 def test_shards_add_up_and_one_that_is_behind_or_gone_is_not_counted_as_ready():
