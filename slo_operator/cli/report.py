@@ -118,7 +118,17 @@ def command(
     write = {"html": report_html, "markdown": report_markdown, "csv": report_csv, "json": report_json}[output]
     # As bytes, since the HTML says that it is UTF-8 whatever the locale is.
     click.echo(write(reported, shown, now, shown_fleet).encode(), nl=False)
+    if audience == "customer":
+        _say_which_is_which(statements, shown)
     _say_what_is_unknown(statements, fleet, reported)
+
+
+def _say_which_is_which(statements: list[Statement], shown: list[Statement]) -> None:
+    from slo_operator.core.report.customer import description_of
+
+    for statement, redacted in zip(statements, shown, strict=True):
+        if (title := redacted.subject.name) != description_of(statement):
+            click.echo(f'{statement.subject.full_name} has no description of its own, and goes by "{title}".', err=True)
 
 
 def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: ReportedTime) -> None:

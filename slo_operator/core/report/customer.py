@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -17,17 +18,26 @@ from slo_operator.core.spans import merge
 
 def for_customer(statements: Sequence[Statement], fleet: Fleet) -> tuple[list[Statement], Fleet]:
     unanswered = tuple(AskedCluster("", "It did not answer.") for _ in fleet.unanswered)
-    return [_redacted(one, number) for number, one in enumerate(statements, 1)], Fleet(unanswered)
+    return list(map(_redacted, statements, _titles(statements))), Fleet(unanswered)
 
 
-def _redacted(statement: Statement, number: int) -> Statement:
-    objective, terms, counts, incident = (
-        statement.subject.objective,
-        statement.terms,
-        statement.counts,
-        statement.incident,
-    )
-    title = " ".join(((objective and objective.spec.description) or "").split()) or f"Objective {number}"
+def description_of(statement: Statement) -> str:
+    objective = statement.subject.objective
+    return " ".join(((objective and objective.spec.description) or "").split())
+
+
+def _titles(statements: Sequence[Statement]) -> list[str]:
+    """The SLOs of one template, of `suggest` or of several clusters share a description, so those get a number too."""
+    descriptions = list(map(description_of, statements))
+    uses = Counter(descriptions)
+    return [
+        text if text and uses[text] == 1 else f"Objective {number}: {text}".removesuffix(": ")
+        for number, text in enumerate(descriptions, 1)
+    ]
+
+
+def _redacted(statement: Statement, title: str) -> Statement:
+    terms, counts, incident = statement.terms, statement.counts, statement.incident
     return Statement(
         ReportedSLO("", title, None),
         terms and replace(terms, exclusions=_nameless(terms.exclusions), amendments=()),
@@ -39,7 +49,7 @@ def _redacted(statement: Statement, number: int) -> Statement:
         incident and Incident(since=incident.since, spent=incident.spent),
         statement.is_at_risk,
         tuple(
-            replace(one, reason="", before=one.before and _redacted(one.before, number), member="")
+            replace(one, reason="", before=one.before and _redacted(one.before, title), member="")
             for one in statement.amendments
         ),
     )

@@ -161,3 +161,19 @@ def test_a_composite_names_its_amended_member_and_a_week_only_what_changed_it(it
     changed, other = (items(full_of_secrets(), "-A", "--period", w)["secret-web"] for w in ("2025-W45", "2025-W46"))
     assert (changed["status"]["events"]["bad"], changed["amendments"][0]["before"]["events"]["bad"]) == (144, 168)
     assert "amendments" not in other
+
+
+def test_slos_that_share_a_description_are_told_apart_for_a_customer(report):
+    objects = [*slo("cart", None, 1), *slo("pay", None, 15), *slo("search", None, 2)]
+    slos = [found for found in objects if found["kind"] == names.SLO.name]
+    for found, text in zip(slos, ("It answers.", "It answers.", "It finds."), strict=True):
+        found["spec"]["description"] = text
+    result = report(objects, "--audience", "customer", "-o", "csv")
+    assert [(row["name"], row["attainment"]) for row in rows(result)] == [
+        ("Objective 1: It answers.", "Met"),
+        ("Objective 2: It answers.", "Missed"),
+        ("It finds.", "Met"),
+    ]
+    assert result.stderr.splitlines()[1:] == [
+        'shop/pay has no description of its own, and goes by "Objective 2: It answers.".'
+    ]
