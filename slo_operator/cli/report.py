@@ -32,11 +32,19 @@ def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period |
         raise click.BadParameter(str(error)) from None
 
 
-def _not_empty(_: click.Context, __: click.Parameter, given: str | tuple[str, ...] | None) -> object:
-    """As from an unset shell variable. An empty context would stand for the current one."""
-    if "" in (given if isinstance(given, tuple) else [given]):
+def _label_key(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    from slo_operator.core.labels import is_label_key
+
+    if text is not None and not is_label_key(text):
+        raise click.BadParameter(f"{text!r} is no label's key: write one key, such as team")
+    return text
+
+
+def _contexts(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    """An empty one, as from an unset shell variable, would stand for the current context."""
+    if "" in given:
         raise click.BadParameter("must not be empty")
-    return given
+    return tuple(dict.fromkeys(given))
 
 
 def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
@@ -62,13 +70,13 @@ def _reported_time(period: Period | None, start: int | None, end: int | None, no
 @click.option("--period", callback=_period, help="Such as 2026-11, 2026-Q4 or 2026-W48.  [default: last month]")
 @click.option("--from", "start", type=Time(), help="In place of --period: where the reported time begins.")
 @click.option("--to", "end", type=Time(), help="Where it ends.  [default: now]")
-@click.option("--by", metavar="LABEL", callback=_not_empty, help="Sum the results up by this label of the SLOs.")
+@click.option("--by", metavar="LABEL", callback=_label_key, help="Sum the results up by this label of the SLOs.")
 @click.option(
     "--context",
     "contexts",
     metavar="NAME",
     multiple=True,
-    callback=_not_empty,
+    callback=_contexts,
     help="A context of the kubeconfig. Repeat it for several clusters.",
 )
 @click.option(
@@ -104,7 +112,7 @@ def command(
     now = int(time.time())
     reported = _reported_time(period, start, end, now)
     read = partial(_read, selector=selector, period=reported, now=now)
-    if contexts := tuple(dict.fromkeys(contexts)):
+    if contexts:
         answers, failures = in_clusters(read, contexts, namespace, all_namespaces)
         fleet = Fleet(tuple(AskedCluster(context, failures.get(context)) for context in contexts), by)
         statements = [
@@ -135,8 +143,12 @@ def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: Re
     for statement in statements:
         if statement.counts is None:
             click.echo(f"{statement.subject.full_name}: {statement.notes[0]}", err=True)
-    for cluster in fleet.unanswered:
-        click.echo(f"Cluster {cluster.name} did not answer, so its SLOs are missing. {cluster.failure}", err=True)
+    with_slos = {statement.subject.cluster for statement in statements}
+    for cluster in fleet.clusters:
+        if cluster.failure:
+            click.echo(f"Cluster {cluster.name} did not answer, so its SLOs are missing. {cluster.failure}", err=True)
+        elif cluster.name not in with_slos:
+            click.echo(f"No SLO was found in cluster {cluster.name}. Check the namespace and the selector.", err=True)
     if fleet.unanswered:
         raise SystemExit(ExitStatus.UNKNOWN)
     if not any(statement.counts for statement in statements):

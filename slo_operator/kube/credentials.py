@@ -61,8 +61,9 @@ async def load_credentials(context: str | None = None) -> Credentials:
             namespace = loader.current_context["context"].get("namespace") or "default"
     except Exception as error:
         # The loader raises all sorts, and its messages can quote the file.
+        wanted = f"a valid kubeconfig that has the context {context}" if context else "a valid kubeconfig"
         raise KubeError(
-            f"No usable cluster configuration ({type(error).__name__}). Point KUBECONFIG at a valid kubeconfig."
+            f"No usable cluster configuration ({type(error).__name__}). Point KUBECONFIG at {wanted}."
         ) from None
     finally:
         _LOADER_LOG.removeFilter(complaints)

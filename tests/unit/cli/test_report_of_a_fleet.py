@@ -40,6 +40,7 @@ def slo(name, team, errors, start=NOVEMBER.start):
 CLUSTERS = {
     "eu": [*slo("cart", "shop", 1), *slo("pay", "money", 2), *slo("new", "shop", 0, at("2025-11-20"))],
     "us": [*slo("cart", "shop", 15), *slo("stray", None, 3), slo("empty", "money", 0)[0]],
+    "bare": [],
 }
 
 
@@ -106,7 +107,9 @@ def test_a_customer_learns_that_something_is_missing_but_not_which_cluster(over,
     assert ('"complete": false' if output == "json" else "objectives are missing") in result.stdout
 
 
-@pytest.mark.parametrize("flags", [("--by", "team", "--audience", "customer"), ("--context", ""), ("--by", "")])
+@pytest.mark.parametrize(
+    "flags", [("--by", "team", "--audience", "customer"), ("--context", ""), ("--by", ""), ("--by", "team,tier")]
+)
 def test_flags_that_cannot_work_are_wrong_usage(report, flags):
     assert report([], *flags).exit_code == 2
 
@@ -177,3 +180,15 @@ def test_slos_that_share_a_description_are_told_apart_for_a_customer(report):
     assert result.stderr.splitlines()[1:] == [
         'shop/pay has no description of its own, and goes by "Objective 2: It answers.".'
     ]
+
+
+def test_a_cluster_that_adds_no_slo_to_the_report_is_named(over):
+    result = over("eu bare")
+    assert result.exit_code == 0
+    assert result.stderr == "No SLO was found in cluster bare. Check the namespace and the selector.\n"
+
+
+def test_a_misspelled_context_is_named_as_what_the_kubeconfig_lacks(tmp_path):
+    (path := tmp_path / "config").write_text("{apiVersion: v1, kind: Config, clusters: [], contexts: [], users: []}")
+    result = CliRunner().invoke(main, ["report", "--context", "ue"], env={"KUBECONFIG": str(path)})
+    assert (result.exit_code, "that has the context ue." in result.stderr) == (3, True)
