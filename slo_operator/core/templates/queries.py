@@ -55,6 +55,12 @@ def fill_query(text: str, lookup: Lookup, number_lookup: Lookup | None = None) -
         elif token.kind == "string" and marked.is_in(token.text):
             place = _REGEX if before in ("=~", "!~") else (inner.function, inner.argument)
             filled[index] = _string(marked, token, place, lookup)
+            if before in ("=", "=~") and not unquote(filled[index]):
+                raise UnfitMatch(
+                    "InvalidValue",
+                    f"{marked.spelled(token.text)} is empty, which would select all series that lack the label: "
+                    "give it a value",
+                )
         elif marked.is_in(token.text):
             filled[index] = _word(marked, token, before, after, lookup, number_lookup or lookup)
     return "".join(filled)

@@ -141,3 +141,10 @@ def test_shards_add_up_and_one_that_is_behind_or_gone_is_not_counted_as_ready():
     edited = written(both, "a", 2, 2, 300)
     assert (edited.matched, edited.ready, edited.conditions[0].status) == (6, 2, "False")
     assert written(edited, "a", 2, 2, 1800).matched == 3
+
+
+@pytest.mark.parametrize("operator", ["=", "=~"])
+def test_an_empty_value_does_not_select_the_series_that_lack_the_label(operator):
+    with pytest.raises(UnfitMatch, match="lack the label"):
+        fill_query(f'm{{app{operator}"$(labels.app)"}}', lambda _: "")
+    assert fill_query(f'm{{app{operator}"web$(labels.app)"}}', lambda _: "") == f'm{{app{operator}"web"}}'
