@@ -53,7 +53,10 @@ def expand_templates(manifests: Manifests, dialect_of: Callable[[str], Dialect])
             note = f"selects no {spec.match.kind} in these files: add their manifests to see its SLOs"
             expansion.notes.append(located.finding(Mistake(("spec", "for"), note)))
         for match in matches:
-            _add(Located(template, located.document), match, taken, expansion)
+            if flaws := list(envelope_mistakes({"metadata": _metadata(match.document)})):
+                expansion.findings.extend(map(match.finding, flaws))
+            else:
+                _add(Located(template, located.document), match, taken, expansion)
     return expansion
 
 
@@ -90,9 +93,7 @@ def _matches(
         workload = found.value
         labels = {**namespaces.get(workload.namespace, {}), _NAME_LABEL: workload.namespace}
         if template.selects(workload, labels):
-            flaws = list(envelope_mistakes({"metadata": _metadata(found.document)}))
-            expansion.findings.extend(map(found.finding, flaws))
-            yield from [] if flaws else [found]
+            yield found
         elif template.reads_namespaces and workload.namespace not in namespaces:
             note = f"the labels of the namespace {workload.namespace} are not known: add its manifest"
             if not any(earlier.message == note for earlier in expansion.notes):

@@ -52,3 +52,9 @@ def test_validate_names_each_match_that_gets_no_slo():
     assert "Service default/a gets no SLO from the template t, as it has no label zone" in missing
     assert "the SLO b-t is already defined at <stdin>:20" in taken
     assert "put it in quotes" in unquoted
+
+
+def test_a_match_with_a_mistake_is_not_said_to_be_missing():
+    result = run("validate", template(), workload("cart", labels={"tier": 1}))
+    assert (result.exit_code, "put it in quotes" in result.stdout) == (1, True)
+    assert "selects no" not in result.stderr
