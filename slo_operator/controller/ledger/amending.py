@@ -50,7 +50,10 @@ class AmendStep:
         async with slo.interruptible():
             if not await amend_period(evaluator, record, request.reason, reader, maintenance, TimeBudget(seconds)):
                 return False
-        is_same = evaluator.ledger.periods[record.span].amended_exclusions == record.amended_exclusions
+        # After a change of indicator the report may rest on the earlier ledger's record, which is not held here.
+        has_one_ledger = len(slo.status.ledger_keys or ()) <= 1
+        amended = evaluator.ledger.periods[record.span]
+        is_same = has_one_ledger and amended.amended_exclusions == record.amended_exclusions
         message = f"{request.period} was closed again with today's MaintenanceWindows."
         if is_same:
             message += " They change nothing in it. Apply the missing one, and then amend with another reason."

@@ -5,10 +5,12 @@ import io
 
 import pytest
 
+from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.wire import format_time
 from slo_operator.core.spans import Span
 from tests.support.shop import FIRST, OUTAGE, SIDES, SPEC, Shop
+from tests.support.stored import stored
 
 BEFORE = {
     "attainment": "Missed",
@@ -97,3 +99,24 @@ def test_an_slo_without_a_ledger_gets_a_warning(shop):
     shop.cluster.write_slo({"target": 99, "indicator": {"composite": {"objectives": [{"name": "other"}]}}})
     shop.amend("2025-11: Agreed")
     assert shop.events == ["AmendRefused"]
+
+
+@pytest.mark.parametrize(("errors", "kind"), [(SIDES["errors"], "Warning"), (SIDES["errors"] + "*1", "Normal")])
+def test_only_an_amendment_that_surely_changes_nothing_is_warned_of(shop, errors, kind):
+    """A new indicator closes November with the late window, while the report rests on the record without it."""
+    if kind == "Warning":
+        shop.amend("2025-11: Agreed")
+    window = {"selector": {}, "start": format_time(OUTAGE.start), "end": format_time(OUTAGE.end)}
+    shop.cluster.cache.windows.on_event(None, stored(names.MAINTENANCE_WINDOW, "db", spec=window))
+    shop.cluster.write_slo(SPEC | {"indicator": {"expression": SIDES | {"errors": errors}}})
+    shop.reconcile()
+    assert shop.november["attainment"] == ("Met" if kind == "Warning" else "Missed")
+    create, kinds = shop.cluster.create, {}
+
+    async def noting(created, namespace, body):
+        kinds[body.get("reason")] = body.get("type")
+        return await create(created, namespace, body)
+
+    shop.cluster.create = noting
+    shop.amend("2025-11: Agreed again")
+    assert (shop.november["attainment"], kinds["PeriodAmended"]) == ("Met", kind)
