@@ -93,7 +93,12 @@ class MaintenanceReporter:
         slo = self._states.by_key.get(stored.key)
         if slo is None or slo.uid != stored.uid or slo.outcome is None:
             return SelectableSLO(stored.labels, None)
-        return SelectableSLO(stored.labels, tuple(slo.ledger.ledger.periods.values()) if slo.ledger else ())
+        if slo.ledger is None:
+            is_idle = slo.compiled.objective is None
+            return SelectableSLO(stored.labels, (), is_idle and bool(self._cache.pages_of(stored.key)))
+        pages = self._cache.pages_of(stored.key) if len(slo.status.ledger_keys or ()) > 1 else ()
+        has_earlier = any(page.ledger_key != slo.ledger.ledger_key for page in pages)
+        return SelectableSLO(stored.labels, tuple(slo.ledger.ledger.periods.values()), has_earlier)
 
     async def _report(self, key: Key) -> float:
         """Return the seconds that it took to tell whether to write."""
@@ -115,7 +120,7 @@ class MaintenanceReporter:
         if (
             not tally
             or tally.window != stored.compiled
-            or (tally.unread and previous.observed_generation == generation)
+            or (tally.pending and previous.observed_generation == generation)
         ):
             return None
         own = tally.share(self._settings.shard, generation, now)

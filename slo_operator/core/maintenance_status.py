@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from slo_operator.api import names
+from slo_operator.api.durations import DAY
 from slo_operator.api.maintenance import MAX_LISTED_PERIODS, MaintenanceShare, MaintenanceStatus
 from slo_operator.api.wire import format_time
 from slo_operator.core.labels import selects
@@ -25,7 +24,9 @@ class SelectableSLO(NamedTuple):
 
     labels: Mapping[str, str]
     periods: tuple[ClosedPeriod, ...] | None
-    """None until its ledger has been read."""
+    """None until it has been reconciled."""
+    has_unread_ledger: bool = False
+    """One is stored that the operator does not hold: the SLO is suspended or invalid, or had another indicator."""
 
 
 @dataclass
@@ -34,7 +35,10 @@ class WindowTally:
 
     window: Maintenance
     selected: int = 0
-    unread: int = 0
+    pending: int = 0
+    """How many have not been reconciled yet."""
+    unknown: int = 0
+    """How many may have closed a period without this window, in a ledger that is not read."""
     late_for: Counter[str] = field(default_factory=Counter)
     """By period, how many SLOs closed it without this window."""
     _spans: dict[Span, list[Span]] = field(default_factory=dict)
@@ -43,16 +47,25 @@ class WindowTally:
         if slo is None or not selects(self.window.selector, slo.labels):
             return
         self.selected += sign
-        self.unread += sign * (slo.periods is None)
+        self.pending += sign * (slo.periods is None)
+        if slo.has_unread_ledger:
+            self.unknown += sign * (not slo.periods or any(map(self._may_rest_on_an_earlier_record, slo.periods)))
         for period in slo.periods or ():
             if self._is_missing_from(period):
-                first_day = datetime.fromtimestamp(period.span.start, ZoneInfo(period.time_zone)).date()
-                self.late_for[str(Period(period.unit, first_day))] += sign
+                self.late_for[str(Period.of(period))] += sign
 
-    def _is_missing_from(self, period: ClosedPeriod) -> bool:
+    def _spans_in(self, period: ClosedPeriod) -> list[Span]:
         if period.span not in self._spans:
             self._spans[period.span] = self.window.spans(period.span)
-        if not (spans := self._spans[period.span]):
+        return self._spans[period.span]
+
+    def _may_rest_on_an_earlier_record(self, period: ClosedPeriod) -> bool:
+        """A new indicator closes past periods again, with today's windows. Reports go by the first record."""
+        is_from_history = period.closed_at >= period.span.end + DAY
+        return is_from_history and not period.amendments and bool(self._spans_in(period))
+
+    def _is_missing_from(self, period: ClosedPeriod) -> bool:
+        if not (spans := self._spans_in(period)):
             return False
         recorded = merge(exclusion.span for exclusion in period.amended_exclusions)
         return merge([*recorded, *spans]) != recorded
@@ -63,7 +76,7 @@ class WindowTally:
             observed_generation=generation,
             renewed=format_time(now),
             selected=self.selected,
-            unread=self.unread,
+            unread=self.pending + (self.unknown if self.window.bounds.start < now else 0),
             closed_periods=sorted(+self.late_for)[-MAX_LISTED_PERIODS:] or None,
         )
 
@@ -111,5 +124,9 @@ def _lateness(periods: Sequence[str], *, is_known: bool) -> tuple[Truth, str, st
         )
         return "True", "PeriodClosed", said
     if not is_known:
-        return "Unknown", "Progressing", "The ledgers of some selected SLOs have not been read yet."
+        said = (
+            "The ledgers of some selected SLOs have not been read. That lasts for one that is suspended or invalid, "
+            "or whose earlier indicator may have closed the period: see its report."
+        )
+        return "Unknown", "LedgersUnread", said
     return "False", "Counted", "No period was closed without it."
