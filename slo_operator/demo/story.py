@@ -51,6 +51,7 @@ class Story:
         stage.cluster.kubectl("apply", "-f", "-", stdin=files(__package__).joinpath("objectives.yaml").read_text())
         self._follow_to(Phase.COMPLIANT)
         self._follow_for(TIME_TO_READ)
+        self._follow_until(lambda: "Alertmanager" not in stage.places or stage.prometheus.can_notify())
         screen.show_table()
 
         screen.say("Breaking checkout: every request to /pay fails", style="bold")

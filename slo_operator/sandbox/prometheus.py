@@ -77,6 +77,10 @@ class Prometheus(Server):
         self._write_config()
         self.reload()
 
+    def can_notify(self) -> bool:
+        """After a reload it knows no Alertmanager for some seconds, and an alert that fires then is a minute late."""
+        return bool(json.loads(fetch(f"{self.url}/api/v1/alertmanagers"))["data"]["activeAlertmanagers"])
+
     def query(self, promql: str, at: float | None = None) -> list[Any]:
         """The `result` of an instant query."""
         form = {"query": promql} | ({} if at is None else {"time": str(at)})

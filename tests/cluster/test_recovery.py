@@ -41,7 +41,8 @@ def test_a_stopped_prometheus_is_an_error_with_growing_retries_and_then_recovers
 def test_a_kill_mid_reconcile_changes_no_status_and_repeats_no_event(stage):
     stage.apply("survivor", spec("failing", **DAY))
     stage.apply("whole", spec("", **DAY, indicator={"composite": {"objectives": [{"name": "survivor"}]}}))
-    before = {name: stage.reaches(name, "Violated")["status"] for name in ("survivor", "whole")}
+    wait_for(lambda: all("causes" in stage.reaches(n, "Violated")["status"]["incident"] for n in ("survivor", "whole")))
+    before = {name: stage.get(name)["status"] for name in ("survivor", "whole")}
     wait_for(lambda: all(stage.reasons(name)[-1] == "Violated" for name in before))
     events = [stage.reasons(name) for name in before]
     with stage.backend.hang() as hanging:

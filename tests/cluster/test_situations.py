@@ -49,7 +49,7 @@ def test_a_new_slo_passes_each_phase_with_an_event_a_log_line_and_series(stage, 
         "Compliant"
     ]
     row = cluster.kubectl("get", "slo", "new", "-n", stage.namespace, "--no-headers").split()
-    assert row[:-1] == ["new", "99.9", "99.95", "50", "0.5", "6h", "Compliant"]
+    assert row[:-2] + row[-1:] == ["new", "99.9", "99.95", "50", "0.5", "6h", "Compliant", "False"]
 
 
 def test_an_slo_that_was_restored_with_the_phase_deleting_is_evaluated_again(stage, cluster):

@@ -107,6 +107,7 @@ def assert_shows_the_outage(page, url, status):
     )
     expect(groups.locator("tbody td").first).to_have_text(f"route={BROKEN}")
     assert sum(float(cell.replace(",", "")) for cell in hours.locator("td:nth-child(2)").all_inner_texts()) == 35_000
+    page.wait_for_load_state()
     budget = page.evaluate("Chart.getChart('budget').data.datasets[0].data")
     assert (budget[-1]["y"], budget[-1]["x"] / 1000) == (
         pytest.approx(status["errorBudget"]["remaining"], abs=0.02),

@@ -38,7 +38,7 @@ def fault_matcher(label: str, values: Collection[str], metric: RequestMetric) ->
 
     An unknown metric must also show a success: it may count only errors, or have codes of its own.
     """
-    plain, words = underscored(label), {value: re.sub("[-_ ]", "", value).lower() for value in values if value}
+    plain, words = underscored(label), {value: re.sub("(?!^-)[-_ ]", "", value).lower() for value in values if value}
     is_known = metric.convention is not BY_SHAPE
 
     def has(pattern: str) -> bool:
@@ -55,7 +55,7 @@ def fault_matcher(label: str, values: Collection[str], metric: RequestMetric) ->
         return Matcher(label, "=~", "|".join(map(str, _GRPC_FAULTS)))
     if plain.endswith("class") and fits("[1-5]", "2"):
         return Matcher(label, "=", "5")
-    if has("[1-5]([0-9]{2}|xx)") and (is_known or fits("[1-5]([0-9]{2}|xx)|0+|[a-z]+", "[23]..")):
+    if has("[1-5]([0-9]{2}|xx)") and (is_known or fits("[1-5]([0-9]{2}|xx)|0+|-1|[a-z]+", "[23]..")):
         # Some write 0, or a word, when there was no response at all.
         others = sorted(value for value, word in words.items() if re.fullmatch(_FAULT, word) and _is_fault(word))
         no_response = {value for value in words if re.fullmatch("0+|-1", value)} | {*["0"] * (plain == "response_code")}

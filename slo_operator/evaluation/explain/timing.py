@@ -80,29 +80,36 @@ class Timing:
         step = max(1, min(MINUTE, shortest // 2), span.seconds // 2000)
         if not (times := steps_in(span, step)):
             return list(pieces)
+        exact, busy_seconds = added(pieces), sum(piece.span.seconds for piece in pieces if piece.tally.total)
         # Series that are scraped less often than the SLO says leave a short range empty.
         for seconds in (shortest, 10 * MINUTE + step, 20 * MINUTE + step):
             try:
-                sampled = await self.sample(times, seconds)
-                if sampled and sum(tally.bad for tally in sampled.values()) * step / seconds < added(pieces).bad / 2:
-                    sampled = await self.sample(times, seconds, is_thorough=True)
+                sampled = await self._sampled(times, span.end, seconds, is_thorough=False)
+                if sampled and sum(tally.bad for tally in sampled.values()) * step / seconds < exact.bad / 2:
+                    sampled = await self._sampled(times, span.end, seconds, is_thorough=True)
             except Problem:
                 # The pieces' own edges will do. The figures must not fail for this.
                 break
-            if len(sampled) >= 0.5 * sum(piece.span.seconds for piece in pieces if piece.tally.total) / step:
-                lag = seconds // 2 // step * step - step
-                return [part for piece in pieces for part in self._shared_out(piece, sampled, times, max(0, lag))]
+            # A service that began inside a piece has samples of few of its minutes, but of all its events.
+            events = sum(tally.total for tally in sampled.values()) * step / seconds
+            if len(sampled) * step >= busy_seconds / 2 or events >= exact.total / 2:
+                lag = max(0, seconds // 2 // step * step - step)
+                return [part for piece in pieces for part in self._shared_out(piece, sampled, times, lag, span.end)]
         return list(pieces)
 
-    def _shared_out(self, piece: Piece, sampled: dict[int, Tally], times: range, lag: int) -> list[Piece]:
+    async def _sampled(self, times: range, last: int, seconds: int, *, is_thorough: bool) -> dict[int, Tally]:
+        """Also at the very end, since a burn that was just found may have begun after the last step."""
+        sampled = await self.sample(times, seconds, is_thorough=is_thorough)
+        if last > times[-1]:
+            sampled |= await self.sample(range(last, last + 1), seconds, is_thorough=is_thorough)
+        return sampled
+
+    def _shared_out(self, piece: Piece, sampled: dict[int, Tally], times: range, lag: int, last: int) -> list[Piece]:
         """The samples only say where the excess lies, so a glitch that the exact count set aside adds nothing."""
         first = times.start + (piece.span.start - times.start) // times.step * times.step
         shape = []
         for end in range(first + times.step, piece.span.end + times.step, times.step):
-            span, tally = (
-                Span(end - times.step, end).within(piece.span),
-                sampled.get(min(end + lag, times[-1]), Tally()),
-            )
+            span, tally = Span(end - times.step, end).within(piece.span), sampled.get(min(end + lag, last), Tally())
             excess = tally.bad - self.usual * tally.total
             # Chance lifts half of the calm minutes a little, and they must not draw the excess away.
             excess *= excess > 2 * math.sqrt(self.usual * tally.total)

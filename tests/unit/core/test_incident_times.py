@@ -57,6 +57,21 @@ async def test_an_outage_during_a_slow_burn_has_its_own_start():
     assert starts[1:] == pytest.approx([4500], abs=2)
 
 
+@pytest.mark.parametrize(("born", "broken"), [(0, 4 * DAY + 545), (4 * DAY + 500, 4 * DAY + 520)])
+async def test_a_burn_of_a_few_seconds_is_not_dated_from_the_start_of_the_last_piece(born, broken):
+    now = 4 * DAY + 590
+
+    def tally(start, end):
+        return Tally(100 * max(0, end - max(start, broken)), 100 * max(0, end - max(start, born)))
+
+    async def sample(times, seconds, *, is_thorough=False):
+        return {time: tally(time - seconds, time) for time in times if time > born}
+
+    cuts = [*range(DAY, 4 * DAY + 1, HOUR), now]
+    pieces = [Piece(Span(*cut), tally(*cut)) for cut in itertools.pairwise(cuts)]
+    assert (await _dated(SLO, THRESHOLDS, pieces, sample, None)).start == pytest.approx(broken, abs=60)
+
+
 def test_with_little_traffic_a_stray_error_does_not_stretch_an_incident():
     bad = {20: 1, **dict.fromkeys(range(30, 60), 3), 70: 1}
     pieces = [Piece(Span(60 * minute, 60 * minute + 60), Tally(bad.get(minute, 0), 60)) for minute in range(120)]
