@@ -15,6 +15,7 @@ spec:
   alerting:
     labels: {team: payments}
 ---
+# The others have an invented history, with a sample every two minutes.
 apiVersion: slo-operator.dev/v1
 kind: ServiceLevelObjective
 metadata: {name: catalog-availability, namespace: default}
@@ -24,6 +25,7 @@ spec:
   target: 99.9
   window: 30d
   evaluationInterval: 10s
+  scrapeInterval: 2m
   groupBy: [route]
   indicator:
     ratio:
@@ -39,6 +41,7 @@ spec:
   target: 99
   window: month
   evaluationInterval: 10s
+  scrapeInterval: 2m
   indicator:
     latency:
       histogram: http_request_duration_seconds{job="catalog"}
@@ -53,6 +56,7 @@ spec:
   target: 99.5
   window: 30d
   evaluationInterval: 10s
+  scrapeInterval: 2m
   indicator:
     ratio:
       good: http_requests_total{job="accounts",code!~"5.."}

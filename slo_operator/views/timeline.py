@@ -91,6 +91,9 @@ class Timeline:
             peak = peak if step.burn_rate is None else max(peak or 0, round(step.burn_rate, 2))
             if step.span.end - budget[-1][0] / 1000 >= grain or index >= len(self.steps) - MOST_STEPS // 8:
                 budget.append((1000 * step.span.end, round(left, 2)))
+                if burn[-1][1] is None and peak is not None:
+                    # A line needs a point to start from.
+                    burn.append((burn[-1][0], peak))
                 burn.append((1000 * step.span.end, peak))
                 peak = None
         return {"budget": budget, "burn": burn}

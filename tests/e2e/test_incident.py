@@ -21,6 +21,11 @@ from tests.support.stage import new_namespace
 from tests.support.waiting import wait_for
 
 BROKEN = "/pay<b>"
+# The grid and the text are grey, and the fill under the line is faint.
+PIXELS_OF_THE_LINE = """canvas => {
+    const rgba = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+    return rgba.filter((red, at) => at % 4 === 0 && rgba[at + 3] > 200 && red > rgba[at + 1] + 50).length;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +118,7 @@ def assert_shows_the_outage(page, url, status):
         pytest.approx(status["errorBudget"]["remaining"], abs=0.02),
         pytest.approx(time.time(), abs=60),
     )
+    assert min(page.locator(chart).evaluate(PIXELS_OF_THE_LINE) for chart in ("#budget", "#burn")) > 100
     page.locator("#burn").hover()
     wait_for(lambda: page.evaluate("Chart.getChart('burn').tooltip.body?.[0].lines[0]") == "0x")
     assert_sound(page, url)

@@ -27,7 +27,7 @@ function draw(canvas) {
   const line = { data, borderColor: tone, backgroundColor: `${tone}22`, borderWidth: 2, pointRadius: 0, fill: "origin" };
   return new Chart(canvas, {
     type: "line",
-    data: { datasets: [{ ...line, stepped: canvas.id === "burn" ? "after" : false, clip: { right: 4 } }] },
+    data: { datasets: [{ ...line, stepped: canvas.id === "burn" ? "after" : false, clip: 4 }] },
     options: {
       animation: false,
       maintainAspectRatio: false,
