@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from itertools import accumulate, pairwise
 
 from slo_operator.sandbox import Prometheus, Series, find_program
-from slo_operator.sandbox.loopback import fetch
 from tests.support import native_histograms as remote_write
 from tests.support.slos import HOUR, counter, service
 
@@ -86,6 +85,5 @@ def native_histograms(start: int, end: int) -> Iterator[Prometheus]:
             for number in range(HISTOGRAMS):
                 minutes = range((hour - start) // 60 + 1, (hour - start) // 60 + 61)
                 samples = [(start + 60 * minute - 30, 1999 * minute, minute) for minute in minutes]
-                body = remote_write.snappy(remote_write.written({b"instance": b"pod-%d" % number}, samples))
-                fetch(f"{prometheus.url}/api/v1/write", body)
+                remote_write.send(prometheus, remote_write.written({b"instance": b"pod-%d" % number}, samples))
         yield prometheus

@@ -12,8 +12,7 @@ from slo_operator.api.wire import format_time
 from slo_operator.cli import main
 from slo_operator.core.ledger.bucket import MAX_GROUPS
 from slo_operator.sandbox import Prometheus, free_port
-from slo_operator.sandbox.loopback import fetch
-from tests.support.native_histograms import field, histogram, snappy
+from tests.support.native_histograms import field, histogram, send
 from tests.support.slos import DAY, HOUR, NOW, counter, ratio, service, spec
 from tests.unit.manifests.forms import FORMS, GAUGES, GROWTH_PER_MINUTE
 from tests.unit.manifests.originals import Original
@@ -172,6 +171,6 @@ def test_an_imported_slo_on_a_native_histogram_has_the_budget_of_the_original_qu
     series = field(1, field(1, b"__name__") + field(2, b"took_seconds")) + b"".join(field(4, s) for s in samples)
     # Native histograms cannot be backfilled, and the shared server refuses samples older than its history's end.
     with Prometheus(remote_write=True, native_histograms=True) as prometheus:
-        fetch(f"{prometheus.url}/api/v1/write", snappy(field(1, series)))
+        send(prometheus, field(1, series))
         imported, original = budgets_left(definition, Original(prometheus, "1h", NOW))
     assert (imported, original) == (pytest.approx(original, abs=0.1), pytest.approx(60, abs=0.1))

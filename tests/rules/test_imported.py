@@ -27,6 +27,8 @@ SERIES = {
     # It falls behind the hits, and catches up.
     "done_total": counter((20, 100), (6, 0), (19, 100), (6, 200), (19, 100)),
 }
+# Prometheus does not extrapolate a counter below zero, which would cost a rise from zero half a minute.
+SERIES |= {name: [1000 + value for value in values] for name, values in SERIES.items() if "_total" in name}
 BAD, FINE = 'hits_total{code="500"}', 'hits_total{code="200"}'
 
 

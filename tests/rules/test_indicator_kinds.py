@@ -81,7 +81,8 @@ def test_a_metric_that_stops_is_reported_after_absent_after(rules):
     found = firings(rules, {name: [*samples, "stale"] for name, samples in service((5, 0)).items()}, minutes=20)
     assert {firing.labels["alertname"] for firing in found} == {ABSENT}
     assert by_slo(found).keys() == KINDS.keys()
-    assert all(15 <= firing.first <= 17 for firing in found), found
+    # An increase() needs two samples, so on Prometheus 3 an expression's ends a minute sooner.
+    assert all(14 <= firing.first <= 17 for firing in found), found
 
 
 def test_a_metric_that_never_existed_is_reported_no_earlier(rules):

@@ -3,8 +3,7 @@
 import time
 
 from slo_operator.sandbox import Prometheus
-from slo_operator.sandbox.loopback import fetch
-from tests.support.native_histograms import series, snappy
+from tests.support.native_histograms import send, series
 from tests.support.promtool import PAGE, render, slo
 from tests.support.slos import spec, status_of
 from tests.support.waiting import wait_for
@@ -14,7 +13,7 @@ async def test_two_minutes_of_slow_answers_are_counted_and_page_for_their_group_
     indicator = {"latency": {"histogram": "duration_seconds", "threshold": "1s", "native": True}}
     with Prometheus(remote_write=True, native_histograms=True) as prometheus:
         now = int(time.time())
-        fetch(f"{prometheus.url}/api/v1/write", snappy(series(b"/pay", now, 2) + series(b"/", now, 0)))
+        send(prometheus, series(b"/pay", now, 2) + series(b"/", now, 0))
         (prometheus.rules_dir / "rules.yaml").write_text(render(slo(indicator=indicator, groupBy=["route"])))
         prometheus.reload()
         alerts = wait_for(lambda: prometheus.query("ALERTS"))

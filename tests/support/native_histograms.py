@@ -2,6 +2,8 @@
 
 import struct
 
+from slo_operator.sandbox.loopback import fetch
+
 
 def varint(number):
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
@@ -31,6 +33,7 @@ def series(route, now, slow_minutes):
     return written({b"route": route}, [(now - 3600 + 60 * m, 600 * (m + 1) - slow[m], slow[m]) for m in range(61)])
 
 
-def snappy(data):
-    """One literal, not compressed."""
-    return varint(len(data)) + b"\xf4" + struct.pack("<H", len(data) - 1) + data
+def send(prometheus, request):
+    """As one literal of Snappy, not compressed."""
+    body = varint(len(request)) + b"\xf4" + struct.pack("<H", len(request) - 1) + request
+    fetch(f"{prometheus.url}/api/v1/write", body, {"Content-Type": "application/x-protobuf"})
