@@ -19,7 +19,7 @@ from tests.unit.manifests.originals import Original
 from tests.unit.manifests.samples import pyrra
 
 START, END = NOW - DAY - HOUR, NOW + 2 * HOUR
-TIMES = range(START, END + 1, 60)
+TIMES, HALVES = range(START, END + 1, 60), range(START, END + 1, 30)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,8 @@ def prometheus():
         *service("mixed", 1999, 1, START, END, labels=',instance="b"'),
         ('requests_total{job="mixed",code="500",instance="c"}', TIMES, [moment // 60 % 2 * 9 for moment in TIMES]),
         ("queue_length", TIMES, [moment // 60 % 3 for moment in TIMES]),
-        *(counter(series, growth, START, END) for series, growth in GROWTH_PER_MINUTE.items()),
+        # A rate over a slice of one minute needs two samples in it.
+        *((series, HALVES, [n * rise / 2 for n in range(len(HALVES))]) for series, rise in GROWTH_PER_MINUTE.items()),
         *((series, TIMES, [value] * len(TIMES)) for series, value in GAUGES.items()),
     ]
     with Prometheus(history=history, retention="15d") as prometheus:

@@ -86,7 +86,7 @@ def explained(server, *manifests, flags=(), to=END):
 
 RATE = 'sum(rate(requests_total{job="shop"%s}[{{window}}]))'
 QUERY = "1 - " + " / ".join((RATE % ',code="500"', RATE % ""))
-SLICES = {"query": 'sum(rate(requests_total{job="shop",code="500"}[2m])) < bool 1'}
+SLICES = {"query": 'sum(rate(requests_total{job="shop",code="500"}[150s])) < bool 1'}
 MEMBERS = [{"name": "shop", "weight": 1}, {"name": "calm", "weight": 3}]
 BAD, BUDGET = 33 * 300, 7 * 1440 * 3
 
