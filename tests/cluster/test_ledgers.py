@@ -46,7 +46,7 @@ def stage(cluster, steady, forgetful):
             stage.apply(name, spec("healthy", evaluationInterval="1h"))
         for name in NAMES:
             assert coverage(stage.reaches(name, "Compliant")) == 100
-        wait_for(lambda: stage.operator.metrics().value("slo_operator_generation_lag_seconds") == 0)
+        stage.settles()
         stage.operator.kill()
         stage.backend.lead_to(forgetful.url)
         stage.backend.requests.clear()

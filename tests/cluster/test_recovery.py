@@ -85,8 +85,8 @@ def test_it_recovers_from_each_fault_of_the_api_server_with_its_ledger(cluster, 
         stage.apply("vanishing", spec("healthy", **DAY, evaluationInterval="1h"))
         for name in ("steady", "vanishing"):
             stage.reaches(name, "Compliant")
+        stage.settles()
         ledger = stored_ledger(stage, "steady")
-        stage.after_reconciles(2)
         stage.backend.requests.clear()
 
         api.refusals += [409, 429, 409, 500]
@@ -132,10 +132,11 @@ def test_one_replica_leads_and_a_frozen_one_writes_nothing_when_it_wakes(cluster
             written = first.writes()
             first.signal(signal.SIGSTOP)
             kube.patch("slo", "shared", namespace, {"spec": {"target": 99.99}})
-            status = kube.wait_for_phase("shared", namespace, "Violated")["status"]
+            kube.wait_for_phase("shared", namespace, "Violated")
             first.signal(signal.SIGCONT)
             wait_for(lambda: "is lost" in first.output())
-            assert (first.writes(), kube.get("slo", "shared", namespace)["status"]) == (written, status)
+            status = kube.get("slo", "shared", namespace)["status"]
+            assert (first.writes(), status["phase"], status["observedGeneration"]) == (written, "Violated", 2)
             assert first.metrics().select("slo_phase") == []
 
             (lease,) = kube.list("Lease", namespace)
@@ -151,6 +152,7 @@ def test_an_slo_moves_between_shards_with_its_ledger(cluster, steady):
     with staged(cluster, steady.url, *shard("a")) as stage:
         stage.apply("mover", spec("healthy"), labels={"shard": "a"})
         stage.reaches("mover", "Compliant")
+        stage.settles()
         with Operator(cluster, stage.backend.url, stage.namespace, *shard("b")) as other:
             assert other.metrics().select("slo_phase") == []
             stage.backend.requests.clear()

@@ -71,6 +71,19 @@ class Stage:
     def reconciles(self):
         return self.operator.metrics().value("slo_operator_reconciles_total")
 
+    def settles(self):
+        """Wait for a pause between reconciles. A first figure is shown before last month is read and closed."""
+        ended_before = None
+
+        def has_paused():
+            nonlocal ended_before
+            metrics = self.operator.metrics()
+            begun = metrics.value("slo_operator_queue_delay_seconds_count")
+            is_idle, ended_before = begun == ended_before, metrics.value("slo_operator_reconciles_total")
+            return is_idle
+
+        wait_for(has_paused, 60, interval=0.2)
+
     def after_reconciles(self, count):
         goal = self.reconciles() + count
         wait_for(lambda: self.reconciles() >= goal, what=f"{count} more reconciles", interval=0.1)
