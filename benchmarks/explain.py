@@ -32,13 +32,19 @@ def server_cpu(prometheus: Prometheus) -> float:
     return sum(psutil.Process(prometheus._processes["prometheus"].pid).cpu_times()[:2])
 
 
+def spent_off_by(explanation: dict, planted: Planted, truth: dict, window: int) -> float:
+    """In points of the window's budget."""
+    end = parse_time(explanation["to"])
+    total = sum(total for time, (_, total) in truth.items() if end - window < time <= end)
+    bad = sum(bad for time, (bad, _) in truth.items() if planted.start < time <= planted.end)
+    shown = next((incident["spent"] for incident in explanation["incidents"]), 0)
+    return abs(shown - 100 * bad / (total * (1 - TARGET / 100)))
+
+
 def judge(explanation: dict, planted: Planted, truth: dict, window: int) -> dict[str, bool]:
     incident = next(iter(explanation["incidents"]), None)
     if incident is None:
         return dict.fromkeys(("cause", "times", "spent"), False)
-    end = parse_time(explanation["to"])
-    total = sum(total for time, (_, total) in truth.items() if end - window < time <= end)
-    bad = sum(bad for time, (bad, _) in truth.items() if planted.start < time <= planted.end)
     edges = (
         parse_time(incident["start"]) - planted.start,
         parse_time(incident.get("end", explanation["to"])) - planted.end,
@@ -46,7 +52,7 @@ def judge(explanation: dict, planted: Planted, truth: dict, window: int) -> dict
     return {
         "cause": next((cause["labels"] for cause in incident["causes"]), {}) == planted.causes[0][0],
         "times": max(map(abs, edges)) <= 300,
-        "spent": abs(incident["spent"] - 100 * bad / (total * (1 - TARGET / 100))) <= 0.5,
+        "spent": spent_off_by(explanation, planted, truth, window) <= 0.5,
     }
 
 
@@ -54,6 +60,7 @@ def accuracy(count: int) -> None:
     chance, window = random.Random(1), 3 * HOUR
     kinds = [KINDS[number % len(KINDS)] for number in range(count)] + ["everything"] * (count // 20)
     right: Counter[str] = Counter()
+    furthest = 0.0
     for first in range(0, len(kinds), 21):
         batch = kinds[first : first + 21]
         start = NOW - (len(batch) + 2) * APART
@@ -68,12 +75,14 @@ def accuracy(count: int) -> None:
                 done = CliRunner().invoke(cli, arguments(prometheus, one), input=manifest, catch_exceptions=False)
                 explanation = json.loads(done.stdout)["items"][0]["explanation"]
                 verdicts = judge(explanation, one, truth, window)
+                furthest = max(furthest, spent_off_by(explanation, one, truth, window))
                 right.update(
                     f"{what}{' (none)' * (kind == 'everything')}" for what, is_right in verdicts.items() if is_right
                 )
                 if not all(verdicts.values()):
                     print(f"{kind}: {verdicts}: {one}: {explanation['incidents']}", file=sys.stderr)
     print(f"Right, of {count} incidents and {count // 20} without a cause: {dict(right)}")
+    print(f"`spent` is off by at most {furthest:.1f} points of a three-hour budget")
 
 
 def cost(days: int) -> None:
