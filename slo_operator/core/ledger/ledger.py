@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from itertools import islice
+from itertools import compress, islice
+from operator import ne
 
 from slo_operator.api.durations import HOUR
 from slo_operator.core.budget import Tally
@@ -217,8 +218,8 @@ class Ledger:
         if not any(self.flags.read(hours)):
             self._paste(other, hours)
         else:
-            for hour in hours.split(HOUR):
-                if bucket := other.get(hour):
+            for start in self._differing(other, hours):
+                if bucket := other.get(hour := Span(start, start + HOUR)):
                     self.put(hour, bucket)
         for span, bucket in other.parts.items():
             if span.overlaps(during):
@@ -231,6 +232,19 @@ class Ledger:
             if during.start <= start < during.end and (held is None or held.end is None):
                 self.violations[start] = violation
         self.seams = sorted({*self.seams, *(seam for seam in other.seams if during.start < seam <= during.end)})
+
+    def _differing(self, other: Ledger, hours: Span) -> list[int]:
+        """The starts of the hours that are not the same in both. Whole columns compare far faster than buckets."""
+        starts, absent = range(hours.start, hours.end, HOUR), (Column(), Column())
+        found = {start for start, _ in self._quality_of(hours).items() ^ other._quality_of(hours).items()}
+        pairs = [*zip(self._overall(), other._overall(), strict=True)]
+        for group in self.groups.keys() | other.groups.keys():
+            pairs += zip(self.groups.get(group, absent), other.groups.get(group, absent), strict=True)
+        for pair in pairs:
+            mine, theirs = (column.read(hours) for column in pair)
+            if mine != theirs:
+                found.update(compress(starts, map(ne, mine, theirs)))
+        return sorted(found)
 
     def _paste(self, other: Ledger, hours: Span) -> None:
         if not hours.seconds:

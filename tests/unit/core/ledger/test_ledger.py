@@ -36,6 +36,29 @@ def test_counts_are_never_replaced_by_emptier_ones_from_either_side(emptier):
 
 
 @pytest.mark.parametrize(
+    "change",
+    [
+        {"tally": Tally(2, 1000)},
+        {"groups": {("/cart",): Tally(1.5, 1000)}},
+        {"groups": {("/pay",): Tally(1, 1000)}},
+        {"quality": DataQuality(repairs=1)},
+        {"samples": 1},
+        {"recounts": 1},
+        {"revision": 1},
+    ],
+)
+def test_merging_finds_the_one_hour_that_differs_in_one_field(change):
+    day = Span(HOUR.start - 12 * 3600, HOUR.start + 12 * 3600)
+    mine, theirs = Ledger(), Ledger()
+    for hour in day.split(3600):
+        mine.put(hour, FULL)
+        theirs.put(hour, FULL._replace(**change) if hour == HOUR else FULL)
+    mine.unsaved = []
+    mine.absorb(theirs, day)
+    assert (mine.get(HOUR), mine.unsaved) == (FULL._replace(**change), [HOUR])
+
+
+@pytest.mark.parametrize(
     ("samples", "is_recount", "wins"), [(60, False, True), (61, False, True), (59, False, False), (30, True, True)]
 )
 def test_a_later_reading_wins_unless_it_rests_on_fewer_samples_and_is_no_recount(samples, is_recount, wins):
