@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from slo_operator.api.wire import Model
 
@@ -16,6 +17,8 @@ MAX_CAUSES = 3
 MAX_MESSAGE_LENGTH = 4096
 
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+CommonText = Annotated[str, AfterValidator(lru_cache(256)(lambda text: text))]
+"""Thousands of statuses say the same, and hold one copy of it."""
 
 
 class Phase(StrEnum):
@@ -68,14 +71,14 @@ class Reason(StrEnum):
 class Condition(Model):
     """One aspect of the SLO's state."""
 
-    type: str
+    type: CommonText
     """Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent, LedgerHealthy,
     DataReliable, Burning or AlertsEffective."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
-    reason: str
+    reason: CommonText
     """Why, as one word for programs."""
-    message: str = ""
+    message: CommonText = ""
     """Why, for people."""
     last_transition_time: Time
     """When the status last changed."""

@@ -39,5 +39,7 @@ class RecentPieces:
         read |= {span: await reader.read_one(span, looks=looks) for span in due - slices}
         for run in merge(slices):
             read |= {span: bucket async for span, bucket in reader.read(run, SLICE, looks=LOOKS_AT_RECENT)}
-        self.buckets = kept | {span: kept[span].updated(new) if span in kept else new for span, new in read.items()}
+        kept |= {span: kept[span].updated(new) if span in kept else new for span, new in read.items()}
+        # By the caller's spans, which SLOs share.
+        self.buckets = {span: kept[span] for span in wanted}
         self._closed, self._read_at = closed, reader.now

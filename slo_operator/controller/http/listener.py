@@ -17,7 +17,7 @@ class Probed(Protocol):
 
     def why_unready(self) -> str | None: ...
 
-    async def exposition(self) -> bytes: ...
+    async def exposition(self) -> list[bytes | bytearray]: ...
 
 
 @asynccontextmanager
@@ -25,7 +25,14 @@ async def listening(
     address: tuple[str, int], operator: Probed, pages: Iterable[web.RouteDef] = ()
 ) -> AsyncIterator[None]:
     async def metrics(_: web.Request) -> web.Response:
-        return web.Response(body=await operator.exposition(), headers={"Content-Type": _METRICS_TYPE})
+        pieces = await operator.exposition()
+
+        async def body() -> AsyncIterator[bytes | bytearray]:
+            for piece in pieces:
+                yield piece
+
+        length = str(sum(map(len, pieces)))
+        return web.Response(body=body(), headers={"Content-Type": _METRICS_TYPE, "Content-Length": length})
 
     def probe(why_not: Callable[[], str | None]) -> Callable[[web.Request], Awaitable[web.Response]]:
         async def answer(_: web.Request) -> web.Response:

@@ -32,7 +32,8 @@ _TRUTH = {"True": 1, "False": 0}
 
 async def exposition(
     slos: Sequence[StoredSLO], states: Mapping[Key, SLOState], label_keys: Sequence[str] = ()
-) -> bytes:
+) -> list[bytes | bytearray]:
+    """In pieces: at thousands of SLOs, joining them would take tens of megabytes more."""
     exported = {key: exported_label(key) for key in label_keys}
     families, now = {series: bytearray() for series in SLOSeries}, time.time()
     for index, slo in enumerate(slos):
@@ -53,12 +54,12 @@ async def exposition(
                 f',{name}="{_escaped(slo.labels[key])}"' for key, name in exported.items() if key in slo.labels
             )
             families[SLOSeries.LABELS] += b"%s{%s%s} 1\n" % (_NAMES[SLOSeries.LABELS], identity, own.encode())
-    return b"".join(
+    return [
         piece
         for series, lines in families.items()
         if lines
         for piece in (f"# HELP {series} {MEANINGS[series]}\n# TYPE {series} gauge\n".encode(), lines)
-    )
+    ]
 
 
 def _samples(status: Status, outcome: Outcome | None, now: float) -> Iterator[Sample]:

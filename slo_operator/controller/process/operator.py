@@ -167,7 +167,7 @@ class Operator:
             return "watching has stalled"
         return "working has stalled" if self._leadership and self._leadership.workers.is_stalled else None
 
-    async def exposition(self) -> bytes:
+    async def exposition(self) -> list[bytes | bytearray]:
         leadership = self._leadership if self._kube.may_write() else None
         metrics, now = self._metrics, time.time()
         stored = list(self._cache.slos.objects.values()) if leadership else []
@@ -182,6 +182,5 @@ class Operator:
         metrics.stuck_deleting.set(sum(now - (slo.deleted_at or now) > STUCK_AFTER for slo in stored))
         for datasource in self._datasources:
             metrics.backend_up.labels(datasource.name).set(not datasource.breaker.is_open)
-        return generate_latest(metrics.registry) + await exposition(
-            stored, leadership.states.by_key if leadership else {}, self._settings.export_labels
-        )
+        own, states = generate_latest(metrics.registry), leadership.states.by_key if leadership else {}
+        return [own, *await exposition(stored, states, self._settings.export_labels)]
