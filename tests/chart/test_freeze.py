@@ -93,7 +93,7 @@ def test_the_refusal_names_the_slo_its_budget_and_the_way_through(web):
 
 
 def test_an_override_warns_with_its_reason_and_other_changes_do_not(cluster, web):
-    def warnings(patch):
+    def warnings(patch, *flags):
         command = [
             find_program("kubectl"),
             f"--kubeconfig={cluster.kubeconfig}",
@@ -102,10 +102,13 @@ def test_an_override_warns_with_its_reason_and_other_changes_do_not(cluster, web
             "patch",
             "deployment",
             "web",
+            *flags,
         ]
         return subprocess.run([*command, "-p", json.dumps(patch)], capture_output=True, text=True, check=True).stderr
 
     fix = {"metadata": {"annotations": {OVERRIDE: "INC-42"}}, "spec": {"template": template("web:2")}}
+    # The API server takes up the policy that warns apart from the one that refuses.
+    wait_for(lambda: warnings(fix, "--dry-run=server"), what="the warning")
     assert "overrides the freeze of SLO availability: INC-42" in warnings(fix)
     assert warnings({"spec": {"replicas": 3}}) == ""
 
