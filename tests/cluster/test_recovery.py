@@ -132,11 +132,12 @@ def test_one_replica_leads_and_a_frozen_one_writes_nothing_when_it_wakes(cluster
             written = first.writes()
             first.signal(signal.SIGSTOP)
             kube.patch("slo", "shared", namespace, {"spec": {"target": 99.99}})
-            kube.wait_for_phase("shared", namespace, "Violated")
+            # The new leader adds the causes in a write of their own.
+            wait_for(lambda: "causes" in kube.wait_for_phase("shared", namespace, "Violated")["status"]["incident"])
+            status = kube.get("slo", "shared", namespace)["status"]
             first.signal(signal.SIGCONT)
             wait_for(lambda: "is lost" in first.output())
-            status = kube.get("slo", "shared", namespace)["status"]
-            assert (first.writes(), status["phase"], status["observedGeneration"]) == (written, "Violated", 2)
+            assert (first.writes(), kube.get("slo", "shared", namespace)["status"]) == (written, status)
             assert first.metrics().select("slo_phase") == []
 
             (lease,) = kube.list("Lease", namespace)
