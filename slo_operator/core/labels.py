@@ -10,6 +10,7 @@ from slo_operator.api.maintenance import LabelRequirement, LabelSelector
 
 DNS_LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){DNS_LABEL}(?:\.{DNS_LABEL})*")
+NAMESPACE = re.compile(f"(?=.{{1,63}}$){DNS_LABEL}")
 WORD_RULE = "use up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
 _WORD = re.compile("(?=.{1,63}$)[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?")
 
@@ -19,7 +20,7 @@ def is_name(text: str) -> bool:
 
 
 def is_namespace(text: str) -> bool:
-    return len(text) <= 63 and bool(re.fullmatch(DNS_LABEL, text))
+    return bool(NAMESPACE.fullmatch(text))
 
 
 def is_label_key(text: str) -> bool:

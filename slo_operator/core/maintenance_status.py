@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY
 from slo_operator.api.maintenance import MAX_LISTED_PERIODS, MaintenanceShare, MaintenanceStatus
 from slo_operator.api.wire import format_time
 from slo_operator.core.labels import selects
@@ -61,8 +60,7 @@ class WindowTally:
 
     def _may_rest_on_an_earlier_record(self, period: ClosedPeriod) -> bool:
         """A new indicator closes past periods again, with today's windows. Reports go by the first record."""
-        is_from_history = period.closed_at >= period.span.end + DAY
-        return is_from_history and not period.amendments and bool(self._spans_in(period))
+        return period.is_from_history and not period.amendments and bool(self._spans_in(period))
 
     def _is_missing_from(self, period: ClosedPeriod) -> bool:
         if not (spans := self._spans_in(period)):

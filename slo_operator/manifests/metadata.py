@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from slo_operator.api import names
-from slo_operator.core.labels import DNS_LABEL, OBJECT_NAME, WORD_RULE
+from slo_operator.core.labels import NAMESPACE, OBJECT_NAME, WORD_RULE
 from slo_operator.core.labels import is_label_key as is_label_key
 from slo_operator.core.labels import is_label_value as is_label_value
 from slo_operator.core.labels import is_name as is_name
@@ -22,8 +22,6 @@ IGNORED_FIELDS = (
     *("deletionGracePeriodSeconds", "ownerReferences", "finalizers", "managedFields"),
 )
 MAX_ANNOTATION_BYTES = 256 * 1024
-
-_NAMESPACE = re.compile(f"(?=.{{1,63}}$){DNS_LABEL}")
 
 
 def as_name(text: str, limit: int = names.MAX_NAME_LENGTH) -> str:
@@ -44,7 +42,7 @@ def envelope_mistakes(manifest: dict[str, Any]) -> Iterator[Mistake]:
     yield from _unknown_fields(metadata, ("metadata",), USERS_FIELDS + IGNORED_FIELDS, USERS_FIELDS, "remove it")
     yield from _name_mistakes("name", metadata.get("name", ""), OBJECT_NAME, names.MAX_NAME_LENGTH)
     if metadata.get("namespace", "") != "":
-        yield from _name_mistakes("namespace", metadata["namespace"], _NAMESPACE, 63)
+        yield from _name_mistakes("namespace", metadata["namespace"], NAMESPACE, 63)
     for field in ("labels", "annotations"):
         yield from _map_mistakes(field, metadata.get(field, {}))
 

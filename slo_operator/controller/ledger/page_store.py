@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
+from slo_operator.api.durations import HOUR
 from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.child_health import ChildConflict
 from slo_operator.core.ledger.ledger import Ledger
@@ -86,7 +86,7 @@ class LedgerPageStore:
         surplus = set()
         for key in self.earlier_keys(ledger_key)[EARLIER_KEYS_KEPT:]:
             periods = (await self.read_all(key)).periods.values()
-            if not any(period.closed_at < period.span.end + DAY for period in periods):
+            if all(period.is_from_history for period in periods):
                 surplus.add(key)
         for page in self.pages():
             if (page.ledger_key in surplus or page.span.end < now - KEEP) and (self.retain or self.uid in page.owners):

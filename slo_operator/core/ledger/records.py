@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from slo_operator.api.durations import DAY
 from slo_operator.api.status import Violation
 from slo_operator.api.wire import parse_time
 from slo_operator.core.budget import Target
@@ -44,6 +45,11 @@ class ClosedPeriod:
     closed_at: int
     amendments: tuple[Amendment, ...] = ()
     """The oldest first."""
+
+    @property
+    def is_from_history(self) -> bool:
+        """It was closed well after its end, as by a new SLO or indicator."""
+        return self.closed_at >= self.span.end + DAY
 
     @property
     def amended_exclusions(self) -> tuple[Exclusion, ...]:
