@@ -88,6 +88,7 @@ class IncidentState:
     shown: Incident | None = None
     """As the status last had it."""
     search: asyncio.Task[list[IncidentCause] | None] | None = None
+    pause: float = 0
     search_at: float = 0
     searched_to: int = 0
 

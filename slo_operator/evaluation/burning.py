@@ -38,7 +38,7 @@ async def burn_of_events(
     objective: Objective, thresholds: Thresholds, past: CountedPast, reader: BucketReader, known_start: int | None
 ) -> Burn:
     size, now = len(past.ledger.groups), past.now
-    is_calm = await computed(size, lambda: past.worst_ratio(thresholds.longest_short)) <= thresholds.lowest
+    is_calm = await computed(size, lambda: past.worst_ratio(thresholds.longest_short)) <= thresholds.calm
     if is_calm or past.last_hour.is_excluded(Span(now - 1, now)):
         return Burn(past)
     places = [objective.group_by.index(label) for label in objective.alert_group_by]
@@ -116,9 +116,14 @@ async def _dated(
     rough = span_of(pieces[onset.run.start : onset.run.stop])
     if known_start is not None and known_start < pieces[-1].span.end and continues(pieces, onset, known_start):
         return Span(known_start, rough.end if rough.end > known_start else pieces[-1].span.end)
+    if len(pieces) == 1:
+        # With no other piece to go by, the burn's own errors would pass for the usual ones.
+        pieces = await Timing(sample, thresholds, 0, allowed).refined(pieces)
+        onset = find_onset(pieces, thresholds, allowed)
     found = await Timing(sample, thresholds, onset.usual, allowed).incidents(pieces, onset.run)
-    latest = rough.end if onset.is_sharp else pieces[onset.run.start].span.end
-    return Span(min(found[0][0].span.start, latest - 1) if found else rough.start, rough.end)
+    first = pieces[onset.run.start].span
+    latest = rough.end if onset.is_sharp else first.end
+    return Span(min(found[0][0].span.start, latest - 1) if found else first.start, rough.end)
 
 
 async def burn_of_query(

@@ -35,6 +35,7 @@ from tests.support.slos import (
 END = NOW - HOUR
 START, STOP = END - 5 * HOUR + 1020, END - 4 * HOUR - 600
 """Of the outage that most services here have."""
+SUDDEN = END + 200
 
 
 def during(bad, usual=0, start=START, stop=STOP):
@@ -74,6 +75,10 @@ def prometheus():
         history.append(
             counter(f'took_seconds_bucket{{route="{route}",le="0.3"}}', lambda t, slow=slow: 1000 - slow(t), first, NOW)
         )
+    for age in (15, 900):
+        name = f'requests_total{{job="aged-{age}",code="%d"}}'
+        history.append(counter(name % 200, 1200, SUDDEN - age, SUDDEN + 60, step=1))
+        history.append(counter(name % 500, 240, SUDDEN + 1, SUDDEN + 60, step=1))
     with Prometheus(history=history) as server:
         yield server
 
@@ -206,6 +211,14 @@ async def test_burning_follows_the_alerts_conditions_to_the_minute(prometheus, m
     assert (found, "incident" in status) == (reason, reason != "NotBurning")
     if "incident" in status:
         assert parse_time(status["incident"]["since"]) == pytest.approx(START, abs=120)
+
+
+@pytest.mark.parametrize("age", [15, 900], ids=["a new service", "an old one"])
+@pytest.mark.parametrize("seconds_in", [1, 2, 9])
+async def test_a_short_windows_incident_dates_from_its_first_errors(prometheus, age, seconds_in):
+    short = spec(f"aged-{age}", window="1m", target=99, scrapeInterval="1s")
+    status = await status_of(prometheus.url, short, SUDDEN + seconds_in)
+    assert parse_time(status["incident"]["since"]) == pytest.approx(SUDDEN, abs=2)
 
 
 async def test_the_forecast_goes_by_the_incidents_own_rate(prometheus):

@@ -10,6 +10,7 @@ from slo_operator.core.alerts.burn_windows import Urgency
 from slo_operator.core.alerts.conditions import error_ratio_limit
 from slo_operator.core.alerts.plan import Plan
 from slo_operator.core.alerts.rules import RuleSettings
+from slo_operator.core.ledger.layout import GRACE, SLICE
 from slo_operator.core.objective import Objective
 
 
@@ -27,6 +28,8 @@ class Thresholds(NamedTuple):
     each: tuple[Threshold, ...]
     """The page's first."""
     lowest: float
+    calm: float
+    """While no counted piece has a higher error ratio, none of them can be met."""
     longest: int
     longest_short: int
     rate_range: int
@@ -55,7 +58,9 @@ def thresholds_of(objective: Objective, scrape_interval: float) -> Thresholds:
 def _shared(each: tuple[Threshold, ...], rate_range: int, scrape_interval: float) -> Thresholds:
     """Thousands of SLOs have the same."""
     lowest, longest = min(one.error_ratio for one in each), max(one.long for one in each)
-    return Thresholds(each, lowest, longest, max(one.short for one in each), rate_range, scrape_interval)
+    # The open piece thins out the errors of a range that is shorter than itself.
+    calm = min(one.error_ratio * min(1, one.long / (SLICE + GRACE)) for one in each)
+    return Thresholds(each, lowest, calm, longest, max(one.short for one in each), rate_range, scrape_interval)
 
 
 def first_met(thresholds: Iterable[Threshold], error_ratio: Callable[[int], float]) -> Threshold | None:

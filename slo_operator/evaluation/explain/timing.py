@@ -72,10 +72,10 @@ class Timing:
         middle = [p for p in near if p.span.start >= whole.start + ENDS and p.span.end <= whole.end - ENDS]
         if middle:
             first, last = near.index(middle[0]), near.index(middle[-1]) + 1
-            fine = [*await self._refined(near[:first]), *middle, *await self._refined(near[last:])]
-        return list(incidents_in(fine or await self._refined(near), self.usual, self.allowed))
+            fine = [*await self.refined(near[:first]), *middle, *await self.refined(near[last:])]
+        return list(incidents_in(fine or await self.refined(near), self.usual, self.allowed))
 
-    async def _refined(self, pieces: Sequence[Piece]) -> list[Piece]:
+    async def refined(self, pieces: Sequence[Piece]) -> list[Piece]:
         span, shortest = span_of(pieces), self.thresholds.rate_range
         step = max(1, min(MINUTE, shortest // 2), span.seconds // 2000)
         if not (times := steps_in(span, step)):

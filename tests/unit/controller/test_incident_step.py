@@ -1,12 +1,16 @@
+import time
+from dataclasses import replace
 from decimal import Decimal
 from types import SimpleNamespace
 
 from slo_operator.api.status import Reason, Status
+from slo_operator.controller import incident_step
 from slo_operator.controller.incident_step import IncidentStep
 from slo_operator.controller.state import SLOState
 from slo_operator.core.budget import Budget
 from slo_operator.core.figures import Figures, Outcome
 from slo_operator.core.incidents.burn import Burn, KnownRatios, OngoingBurn
+from slo_operator.core.problems import NoFigures
 from slo_operator.core.spans import Span
 from slo_operator.core.status.derive import Facts, next_status
 from slo_operator.kube.objects import Key
@@ -28,3 +32,22 @@ async def test_an_incident_that_gives_way_to_another_has_its_end_marked_with_its
         slo.status = next_status(slo.status, Facts(outcome, NOW, shop.spec, 1))[0]
         slo.incident = await step.announce(slo)
     assert recorded == [("IncidentStarted", False), ("IncidentEnded", True), ("IncidentStarted", False)]
+
+
+async def test_a_failed_search_is_soon_tried_again_however_old_the_burn_and_then_less_often(monkeypatch):
+    async def fails(*_):
+        raise NoFigures("The backend has no series with its bad events.")
+
+    monkeypatch.setattr(incident_step, "causes_of_burn", fails)
+    shop, pauses = objective(spec("shop")), []
+    accepted = SimpleNamespace(objective=shop, datasource=SimpleNamespace(name="default"))
+    burn = Burn(KnownRatios({HOUR: 0.1}, DAY, NOW), OngoingBurn(True, Span(NOW - 120, NOW), 1))
+    outcome = Outcome(Reason.TARGET_MISSED, "", NOW, Figures(Budget(shop.target, Decimal(1)), Span(0, NOW), burn=burn))
+    step, slo = IncidentStep(None, lambda _: None, 30), SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0)
+    for _ in range(5):
+        slo.incident = step.follow(slo, accepted, outcome)[0]
+        await slo.incident.search
+        slo.incident = step.follow(slo, accepted, outcome)[0]
+        pauses.append(round(slo.incident.search_at - time.monotonic()))
+        slo.incident = replace(slo.incident, search_at=0)
+    assert pauses == [5, 10, 20, 30, 30]
