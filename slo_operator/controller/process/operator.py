@@ -23,7 +23,7 @@ from slo_operator.controller.http.listener import listening
 from slo_operator.controller.http.metrics import OperatorMetrics
 from slo_operator.controller.http.slo_series import exposition
 from slo_operator.controller.process.leadership import Leadership
-from slo_operator.controller.process.memory import collect_young_objects, tune_memory
+from slo_operator.controller.process.memory import collect_garbage, tune_memory
 from slo_operator.controller.process.other_kinds import run_other_kinds
 from slo_operator.controller.process.settings import Settings
 from slo_operator.controller.state import SLOState
@@ -86,7 +86,7 @@ class Operator:
                     tasks.create_task(self._rule_watch.run())
                 self._is_synced = True
                 tasks.create_task(self._resync.run())
-                tasks.create_task(collect_young_objects())
+                tasks.create_task(collect_garbage())
                 await (self._lead_by_lease() if settings.leader_elect else self._lead(None))
         finally:
             timing.cancel()
