@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import os
 import random
 import re
@@ -22,7 +23,9 @@ from zoneinfo import ZoneInfo
 
 import psutil
 
+from slo_operator.api.series import SLOSeries
 from slo_operator.core.budget import Target
+from slo_operator.core.ledger.layout import GRACE, Frontier
 from slo_operator.core.ledger.ledger import READ, WHOLE, Ledger
 from slo_operator.core.ledger.pages import encode_pages, longest_pages
 from slo_operator.core.ledger.records import ClosedPeriod
@@ -103,24 +106,33 @@ class Scrape:
     cpu: float
     resident: float
     text: str
+    evaluated_at: list[float]
 
     @classmethod
     def of(cls, operator: Operator) -> Scrape:
         text, process = fetch(f"{operator.url}/metrics").decode(), psutil.Process(operator.process.pid)
         own = text.partition("# HELP slo_sli_ratio")[0]
-        return cls(time.monotonic(), cpu_seconds(process), process.memory_info().rss / 1e6, own)
+        times = text.partition(f"# TYPE {SLOSeries.LAST_EVALUATION} gauge\n")[2].partition("# HELP")[0]
+        evaluated_at = [float(line.rpartition(" ")[2]) for line in times.splitlines()]
+        return cls(time.monotonic(), cpu_seconds(process), process.memory_info().rss / 1e6, own, evaluated_at)
 
     def value(self, pattern: str) -> float:
         return sum(map(float, re.findall(rf"^slo_operator_{pattern}\S* (\S+)$", self.text, re.MULTILINE)))
 
 
-def seconds_to_evaluate_all(operator: Operator, count: int, began: float) -> float:
-    def is_done() -> bool:
-        scrape = Scrape.of(operator)
-        return scrape.value("reconciles_total") >= count and scrape.value("queue_depth") < count / 50
+def catching_up(operator: Operator, count: int, began: float, clock: int) -> str:
+    """How long until every SLO has figures from after this time on the operator's clock, and until none waits."""
+    all_evaluated = math.inf
 
-    wait_for(is_done, 3600, "every SLO to be evaluated", interval=max(1, count / 1000))
-    return time.monotonic() - began
+    def has_caught_up() -> bool:
+        nonlocal all_evaluated
+        scrape = Scrape.of(operator)
+        if sum(at >= clock for at in scrape.evaluated_at) >= count:
+            all_evaluated = min(all_evaluated, scrape.time - began)
+        return all_evaluated < math.inf and scrape.value("queue_depth") < count / 50
+
+    wait_for(has_caught_up, 3600, "every SLO to be evaluated", interval=max(1, count / 1000))
+    return f"all evaluated in {all_evaluated:.0f} s, no backlog after {time.monotonic() - began:.0f} s"
 
 
 def first_status_seconds(kube: Kube, namespace: str, number: int) -> tuple[float, float]:
@@ -160,12 +172,17 @@ def report(scrapes: list[Scrape], baseline: float) -> None:
     print(f"Resident MB over time: {' '.join(resident)}; at most {max(scrape.resident for scrape in scrapes):.0f}")
 
 
-def measure(operator: Operator, kube: Kube, namespace: str, count: int, minutes: float, baseline: float) -> None:
+def measure(
+    operator: Operator, kube: Kube, namespace: str, options: argparse.Namespace, baseline: float, clock: int
+) -> None:
     began = time.monotonic()
     operator.start()
     print(f"After a restart: ready in {time.monotonic() - began:.0f} s,", end=" ")
-    print(f"all evaluated in {seconds_to_evaluate_all(operator, count, began):.0f} s")
-    report(steady_state(operator, minutes), baseline)
+    print(catching_up(operator, options.slos, began, clock))
+    scrapes = steady_state(operator, options.minutes)
+    before, after = (Frontier.at(int(at)) for at in (max(scrapes[0].evaluated_at), min(scrapes[-1].evaluated_at)))
+    print(f"An hour closed for every SLO during the measurement: {before.hours < after.hours}")
+    report(scrapes, baseline)
     status, figures = map(max, zip(*(first_status_seconds(kube, namespace, n) for n in range(5)), strict=True))
     print(f"A new SLO, worst of 5: first status after {status:.2f} s, figures after {figures:.2f} s")
 
@@ -195,17 +212,15 @@ def main() -> None:
         print(f"Baseline: {1000 * baseline:.2f} ms an evaluation")
         namespace = new_namespace(kube)
         create(kube, namespace, count, list(ledger_pages(closing - 2 * HOUR)))
-        shift_clock(config, prometheus, closing - HOUR + 600)
+        shift_clock(config, prometheus, clock := closing - HOUR + 600)
         began, flags = time.monotonic(), ("--config", config, "--rules", "prometheusrule", "--log-level", "warning")
         with Operator(cluster, None, namespace, *flags) as operator:
-            seconds = seconds_to_evaluate_all(operator, count, began)
-            print(
-                f"{count} new SLOs all evaluated after {seconds:.0f} s, {Scrape.of(operator).resident:.0f} MB resident"
-            )
+            caught_up = catching_up(operator, count, began, clock)
+            print(f"{count} new SLOs: {caught_up}, {Scrape.of(operator).resident:.0f} MB resident")
             operator.terminate()
-            # The hour closes five minutes after its end, which is four after the restart.
-            shift_clock(config, prometheus, closing + 60)
-            measure(operator, kube, namespace, count, options.minutes, baseline)
+            # The hour closes once the restart has been caught up with.
+            shift_clock(config, prometheus, clock := closing + GRACE - 180 - count // 25)
+            measure(operator, kube, namespace, options, baseline, clock)
 
 
 if __name__ == "__main__":
