@@ -6,6 +6,7 @@ import logging
 import time
 from dataclasses import dataclass, field
 
+from slo_operator.api.durations import MINUTE
 from slo_operator.controller.cache.cluster import ClusterCache
 from slo_operator.controller.ledger.amending import AmendStep
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
@@ -65,7 +66,11 @@ class EvaluationStep:
             AlertContext(self.scrape_interval, slo.incident.start if slo.incident else None),
         )
         evaluator, now = slo.ledger.evaluator if slo.ledger else None, accepted.datasource.now()
-        budget = TimeBudget(HISTORY_SECONDS, has_spare_time=self._takes_turn_to_review(slo))
+        budget = TimeBudget(
+            HISTORY_SECONDS,
+            has_spare_time=self._takes_turn_to_review(slo),
+            is_repeated_soon=accepted.objective.interval <= MINUTE,
+        )
         self.states.latest(slo)
         async with slo.interruptible():
             return await evaluate_objective(accepted.objective, accepted.backend, now, context, evaluator, budget)

@@ -20,12 +20,13 @@ CHUNK = DAY
 
 
 class Review:
-    __slots__ = ("_hours", "_ledger", "_parts", "_retry_after", "_retry_at", "_reviewed_at")
+    __slots__ = ("_hours", "_is_waiting", "_ledger", "_parts", "_retry_after", "_retry_at", "_reviewed_at")
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._reviewed_at = self._retry_at = 0
         self._retry_after = FIRST_RETRY
+        self._is_waiting = False
         self._hours: list[Span] = []
         self._parts: list[Span] = []
 
@@ -33,20 +34,23 @@ class Review:
     def has_backlog(self) -> bool:
         return bool(self._hours or self._parts)
 
-    async def read_newest(self, reader: BucketReader, closed: int) -> None:
+    async def read_newest(self, reader: BucketReader, closed: int, *, may_wait: bool = False) -> None:
         """Once an hour, read the hour before the newest again, and recent ones with gaps: data can come late.
 
-        The newest is read again while the samples after it may change what its last ones mean.
+        With `may_wait` that is left to the next call, since an hour's first evaluation has most to read anyway. The
+        newest is read again while the samples after it may change what its last ones mean.
         """
         recent, reviewed_at = self._own(Span(closed - RECENT, closed)), self._reviewed_at
+        is_first = reviewed_at < closed + GRACE
+        is_waiting = is_first and may_wait and not self._is_waiting
         due = []
-        if reviewed_at < closed + GRACE:
+        if (is_first or self._is_waiting) and not is_waiting:
             due += [*self._ledger.gappy(recent), Span(closed - 2 * HOUR, closed - HOUR).within(recent)]
-        elif reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
+        if not is_first and reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
             due.append(Span(closed - HOUR, closed).within(recent))
         for run in merge(due):
             await self.read(reader, run, LOOKS_AT_RECENT)
-        self._reviewed_at = reader.now
+        self._reviewed_at, self._is_waiting = reader.now, is_waiting
 
     def plan(self, hours: Span, now: int) -> None:
         """Put on the backlog those of these hours that lack data, or were counted without the model of counters."""
