@@ -3,7 +3,9 @@
 import pytest
 
 from slo_operator.api.wire import parse_time
+from slo_operator.core.spans import Span
 from slo_operator.evaluation.backfill import TimeBudget
+from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.evaluation.periods import close_periods
 from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus
@@ -63,6 +65,21 @@ async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answe
     assert await status_of(proxy.url, SHOP, END + 400, evaluator=evaluator) == await status_of(
         proxy.url, SHOP, END + 400
     )
+
+
+async def test_an_operator_reads_the_hour_before_again_at_an_hours_second_evaluation(proxy):
+    evaluator, hour = WindowEvaluator(), Span(END - 2 * HOUR, END - HOUR)
+
+    async def bad_in_the_hour(at):
+        with datasource(proxy.url) as backend:
+            budget = TimeBudget(is_repeated_soon=True)
+            await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
+        return evaluator.ledger.get(hour).tally.bad
+
+    proxy.only = 'instance="a"'
+    assert [await bad_in_the_hour(hour.end + seconds) for seconds in (310, 370)] == [0, 0]
+    proxy.only = None
+    assert [await bad_in_the_hour(END + seconds) for seconds in (310, 370)] == [0, 120]
 
 
 @pytest.mark.parametrize(
