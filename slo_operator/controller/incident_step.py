@@ -47,12 +47,12 @@ class IncidentStep:
             return replace(held, has_searched=True), outcome
         if held.search and held.search.done():
             found = held.search.result()
-            causes = held.causes if found is None else found
+            held = replace(held, searched_to=0) if found is None else replace(held, causes=found)
             # The first looks follow closely, however old the burn, since one may fail or see too few events.
             pause = min(2 * held.pause, burn.span.seconds / 4)
             pause = min(max(pause, SOONEST_AGAIN, 2 * accepted.objective.interval), LATEST_AGAIN)
             search_at = time.monotonic() + pause
-            held = replace(held, search=None, has_searched=True, causes=causes, pause=pause, search_at=search_at)
+            held = replace(held, search=None, has_searched=True, pause=pause, search_at=search_at)
         # Once the bad events have stopped, another look would see the same.
         if (
             not held.search

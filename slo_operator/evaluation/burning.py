@@ -49,7 +49,8 @@ async def burn_of_events(
     for threshold in thresholds.each:
         for group in await computed(size, partial(ranges.suspects, threshold)):
             if await ranges.is_met(threshold, group):
-                sample = event_sampler(reader.backend, reader.indicator, thresholds.scrape_interval)
+                labels = tuple(zip(objective.alert_group_by, group, strict=False))
+                sample = event_sampler(reader.backend, reader.indicator, thresholds.scrape_interval, labels)
                 span = await _dated(objective, thresholds, groups[group], sample, known_start)
                 spent = 100 * past.budget_ratio_since(span.start) / float(objective.target.allowed)
                 return Burn(past, OngoingBurn(threshold.is_fast, span, spent))

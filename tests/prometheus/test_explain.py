@@ -79,6 +79,11 @@ def prometheus():
         name = f'requests_total{{job="aged-{age}",code="%d"}}'
         history.append(counter(name % 200, 1200, SUDDEN - age, SUDDEN + 60, step=1))
         history.append(counter(name % 500, 240, SUDDEN + 1, SUDDEN + 60, step=1))
+    twice = 'requests_total{job="twice",code="%d"}'
+    history.append(counter(twice % 200, 1200, SUDDEN - 900, SUDDEN + 60, step=1))
+    history.append(counter(twice % 500, lambda t: 240 * (0 < (t - SUDDEN) % 200 <= 10), SUDDEN - 300, SUDDEN + 60, 1))
+    history += service("joined", 59_820, 180, SUDDEN - 2 * HOUR, SUDDEN + 120, 5, ',route="/old"')
+    history += service("joined", 600, 600, SUDDEN, SUDDEN + 120, 5, ',route="/new"')
     with Prometheus(history=history) as server:
         yield server
 
@@ -219,6 +224,18 @@ async def test_a_short_windows_incident_dates_from_its_first_errors(prometheus, 
     short = spec(f"aged-{age}", window="1m", target=99, scrapeInterval="1s")
     status = await status_of(prometheus.url, short, SUDDEN + seconds_in)
     assert parse_time(status["incident"]["since"]) == pytest.approx(SUDDEN, abs=2)
+
+
+async def test_a_short_windows_second_incident_has_a_start_of_its_own(prometheus):
+    status = await status_of(prometheus.url, spec("twice", window="1m", target=99, scrapeInterval="1s"), SUDDEN + 5)
+    assert parse_time(status["incident"]["since"]) == pytest.approx(SUDDEN, abs=2)
+
+
+async def test_a_groups_incident_is_dated_by_its_own_errors(prometheus):
+    status = await status_of(
+        prometheus.url, spec("joined", target=99.5, groupBy=["route"], scrapeInterval="5s"), SUDDEN + 90
+    )
+    assert parse_time(status["incident"]["since"]) == pytest.approx(SUDDEN, abs=4 * 5)
 
 
 async def test_the_forecast_goes_by_the_incidents_own_rate(prometheus):

@@ -28,7 +28,9 @@ def find_onset(pieces: Sequence[Piece], thresholds: Thresholds, allowed: float) 
     if usual > min(HIGHEST_USUAL_BURN_RATE * allowed, thresholds.each[0].error_ratio / 3):
         usual = allowed
     reach = pieces[-1].span.end - thresholds.longest_short
-    runs = [run for run in _joined(pieces, suspicious_runs(pieces, usual, allowed)) if pieces[run[-1]].span.end > reach]
+    # No alert outlasts a calm that is longer than all its ranges.
+    joined = _joined(pieces, suspicious_runs(pieces, usual, allowed), min(CALM_GAP, thresholds.longest))
+    runs = [run for run in joined if pieces[run[-1]].span.end > reach]
     tallies = {run: added(pieces[run.start : run.stop]) for run in runs}
     # A stray error after an outage is not what keeps the alert firing.
     fewest = max([FEWEST_OF_A_RISE, *(tally.bad / 20 for tally in tallies.values())])
@@ -54,10 +56,10 @@ def continues(pieces: Sequence[Piece], onset: Onset, known_start: int) -> bool:
     return before.bad * tally.total > tally.bad * before.total / 3
 
 
-def _joined(pieces: Sequence[Piece], runs: Sequence[range]) -> list[range]:
+def _joined(pieces: Sequence[Piece], runs: Sequence[range], gap: int) -> list[range]:
     joined: list[range] = []
     for run in runs:
-        is_near = joined and pieces[run.start].span.start - pieces[joined[-1][-1]].span.end < CALM_GAP
+        is_near = joined and pieces[run.start].span.start - pieces[joined[-1][-1]].span.end < gap
         joined.append(range(joined.pop().start if is_near else run.start, run.stop))
     return joined
 

@@ -10,6 +10,7 @@ from typing import Protocol
 from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.core.budget import Tally
 from slo_operator.core.counting.survey import TERM_LABEL, tagged
+from slo_operator.core.counting.targets import Labels
 from slo_operator.core.incidents.thresholds import Thresholds
 from slo_operator.core.incidents.timeline import Piece, added, incidents_in, span_of
 from slo_operator.core.indicators.base import EventIndicator
@@ -29,12 +30,16 @@ class Sample(Protocol):
         """The counts of so many seconds before each of these times. Thorough ones have error series' first values."""
 
 
-def event_sampler(backend: Backend, indicator: EventIndicator, scrape_interval: float) -> Sample:
+def event_sampler(backend: Backend, indicator: EventIndicator, scrape_interval: float, group: Labels = ()) -> Sample:
+    """Of one group, or of all events."""
+    names = [name for name, _ in group]
+
     async def sample(times: range, seconds: int, *, is_thorough: bool = False) -> dict[int, Tally]:
-        counts = (indicator.counts_with_newborns if is_thorough else indicator.counts)(seconds, (), scrape_interval)
+        counts = (indicator.counts_with_newborns if is_thorough else indicator.counts)(seconds, names, scrape_interval)
         sides: dict[str, dict[int, float]] = {"total": {}, "part": {}}
         for series in await in_pieces(backend, tagged({"total": counts.total, "part": counts.part}), times):
-            sides[series.labels[TERM_LABEL]] |= {int(time): value for time, value in series.points if value >= 0}
+            if all(series.labels.get(name, "") == value for name, value in group):
+                sides[series.labels[TERM_LABEL]] |= {int(time): value for time, value in series.points if value >= 0}
         found = {time: (sides["part"].get(time, 0), total) for time, total in sides["total"].items()}
         return {
             t: Tally(max(0, total - part) if indicator.part_is_good else part, total)
