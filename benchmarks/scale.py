@@ -44,6 +44,7 @@ from tests.support.stage import new_namespace
 from tests.support.waiting import wait_for
 
 SCRAPE_EVERY = 30
+SLOS_A_WORKER = 200
 BASELINE_SLOS, BASELINE_INTERVAL, BASELINE_EVALUATIONS = 200, 4, 3000
 
 
@@ -214,7 +215,7 @@ def main() -> None:
         create(kube, namespace, count, list(ledger_pages(closing - 2 * HOUR)))
         shift_clock(config, prometheus, clock := closing - HOUR + 600)
         began, flags = time.monotonic(), ("--config", config, "--rules", "prometheusrule", "--log-level", "warning")
-        with Operator(cluster, None, namespace, *flags) as operator:
+        with Operator(cluster, None, namespace, *flags, "--workers", max(16, count // SLOS_A_WORKER)) as operator:
             caught_up = catching_up(operator, count, began, clock)
             print(f"{count} new SLOs: {caught_up}, {Scrape.of(operator).resident:.0f} MB resident")
             operator.terminate()

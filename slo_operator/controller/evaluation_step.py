@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 HISTORY_SECONDS = 1.5
 # Only this many SLOs read old hours again at a time, as after an upgrade. One that stops loses its turn after a while.
 REVIEWING_AT_ONCE, TURN_SECONDS = 2, 10
+REVIEWS_A_SECOND, LONGEST_REVIEW_DELAY = 5, 30 * MINUTE
 
 
 @dataclass
@@ -67,9 +68,7 @@ class EvaluationStep:
         )
         evaluator, now = slo.ledger.evaluator if slo.ledger else None, accepted.datasource.now()
         budget = TimeBudget(
-            HISTORY_SECONDS,
-            has_spare_time=self._takes_turn_to_review(slo),
-            is_repeated_soon=accepted.objective.interval <= MINUTE,
+            HISTORY_SECONDS, has_spare_time=self._takes_turn_to_review(slo), review_delay=self._review_delay(slo)
         )
         self.states.latest(slo)
         async with slo.interruptible():
@@ -101,6 +100,10 @@ class EvaluationStep:
             except Problem as problem:
                 log.warning("%s: a period cannot be amended yet: %s", slo.key, problem, extra={"slo": slo.key})
         return True
+
+    def _review_delay(self, slo: SLOState) -> int:
+        """Spreads the second readings, since an hour closes for all SLOs at once."""
+        return slo.offset % min(len(self.cache.slos.objects) // REVIEWS_A_SECOND + 1, LONGEST_REVIEW_DELAY)
 
     def _takes_turn_to_review(self, slo: SLOState) -> bool:
         self._turns.pop(slo.key, None)

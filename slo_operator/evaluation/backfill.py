@@ -30,8 +30,8 @@ class TimeBudget:
     on_progress: Callable[[float], None] = lambda _: None
     has_spare_time: bool = True
     """Whether hours that already have counts may be read again."""
-    is_repeated_soon: bool = False
-    """Whether the next evaluation follows so closely that a second reading can wait for it."""
+    review_delay: int = 0
+    """How many seconds the hourly second reading may wait for a later call."""
     _began: float = field(default_factory=lambda: time.monotonic())
 
     @property

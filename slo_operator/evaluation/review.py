@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.core.counting.traces import LOOKAHEAD
@@ -19,14 +20,20 @@ FIRST_RETRY, LAST_RETRY = GRACE, 6 * HOUR
 CHUNK = DAY
 
 
+class _SecondReading(NamedTuple):
+    start: int
+    """Of the first hour that it covers."""
+    at: int
+
+
 class Review:
-    __slots__ = ("_hours", "_is_waiting", "_ledger", "_parts", "_retry_after", "_retry_at", "_reviewed_at")
+    __slots__ = ("_hours", "_ledger", "_parts", "_retry_after", "_retry_at", "_reviewed_at", "_waiting")
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._reviewed_at = self._retry_at = 0
         self._retry_after = FIRST_RETRY
-        self._is_waiting = False
+        self._waiting: _SecondReading | None = None
         self._hours: list[Span] = []
         self._parts: list[Span] = []
 
@@ -34,23 +41,22 @@ class Review:
     def has_backlog(self) -> bool:
         return bool(self._hours or self._parts)
 
-    async def read_newest(self, reader: BucketReader, closed: int, *, may_wait: bool = False) -> None:
-        """Once an hour, read the hour before the newest again, and recent ones with gaps: data can come late.
+    async def read_newest(self, reader: BucketReader, closed: int, delay: int = 0) -> None:
+        """Once an hour, after `delay`, read the hour before the newest again, and recent ones with gaps.
 
-        With `may_wait` that is left to the next call, since an hour's first evaluation has most to read anyway. The
-        newest is read again while the samples after it may change what its last ones mean.
+        Data can come late. And the newest is read again while the samples after it may change what its last ones mean.
         """
         recent, reviewed_at = self._own(Span(closed - RECENT, closed)), self._reviewed_at
-        is_first = reviewed_at < closed + GRACE
-        is_waiting = is_first and may_wait and not self._is_waiting
         due = []
-        if (is_first or self._is_waiting) and not is_waiting:
-            due += [*self._ledger.gappy(recent), Span(closed - 2 * HOUR, closed - HOUR).within(recent)]
-        if not is_first and reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
+        if reviewed_at < closed + GRACE:
+            self._waiting = self._waiting or _SecondReading(closed - 2 * HOUR, reader.now + delay)
+        elif reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
             due.append(Span(closed - HOUR, closed).within(recent))
+        if is_time := self._waiting and self._waiting.at <= reader.now:
+            due += [*self._ledger.gappy(recent), Span(self._waiting.start, closed - HOUR).within(recent)]
         for run in merge(due):
             await self.read(reader, run, LOOKS_AT_RECENT)
-        self._reviewed_at, self._is_waiting = reader.now, is_waiting
+        self._reviewed_at, self._waiting = reader.now, None if is_time else self._waiting
 
     def plan(self, hours: Span, now: int) -> None:
         """Put on the backlog those of these hours that lack data, or were counted without the model of counters."""

@@ -141,7 +141,7 @@ class WindowEvaluator:
         is_closing = not self.ledger.flags.get(newest_hour.start)
         seen_before = self._recent.buckets
         await self._recent.refresh(reader, wanted, plan.frontier.slices)
-        await self.review.read_newest(reader, plan.frontier.hours, may_wait=patience.is_repeated_soon)
+        await self.review.read_newest(reader, plan.frontier.hours, patience.review_delay)
         hours = self._hours_to_hold(plan, thresholds.longest)
         if not await self.backfill.fill(reader, hours, stored_parts, patience):
             return Outcome(Reason.BACKFILLING, "The window's history is being read.", progress=self.backfill.progress)

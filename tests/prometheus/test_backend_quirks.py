@@ -67,19 +67,20 @@ async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answe
     )
 
 
-async def test_an_operator_reads_the_hour_before_again_at_an_hours_second_evaluation(proxy):
+@pytest.mark.parametrize("later", [370, HOUR + 310], ids=["in the same hour", "after another has closed"])
+async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, later):
     evaluator, hour = WindowEvaluator(), Span(END - 2 * HOUR, END - HOUR)
 
     async def bad_in_the_hour(at):
         with datasource(proxy.url) as backend:
-            budget = TimeBudget(is_repeated_soon=True)
+            budget = TimeBudget(review_delay=60)
             await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
         return evaluator.ledger.get(hour).tally.bad
 
     proxy.only = 'instance="a"'
     assert [await bad_in_the_hour(hour.end + seconds) for seconds in (310, 370)] == [0, 0]
     proxy.only = None
-    assert [await bad_in_the_hour(END + seconds) for seconds in (310, 370)] == [0, 120]
+    assert [await bad_in_the_hour(END + seconds) for seconds in (310, later)] == [0, 120]
 
 
 @pytest.mark.parametrize(
