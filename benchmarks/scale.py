@@ -44,7 +44,7 @@ from tests.support.stage import new_namespace
 from tests.support.waiting import wait_for
 
 SCRAPE_EVERY = 30
-SLOS_A_WORKER = 200
+SLOS_A_WORKER = 250
 BASELINE_SLOS, BASELINE_INTERVAL, BASELINE_EVALUATIONS = 200, 4, 3000
 
 
