@@ -21,8 +21,7 @@ CHUNK = DAY
 
 
 class _SecondReading(NamedTuple):
-    start: int
-    """Of the first hour that it covers."""
+    hours: Span
     at: int
 
 
@@ -49,11 +48,11 @@ class Review:
         recent, reviewed_at = self._own(Span(closed - RECENT, closed)), self._reviewed_at
         due = []
         if reviewed_at < closed + GRACE:
-            self._waiting = self._waiting or _SecondReading(closed - 2 * HOUR, reader.now + delay)
+            self._waiting = self._second_reading(closed, reader.now + delay)
         elif reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
             due.append(Span(closed - HOUR, closed).within(recent))
         if is_time := self._waiting and self._waiting.at <= reader.now:
-            due += [*self._ledger.gappy(recent), Span(self._waiting.start, closed - HOUR).within(recent)]
+            due += [*self._ledger.gappy(recent), self._waiting.hours.within(recent)]
         for run in merge(due):
             await self.read(reader, run, LOOKS_AT_RECENT)
         self._reviewed_at, self._waiting = reader.now, None if is_time else self._waiting
@@ -105,6 +104,13 @@ class Review:
             if hour.start == run.start and reading.samples > held.samples:
                 # What was missing from this hour's first reading may have been from earlier ones too.
                 self._add([self._own(Span(run.start - 2 * run.seconds, run.start))])
+
+    def _second_reading(self, closed: int, at: int) -> _SecondReading:
+        if self._waiting:
+            return self._waiting._replace(hours=Span(self._waiting.hours.start, closed - HOUR))
+        # The process that stored the ledger may have stopped while its last two hours still waited.
+        end = closed if self._reviewed_at else min(closed, self._ledger.span.end)
+        return _SecondReading(Span(end - 2 * HOUR, min(end, closed - HOUR)), at)
 
     def _own(self, hours: Span) -> Span:
         """Those that are held, less any that were counted with another indicator."""

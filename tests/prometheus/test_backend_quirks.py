@@ -67,8 +67,9 @@ async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answe
     )
 
 
+@pytest.mark.parametrize("restarts", [False, True])
 @pytest.mark.parametrize("later", [370, HOUR + 310], ids=["in the same hour", "after another has closed"])
-async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, later):
+async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, later, restarts):
     evaluator, hour = WindowEvaluator(), Span(END - 2 * HOUR, END - HOUR)
 
     async def bad_in_the_hour(at):
@@ -80,7 +81,11 @@ async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, later):
     proxy.only = 'instance="a"'
     assert [await bad_in_the_hour(hour.end + seconds) for seconds in (310, 370)] == [0, 0]
     proxy.only = None
-    assert [await bad_in_the_hour(END + seconds) for seconds in (310, later)] == [0, 120]
+    assert await bad_in_the_hour(END + 310) == 0
+    if restarts:
+        evaluator = WindowEvaluator(evaluator.ledger)
+        assert await bad_in_the_hour(END + later - 1) == 0
+    assert await bad_in_the_hour(END + later + 60 * restarts) == 120
 
 
 @pytest.mark.parametrize(
