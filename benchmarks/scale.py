@@ -215,7 +215,8 @@ def main() -> None:
         create(kube, namespace, count, list(ledger_pages(closing - 2 * HOUR)))
         shift_clock(config, prometheus, clock := closing - HOUR + 600)
         began, flags = time.monotonic(), ("--config", config, "--rules", "prometheusrule", "--log-level", "warning")
-        with Operator(cluster, None, namespace, *flags, "--workers", max(16, count // SLOS_A_WORKER)) as operator:
+        print(f"Workers: {(workers := max(16, count // SLOS_A_WORKER))}")
+        with Operator(cluster, None, namespace, *flags, "--workers", workers) as operator:
             caught_up = catching_up(operator, count, began, clock)
             print(f"{count} new SLOs: {caught_up}, {Scrape.of(operator).resident:.0f} MB resident")
             operator.terminate()
