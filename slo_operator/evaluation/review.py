@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.core.counting.traces import LOOKAHEAD
@@ -18,21 +17,19 @@ RECENT = 12 * HOUR
 # A store can be missing from an answer with no warning. So hours that lack data are asked for again, ever more rarely.
 FIRST_RETRY, LAST_RETRY = GRACE, 6 * HOUR
 CHUNK = DAY
-
-
-class _SecondReading(NamedTuple):
-    hours: Span
-    at: int
+# Which hours have had their second reading is not stored. So a new process repeats that of the last few.
+OWED_AFTER_RESTART = 3 * HOUR
 
 
 class Review:
-    __slots__ = ("_hours", "_ledger", "_parts", "_retry_after", "_retry_at", "_reviewed_at", "_waiting")
+    __slots__ = ("_hours", "_ledger", "_owed_at", "_owed_from", "_parts", "_retry_after", "_retry_at", "_reviewed_at")
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._reviewed_at = self._retry_at = 0
         self._retry_after = FIRST_RETRY
-        self._waiting: _SecondReading | None = None
+        self._owed_from = self._owed_at = 0
+        """The first hour that has had no second reading, and the time for the next one, or 0 if none is waiting."""
         self._hours: list[Span] = []
         self._parts: list[Span] = []
 
@@ -46,16 +43,23 @@ class Review:
         Data can come late. And the newest is read again while the samples after it may change what its last ones mean.
         """
         recent, reviewed_at = self._own(Span(closed - RECENT, closed)), self._reviewed_at
+        if not reviewed_at:
+            held = self._ledger.span
+            self._owed_from = min(closed, held.end) - OWED_AFTER_RESTART if held.seconds else closed - HOUR
         due = []
         if reviewed_at < closed + GRACE:
-            self._waiting = self._second_reading(closed, reader.now + delay)
+            self._owed_at = self._owed_at or reader.now + delay
         elif reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
             due.append(Span(closed - HOUR, closed).within(recent))
-        if is_time := self._waiting and self._waiting.at <= reader.now:
-            due += [*self._ledger.gappy(recent), self._waiting.hours.within(recent)]
+        if is_time := 0 < self._owed_at <= reader.now:
+            # After a long stop, the later hours were old when they were first read.
+            owed = Span(self._owed_from, min(closed - HOUR, self._owed_from + RECENT))
+            due += [*self._ledger.gappy(recent), self._own(owed)]
         for run in merge(due):
             await self.read(reader, run, LOOKS_AT_RECENT)
-        self._reviewed_at, self._waiting = reader.now, None if is_time else self._waiting
+        self._reviewed_at = reader.now
+        if is_time:
+            self._owed_from, self._owed_at = closed - HOUR, 0
 
     def plan(self, hours: Span, now: int) -> None:
         """Put on the backlog those of these hours that lack data, or were counted without the model of counters."""
@@ -104,13 +108,6 @@ class Review:
             if hour.start == run.start and reading.samples > held.samples:
                 # What was missing from this hour's first reading may have been from earlier ones too.
                 self._add([self._own(Span(run.start - 2 * run.seconds, run.start))])
-
-    def _second_reading(self, closed: int, at: int) -> _SecondReading:
-        if self._waiting:
-            return self._waiting._replace(hours=Span(self._waiting.hours.start, closed - HOUR))
-        # The process that stored the ledger may have stopped while its last two hours still waited.
-        end = closed if self._reviewed_at else min(closed, self._ledger.span.end)
-        return _SecondReading(Span(end - 2 * HOUR, min(end, closed - HOUR)), at)
 
     def _own(self, hours: Span) -> Span:
         """Those that are held, less any that were counted with another indicator."""

@@ -67,25 +67,49 @@ async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answe
     )
 
 
-@pytest.mark.parametrize("restarts", [False, True])
-@pytest.mark.parametrize("later", [370, HOUR + 310], ids=["in the same hour", "after another has closed"])
-async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, later, restarts):
-    evaluator, hour = WindowEvaluator(), Span(END - 2 * HOUR, END - HOUR)
+RESTART = None
 
-    async def bad_in_the_hour(at):
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        pytest.param([HOUR], id="in the same hour"),
+        pytest.param([HOUR, RESTART, HOUR + 30], id="after a restart"),
+        pytest.param([HOUR, 2 * HOUR - 90], id="after another hour has closed"),
+        pytest.param([HOUR, RESTART, 2 * HOUR, RESTART, 2 * HOUR + 30], id="after two restarts"),
+        pytest.param([3 * HOUR], id="after an outage"),
+        pytest.param([RESTART, 20 * HOUR], id="after a long stop"),
+    ],
+)
+async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, steps):
+    """Each step is an evaluation, so many seconds after the hour's first reading."""
+    evaluator, hour = WindowEvaluator(), Span(END - 24 * HOUR, END - 23 * HOUR)
+
+    async def bad_in_the_hour(seconds, delay=HOUR):
         with datasource(proxy.url) as backend:
-            budget = TimeBudget(review_delay=60)
+            at, budget = hour.end + 310 + seconds, TimeBudget(review_delay=delay)
             await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
         return evaluator.ledger.get(hour).tally.bad
 
     proxy.only = 'instance="a"'
-    assert [await bad_in_the_hour(hour.end + seconds) for seconds in (310, 370)] == [0, 0]
+    assert await bad_in_the_hour(0, delay=0) == 0
     proxy.only = None
-    assert await bad_in_the_hour(END + 310) == 0
-    if restarts:
-        evaluator = WindowEvaluator(evaluator.ledger)
-        assert await bad_in_the_hour(END + later - 1) == 0
-    assert await bad_in_the_hour(END + later + 60 * restarts) == 120
+    for step in steps:
+        if step is RESTART:
+            evaluator = WindowEvaluator(evaluator.ledger)
+        else:
+            assert await bad_in_the_hour(step) == 0
+    assert await bad_in_the_hour(steps[-1] + HOUR) == 120
+
+
+async def test_a_new_slo_reads_only_one_hour_a_second_time(proxy):
+    evaluator, budget = WindowEvaluator(), TimeBudget(has_spare_time=False, review_delay=1200)
+    with datasource(proxy.url) as backend:
+        proxy.only = 'instance="a"'
+        await evaluate_objective(objective(SHOP), backend, END - 600, EvaluationContext(), evaluator, budget)
+        proxy.only = None
+        await evaluate_objective(objective(SHOP), backend, END + 600, EvaluationContext(), evaluator, budget)
+    assert list(evaluator.ledger.bad.read(Span(END - 12 * HOUR, END - HOUR))) == [0] * 10 + [120]
 
 
 @pytest.mark.parametrize(
