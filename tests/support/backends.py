@@ -12,6 +12,8 @@ from slo_operator.sandbox.loopback import HOST, answers, fetch
 from slo_operator.sandbox.server import Server
 from tests.support.quirky_backend import QuirkyBackend
 
+THANOS = shutil.which("thanos")
+
 
 class Thanos(Server):
     """Thanos Query with a replica label, over a sidecar."""
@@ -23,9 +25,9 @@ class Thanos(Server):
     def start(self):
         store, sidecar = (f"{HOST}:{free_port()}" for _ in range(2))
         beside = [f"--prometheus.url={self._prometheus.url}", f"--grpc-address={store}", f"--http-address={sidecar}"]
-        self._spawn("sidecar", ["thanos", "sidecar", *beside]).wait_until(lambda: answers(f"http://{sidecar}/-/ready"))
+        self._spawn("sidecar", [THANOS, "sidecar", *beside]).wait_until(lambda: answers(f"http://{sidecar}/-/ready"))
         above = [f"--endpoint={store}", f"--grpc-address={HOST}:{free_port()}", f"--http-address={self.address}"]
-        query = self._spawn("query", ["thanos", "query", "--query.replica-label=replica", *above])
+        query = self._spawn("query", [THANOS, "query", "--query.replica-label=replica", *above])
         query.wait_until(lambda: answers(f"{self.url}/-/ready") and b"job" in fetch(f"{self.url}/api/v1/labels"))
 
 
@@ -53,5 +55,5 @@ BACKENDS = [
     pytest.param(lambda history: Prometheus(history=history), id=f"prometheus{prometheus_version()}"),
     pytest.param(lambda history: VictoriaMetrics(history=history), id="victoria-metrics"),
     pytest.param(with_quirks, id="quirks"),
-    *[pytest.param(thanos, id="thanos")] * bool(shutil.which("thanos")),
+    *[pytest.param(thanos, id="thanos")] * bool(THANOS),
 ]
