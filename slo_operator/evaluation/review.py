@@ -17,19 +17,17 @@ RECENT = 12 * HOUR
 # A store can be missing from an answer with no warning. So hours that lack data are asked for again, ever more rarely.
 FIRST_RETRY, LAST_RETRY = GRACE, 6 * HOUR
 CHUNK = DAY
-# Which hours have had their second reading is not stored. So a new process repeats that of the last few.
-OWED_AFTER_RESTART = 3 * HOUR
 
 
 class Review:
-    __slots__ = ("_hours", "_ledger", "_owed_at", "_owed_from", "_parts", "_retry_after", "_retry_at", "_reviewed_at")
+    __slots__ = ("_hours", "_ledger", "_owed_at", "_parts", "_retry_after", "_retry_at", "_reviewed_at")
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._reviewed_at = self._retry_at = 0
         self._retry_after = FIRST_RETRY
-        self._owed_from = self._owed_at = 0
-        """The first hour that has had no second reading, and the time for the next one, or 0 if none is waiting."""
+        self._owed_at = 0
+        """The time for the next second reading, or 0 if none is waiting."""
         self._hours: list[Span] = []
         self._parts: list[Span] = []
 
@@ -42,24 +40,24 @@ class Review:
 
         Data can come late. And the newest is read again while the samples after it may change what its last ones mean.
         """
-        recent, reviewed_at = self._own(Span(closed - RECENT, closed)), self._reviewed_at
-        if not reviewed_at:
-            held = self._ledger.span
-            self._owed_from = min(closed, held.end) - OWED_AFTER_RESTART if held.seconds else closed - HOUR
+        ledger, recent, reviewed_at = self._ledger, self._own(Span(closed - RECENT, closed)), self._reviewed_at
+        if not ledger.reviewed_until:
+            ledger.reviewed_until = (min(closed, ledger.span.end) if ledger.span.seconds else closed) - HOUR
         due = []
         if reviewed_at < closed + GRACE:
             self._owed_at = self._owed_at or reader.now + delay
         elif reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
             due.append(Span(closed - HOUR, closed).within(recent))
         if is_time := 0 < self._owed_at <= reader.now:
-            # After a long stop, the later hours were old when they were first read.
-            owed = Span(self._owed_from, min(closed - HOUR, self._owed_from + RECENT))
-            due += [*self._ledger.gappy(recent), self._own(owed)]
+            owed = self._own(Span(ledger.reviewed_until, closed - HOUR))
+            # What a long stop leaves owed is worked off over the next hours, and does not hold up the latest one.
+            oldest, latest = Span(owed.start, min(owed.end, owed.start + RECENT)), Span(closed - 2 * HOUR, closed)
+            due += [oldest, latest.within(owed), *ledger.gappy(recent)]
         for run in merge(due):
             await self.read(reader, run, LOOKS_AT_RECENT)
         self._reviewed_at = reader.now
         if is_time:
-            self._owed_from, self._owed_at = closed - HOUR, 0
+            ledger.reviewed_until, self._owed_at = oldest.end, 0
 
     def plan(self, hours: Span, now: int) -> None:
         """Put on the backlog those of these hours that lack data, or were counted without the model of counters."""

@@ -1,8 +1,11 @@
 """Counting behind a query layer that loses a store, moves a range, or is busy."""
 
+from collections import Counter
+
 import pytest
 
 from slo_operator.api.wire import parse_time
+from slo_operator.core.ledger.ledger import Ledger
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backfill import TimeBudget
 from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
@@ -11,6 +14,7 @@ from slo_operator.evaluation.window import WindowEvaluator
 from slo_operator.sandbox import Prometheus
 from tests.support.quirky_backend import QuirkyBackend
 from tests.support.slos import DAY, HOUR, NOW, condition, counter, datasource, objective, service, spec, status_of
+from tests.support.stored import saved_and_loaded
 
 END = NOW - 5 * HOUR
 START = END - 5 * DAY
@@ -68,38 +72,73 @@ async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answe
 
 
 RESTART = None
+FIRST_READ = Span(END - 48 * HOUR, END - 47 * HOUR)
+
+
+async def evaluate_after(proxy, evaluator, seconds, delay):
+    """Evaluate so many seconds after FIRST_READ has closed."""
+    with datasource(proxy.url) as backend:
+        at, budget = FIRST_READ.end + 310 + seconds, TimeBudget(has_spare_time=False, review_delay=delay)
+        await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
+
+
+async def with_one_store(proxy, evaluator, seconds, delay):
+    proxy.only = 'instance="a"'
+    await evaluate_after(proxy, evaluator, seconds, delay)
+    proxy.only = None
 
 
 @pytest.mark.parametrize(
-    "steps",
+    ("steps", "delay"),
     [
-        pytest.param([HOUR], id="in the same hour"),
-        pytest.param([HOUR, RESTART, HOUR + 30], id="after a restart"),
-        pytest.param([HOUR, 2 * HOUR - 90], id="after another hour has closed"),
-        pytest.param([HOUR, RESTART, 2 * HOUR, RESTART, 2 * HOUR + 30], id="after two restarts"),
-        pytest.param([3 * HOUR], id="after an outage"),
-        pytest.param([RESTART, 20 * HOUR], id="after a long stop"),
+        pytest.param([HOUR, HOUR + 59], 60, id="in the same hour"),
+        pytest.param([HOUR, RESTART, HOUR + 30], 60, id="after a restart"),
+        pytest.param([HOUR, 2 * HOUR - 90], HOUR, id="after another hour has closed"),
+        pytest.param([HOUR, RESTART, 2 * HOUR, RESTART, 2 * HOUR + 30], 60, id="after two restarts"),
+        pytest.param([3 * HOUR], 60, id="after an outage"),
+        pytest.param([RESTART, 20 * HOUR], 60, id="after a long stop"),
+        pytest.param([RESTART, 20 * HOUR, RESTART, 20 * HOUR + 30], 60, id="after a long stop and a restart"),
     ],
 )
-async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, steps):
-    """Each step is an evaluation, so many seconds after the hour's first reading."""
-    evaluator, hour = WindowEvaluator(), Span(END - 24 * HOUR, END - 23 * HOUR)
-
-    async def bad_in_the_hour(seconds, delay=HOUR):
-        with datasource(proxy.url) as backend:
-            at, budget = hour.end + 310 + seconds, TimeBudget(review_delay=delay)
-            await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
-        return evaluator.ledger.get(hour).tally.bad
-
-    proxy.only = 'instance="a"'
-    assert await bad_in_the_hour(0, delay=0) == 0
-    proxy.only = None
+async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, steps, delay):
+    evaluator = WindowEvaluator()
+    await with_one_store(proxy, evaluator, 0, delay=0)
     for step in steps:
         if step is RESTART:
-            evaluator = WindowEvaluator(evaluator.ledger)
+            evaluator = WindowEvaluator(saved_and_loaded(evaluator.ledger))
         else:
-            assert await bad_in_the_hour(step) == 0
-    assert await bad_in_the_hour(steps[-1] + HOUR) == 120
+            await evaluate_after(proxy, evaluator, step, delay)
+            assert evaluator.ledger.get(FIRST_READ).tally.bad == 0
+    await evaluate_after(proxy, evaluator, steps[-1] + delay, delay)
+    assert evaluator.ledger.get(FIRST_READ).tally.bad == 120
+
+
+async def test_what_a_long_stop_leaves_owed_is_read_twelve_hours_at_a_time_across_restarts(proxy):
+    evaluator = WindowEvaluator()
+    await with_one_store(proxy, evaluator, 0, delay=0)
+    await with_one_store(proxy, evaluator, 30 * HOUR, delay=60)
+    hours, found = Span(FIRST_READ.start, FIRST_READ.end + 30 * HOUR), []
+    for later in range(30, 33):
+        evaluator = WindowEvaluator(saved_and_loaded(evaluator.ledger))
+        await evaluate_after(proxy, evaluator, later * HOUR + 60, delay=0)
+        found.append(list(evaluator.ledger.bad.read(hours)))
+    assert found == [[120] * 12 + [0] * 17 + [120, 0], [120] * 24 + [0] * 5 + [120] * 2, [120] * 31]
+
+
+async def test_each_hour_is_read_twice_and_no_more(proxy, monkeypatch):
+    evaluator, readings, record = WindowEvaluator(), Counter(), Ledger.record
+    await evaluate_after(proxy, evaluator, -HOUR, delay=0)
+
+    def counted(ledger, span, reading, **how):
+        readings[span] += 1
+        record(ledger, span, reading, **how)
+
+    monkeypatch.setattr(Ledger, "record", counted)
+    for hour in range(15):
+        for seconds in (0, 60, 1800):
+            await evaluate_after(proxy, evaluator, hour * HOUR + seconds, delay=60)
+    hours = Span(FIRST_READ.start - 2 * HOUR, FIRST_READ.start + 15 * HOUR).split(HOUR)
+    assert [readings[hour] for hour in hours] == [0, 1] + [2] * 14 + [1]
 
 
 async def test_a_new_slo_reads_only_one_hour_a_second_time(proxy):

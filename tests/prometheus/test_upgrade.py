@@ -6,7 +6,6 @@ import pytest
 
 from slo_operator.core.budget import Tally
 from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.ledger.pages import decode_page, encode_pages, longest_pages
 from slo_operator.core.spans import Span
 from slo_operator.evaluation.backfill import TimeBudget
 from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
@@ -17,6 +16,7 @@ from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import FIRST_MINUTE, at, checkout, true_counts
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.slos import DAY, HOUR, datasource, objective
+from tests.support.stored import saved_and_loaded
 
 NOW = at("2026-12-26T19:55")
 KEPT = Span(NOW - 3 * DAY, NOW + HOUR)
@@ -49,13 +49,6 @@ def released_ledger(*miscounted):
     for hour in miscounted:
         ledger.put(hour, ledger.get(hour)._replace(tally=Tally(40_000, 50_000)))
     return ledger
-
-
-def saved_and_loaded(ledger):
-    loaded = Ledger()
-    for span, payload in (page for longest in longest_pages(ledger.span) for page in encode_pages(ledger, longest)):
-        loaded.absorb(decode_page(payload), span)
-    return loaded
 
 
 async def figures(url, ledger, **budget):

@@ -13,7 +13,7 @@ from slo_operator.cli import main
 from slo_operator.core.budget import Tally
 from slo_operator.core.ledger.bucket import Bucket
 from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.ledger.pages import encode_pages, longest_pages
+from slo_operator.core.ledger.pages import decode_page, encode_pages, longest_pages
 from slo_operator.core.objective import compile_objective
 from slo_operator.core.spans import Span
 from slo_operator.kube.ledgers import page_object
@@ -25,6 +25,13 @@ RATIO = {"ratio": {"errors": "failed_total", "total": "served_total"}}
 def at(text):
     """The Unix time of "2025-11-03" or "2025-11-03T04:30", in UTC."""
     return int(parse_time(f"{text if 'T' in text else f'{text}T00:00'}:00Z"))
+
+
+def saved_and_loaded(ledger):
+    loaded = Ledger()
+    for span, payload in (page for longest in longest_pages(ledger.span) for page in encode_pages(ledger, longest)):
+        loaded.absorb(decode_page(payload), span)
+    return loaded
 
 
 def current_status(remaining=50, coverage=100, **fields):

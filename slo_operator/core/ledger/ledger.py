@@ -33,6 +33,7 @@ class Ledger:
         "periods",
         "quality",
         "recounts",
+        "reviewed_until",
         "revisions",
         "samples",
         "seams",
@@ -56,6 +57,8 @@ class Ledger:
         self.violations: dict[int, PastViolation] = {}
         self.seams: list[int] = []
         """When the counts went on from those of another indicator."""
+        self.reviewed_until = 0
+        """The start of the first hour that is owed a second reading, or 0 if that is not known."""
         self.unsaved: list[Span] = []
 
     @property
@@ -232,6 +235,8 @@ class Ledger:
             if during.start <= start < during.end and (held is None or held.end is None):
                 self.violations[start] = violation
         self.seams = sorted({*self.seams, *(seam for seam in other.seams if during.start < seam <= during.end)})
+        # A page speaks for no later hours: the next one may not get saved.
+        self.reviewed_until = max(self.reviewed_until, min(other.reviewed_until, during.end))
 
     def _differing(self, other: Ledger, hours: Span) -> list[int]:
         """The starts of the hours that are not the same in both. Whole columns compare far faster than buckets."""

@@ -82,6 +82,7 @@ def _encode(page: Ledger) -> str:
         **{name: list(column.read(hours)) for name, column in _rank_columns(page) if any(column.read(hours))},
         "partRanks": [[*span, b.samples, b.recounts, b.revision] for span, b in sorted(page.parts.items())],
         "quality": [_encode_quality(span, quality) for span, quality in sorted(_qualities(page).items())],
+        "reviewedUntil": page.reviewed_until,
     }
     return base64.b64encode(zlib.compress(orjson.dumps(document))).decode()
 
@@ -161,6 +162,7 @@ def _decode(document: dict[str, Any]) -> Ledger:
         )
     page.violations = {int(row[0]): PastViolation(*row) for row in document["violations"]}
     page.seams = [int(seam) for seam in document["seams"]]
+    page.reviewed_until = round_down(document.get("reviewedUntil", 0), HOUR)
     _decode_ranks_and_quality(document, page)
     return page
 

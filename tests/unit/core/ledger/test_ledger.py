@@ -91,6 +91,20 @@ def test_doubt_and_rank_are_stored_with_hours_and_parts():
     assert (decode_page(payload).get(HOUR), decode_page(payload).get(part)) == (bucket, bucket)
 
 
+def test_a_page_says_how_far_second_readings_have_come_but_nothing_of_later_pages():
+    (first,) = longest_pages(HOUR)
+    later, ledger = Span(first.end + 3600, first.end + 7200), holding(FULL)
+    ledger.put(later, FULL)
+    ledger.reviewed_until = later.start
+    spans = longest_pages(ledger.span)
+    pages = [(decode_page(payload), span) for longest in spans for span, payload in encode_pages(ledger, longest)]
+    assert [page.reviewed_until for page, _ in pages] == [first.end, later.start]
+    loaded = Ledger()
+    for page, span in reversed(pages):
+        loaded.absorb(page, span)
+    assert loaded.reviewed_until == later.start
+
+
 def test_a_second_look_that_lacks_a_small_failing_pod_has_lost_events():
     assert FULL._replace(tally=Tally(0, 998.5)).lost_events_of(FULL, part_is_good=True)
     assert FULL._replace(tally=Tally(0, 1000)).lost_events_of(FULL, part_is_good=False)
