@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.core.counting.traces import LOOKAHEAD
@@ -35,11 +36,12 @@ class Review:
     def has_backlog(self) -> bool:
         return bool(self._hours or self._parts)
 
-    async def read_newest(self, reader: BucketReader, closed: int, delay: int = 0) -> None:
+    async def read_newest(self, reader: BucketReader, hours: Span, delay: int = 0) -> None:
         """Once an hour, after `delay`, read the hour before the newest again, and recent ones with gaps.
 
         Data can come late. And the newest is read again while the samples after it may change what its last ones mean.
         """
+        closed = hours.end
         ledger, recent, reviewed_at = self._ledger, self._own(Span(closed - RECENT, closed)), self._reviewed_at
         if not ledger.reviewed_until:
             ledger.reviewed_until = (min(closed, ledger.span.end) if ledger.span.seconds else closed) - HOUR
@@ -49,15 +51,24 @@ class Review:
         elif reviewed_at < closed + LOOKAHEAD and reader.profile.unsettled_at >= reviewed_at:
             due.append(Span(closed - HOUR, closed).within(recent))
         if is_time := 0 < self._owed_at <= reader.now:
-            owed = self._own(Span(ledger.reviewed_until, closed - HOUR))
-            # What a long stop leaves owed is worked off over the next hours, and does not hold up the latest one.
-            oldest, latest = Span(owed.start, min(owed.end, owed.start + RECENT)), Span(closed - 2 * HOUR, closed)
-            due += [oldest, latest.within(owed), *ledger.gappy(recent)]
+            owed = self._own(Span(ledger.reviewed_until, closed - HOUR).within(hours))
+            due += [Span(closed - 2 * HOUR, closed).within(owed), *ledger.gappy(recent)]
         for run in merge(due):
             await self.read(reader, run, LOOKS_AT_RECENT)
         self._reviewed_at = reader.now
         if is_time:
-            ledger.reviewed_until, self._owed_at = oldest.end, 0
+            ledger.reviewed_until, self._owed_at = owed.start, 0
+            # The figures stand without this, and old hours may be in a store that is down.
+            with suppress(Problem):
+                ledger.reviewed_until = await self._read_oldest(reader, owed, done=due)
+
+    async def _read_oldest(self, reader: BucketReader, owed: Span, done: Sequence[Span]) -> int:
+        """Work off some of what a stop left owed, up to an hour that lacks its first reading. Return where it ends."""
+        oldest = Span(owed.start, owed.start + RECENT).within(owed)
+        end = min((run.start for run in self._ledger.unread(oldest)), default=oldest.end)
+        for run in merge(hour for hour in Span(owed.start, end).split(HOUR) if not any(map(hour.overlaps, done))):
+            await self.read(reader, run, LOOKS_AT_RECENT)
+        return end
 
     def plan(self, hours: Span, now: int) -> None:
         """Put on the backlog those of these hours that lack data, or were counted without the model of counters."""

@@ -141,8 +141,8 @@ class WindowEvaluator:
         is_closing = not self.ledger.flags.get(newest_hour.start)
         seen_before = self._recent.buckets
         await self._recent.refresh(reader, wanted, plan.frontier.slices)
-        await self.review.read_newest(reader, plan.frontier.hours, patience.review_delay)
         hours = self._hours_to_hold(plan, thresholds.longest)
+        await self.review.read_newest(reader, hours, patience.review_delay)
         if not await self.backfill.fill(reader, hours, stored_parts, patience):
             return Outcome(Reason.BACKFILLING, "The window's history is being read.", progress=self.backfill.progress)
         if is_closing:
@@ -177,8 +177,8 @@ class WindowEvaluator:
         return judge(figures, now, None if is_present else objective.spec.absent_after)
 
     def trim(self, objective: Objective, now: int) -> None:
-        """Free the hours that neither the window nor an open period needs."""
-        needed_from = min(self.closed_through, objective.window.period(now).start)
+        """Free the hours that neither the window, an open period nor a second reading needs."""
+        needed_from = min(self.closed_through, objective.window.period(now).start, self.ledger.reviewed_until or now)
         if self._thresholds:
             needed_from = min(needed_from, now - self._thresholds[1].longest)
         if self.ledger.span.start < needed_from - 2 * DAY:

@@ -1,5 +1,6 @@
 """Counting behind a query layer that loses a store, moves a range, or is busy."""
 
+import math
 from collections import Counter
 
 import pytest
@@ -75,11 +76,11 @@ RESTART = None
 FIRST_READ = Span(END - 48 * HOUR, END - 47 * HOUR)
 
 
-async def evaluate_after(proxy, evaluator, seconds, delay):
+async def evaluate_after(proxy, evaluator, seconds, delay, patience=math.inf):
     """Evaluate so many seconds after FIRST_READ has closed."""
     with datasource(proxy.url) as backend:
-        at, budget = FIRST_READ.end + 310 + seconds, TimeBudget(has_spare_time=False, review_delay=delay)
-        await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
+        at, budget = FIRST_READ.end + 310 + seconds, TimeBudget(patience, has_spare_time=False, review_delay=delay)
+        return await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
 
 
 async def with_one_store(proxy, evaluator, seconds, delay):
@@ -123,6 +124,41 @@ async def test_what_a_long_stop_leaves_owed_is_read_twelve_hours_at_a_time_acros
         await evaluate_after(proxy, evaluator, later * HOUR + 60, delay=0)
         found.append(list(evaluator.ledger.bad.read(hours)))
     assert found == [[120] * 12 + [0] * 17 + [120, 0], [120] * 24 + [0] * 5 + [120] * 2, [120] * 31]
+
+
+async def test_owed_hours_that_cannot_be_read_fail_no_evaluation_and_stay_owed(proxy):
+    evaluator = WindowEvaluator()
+    await with_one_store(proxy, evaluator, 0, delay=0)
+    await with_one_store(proxy, evaluator, 30 * HOUR, delay=60)
+    proxy.down_before = FIRST_READ.end + 6 * HOUR
+    assert (await evaluate_after(proxy, evaluator, 30 * HOUR + 60, delay=60)).figures
+    assert evaluator.ledger.get(FIRST_READ).tally.bad == 0
+    proxy.down_before = 0
+    await evaluate_after(proxy, evaluator, 31 * HOUR, delay=0)
+    assert evaluator.ledger.get(FIRST_READ).tally.bad == 120
+
+
+async def test_hours_that_a_paused_catch_up_has_not_reached_still_get_a_second_reading(proxy):
+    evaluator = WindowEvaluator()
+    await evaluate_after(proxy, evaluator, -60 * HOUR, delay=0)
+    evaluator = WindowEvaluator(saved_and_loaded(evaluator.ledger))
+    await evaluate_after(proxy, evaluator, 0, delay=60, patience=0)
+    (unread,) = evaluator.ledger.unread(evaluator.ledger.span)
+    await with_one_store(proxy, evaluator, 60, delay=60)
+    first = Span(unread.start, unread.start + HOUR)
+    assert evaluator.ledger.get(first).tally.bad == 0
+    await evaluate_after(proxy, evaluator, HOUR, delay=0)
+    assert evaluator.ledger.get(first).tally.bad == 120
+
+
+async def test_hours_that_have_left_the_window_stay_in_memory_until_their_second_reading(proxy):
+    evaluator, slo, now = WindowEvaluator(), SHOP | {"window": "1h"}, FIRST_READ.end + 310
+    await status_of(proxy.url, slo, now - 60 * HOUR, evaluator=evaluator)
+    await status_of(proxy.url, slo, now + 40 * HOUR, evaluator=evaluator)
+    ledger, owed = evaluator.ledger, evaluator.ledger.reviewed_until
+    ledger.unsaved, evaluator.closed_through = [], now + 40 * HOUR
+    evaluator.trim(objective(slo), now + 40 * HOUR)
+    assert ledger.span.start <= owed < now - 50 * HOUR
 
 
 async def test_each_hour_is_read_twice_and_no_more(proxy, monkeypatch):

@@ -12,9 +12,12 @@ _RANGE = re.compile(r"\[[0-9a-z]+\]")
 
 
 class QuirkyBackend(FaultyBackend):
-    """Its retention begins at `retention_start`. While `only` is a matcher, the other series' store is missing."""
+    """Its retention begins at `retention_start`, and queries about times before `down_before` fail.
 
-    retention_start = 0
+    While `only` is a matcher, the other series' store is missing.
+    """
+
+    retention_start = down_before = 0
     only = None
 
     def rewrite(self, params):
@@ -34,4 +37,6 @@ class QuirkyBackend(FaultyBackend):
     def refusal(self, request):
         if len(request.query.encode()) > MAX_QUERY_BYTES:
             return Reply(422, {}, json.dumps({"status": "error", "error": "too long query"}).encode())
+        if float(request.params.get("start") or request.params.get("time") or "inf") < self.down_before:
+            return Reply(503, {}, json.dumps({"status": "error", "error": "store unavailable"}).encode())
         return super().refusal(request)
