@@ -1,4 +1,4 @@
-"""What 4bebf84 offered, and the comparison that allows additions. The files in 4bebf84/ are never edited."""
+"""What releases offered and stored, and the comparison that allows additions. A release's files are never edited."""
 
 from pathlib import Path
 
@@ -20,8 +20,9 @@ def released(name):
     return document
 
 
-def stored_objects(*names):
-    return [found for name in names for found in documents_in((FOLDER / f"{name}.yaml").read_text())]
+def stored_objects(*names, release="4bebf84"):
+    folder = FOLDER.with_name(release)
+    return [found for name in names for found in documents_in((folder / f"{name}.yaml").read_text())]
 
 
 def output_of(*arguments, stdin=None):
