@@ -3,15 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from slo_operator import aliases
-
 if TYPE_CHECKING:
     from slo_operator.library import InvalidFiles, SLOSet, evaluate, load_slos, render_rules
 
 __all__ = ["InvalidFiles", "SLOSet", "evaluate", "load_slos", "render_rules"]
 __version__ = "0.1.0"
-
-aliases.install()
 
 
 def __getattr__(name: str) -> Any:

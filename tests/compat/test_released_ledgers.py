@@ -12,8 +12,6 @@ from slo_operator.kube.slos import StoredSLO
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import at, checkout, search, true_counts
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
-
 HOUR, WEEK = 3600, 7 * 86_400
 TRAFFIC = {"checkout": checkout, "search": search}
 FIRST_HOUR = {"checkout": at("2026-11-26T20:00"), "search": at("2026-10-31T22:00")}

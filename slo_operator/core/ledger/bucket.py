@@ -56,16 +56,6 @@ class Bucket(NamedTuple):
         later = later._replace(revision=self.revision + 1)
         return later if later.rank > self.rank else self._replace(revision=self.revision or 1)
 
-    # These two are kept for programs that use them. Only `rank` decides anything.
-    def is_emptier_than(self, other: Bucket) -> bool:
-        return self.rank[:-1] < other.rank[:-1]
-
-    def lost_events_of(self, other: Bucket, *, part_is_good: bool) -> bool:
-        """Whole series can be missing from an answer that has no gap. Only late good events make for fewer errors."""
-        if (self.covered, self.whole) != (other.covered, other.whole):
-            return self.is_emptier_than(other)
-        return self.tally.total < other.tally.total or (self.tally.bad < other.tally.bad and not part_is_good)
-
 
 def tallied(
     totals: Mapping[Group, float], parts: Mapping[Group, float], *, part_is_good: bool

@@ -105,12 +105,6 @@ def test_a_page_says_how_far_second_readings_have_come_but_nothing_of_later_page
     assert loaded.reviewed_until == later.start
 
 
-def test_a_second_look_that_lacks_a_small_failing_pod_has_lost_events():
-    assert FULL._replace(tally=Tally(0, 998.5)).lost_events_of(FULL, part_is_good=True)
-    assert FULL._replace(tally=Tally(0, 1000)).lost_events_of(FULL, part_is_good=False)
-    assert not FULL._replace(tally=Tally(0, 1000)).lost_events_of(FULL, part_is_good=True)
-
-
 def test_a_column_keeps_every_value_as_it_widens():
     column, values = Column(), [0, 255, 256.0, 65_536, -1, 2**31, 0.1, 1e300]
     for count, value in enumerate(values):
