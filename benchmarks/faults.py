@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from slo_operator.sandbox import ControlPlane, Prometheus
+from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from tests.support.faulty_api_server import FaultyApiServer
 from tests.support.operator import Operator
 from tests.support.slos import spec

@@ -19,14 +19,14 @@ import orjson
 import psutil
 
 from benchmarks import services
-from slo_operator.controller.process.memory import tune_memory
-from slo_operator.core.alerts import RuleSettings, rule_groups
-from slo_operator.core.counting.series import Series
-from slo_operator.core.promql import quote
-from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
-from slo_operator.evaluation.window import WindowEvaluator
-from slo_operator.sandbox import Prometheus, find_program
-from slo_operator.sandbox.loopback import fetch
+from slo_operator.alerts.groups import rule_groups
+from slo_operator.alerts.rules import RuleSettings
+from slo_operator.backend import Series
+from slo_operator.demo.sandbox import Prometheus, find_program
+from slo_operator.demo.sandbox.server import fetch
+from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
+from slo_operator.memory import tune_memory
+from slo_operator.promql import quote
 from tests.support.slos import DAY, HOUR, NOW, objective, ratio, spec
 
 START, MEASURED_FROM = NOW - 31 * DAY, NOW - HOUR

@@ -24,18 +24,17 @@ from zoneinfo import ZoneInfo
 import psutil
 
 from slo_operator.api.series import SLOSeries
-from slo_operator.core.budget import Target
-from slo_operator.core.ledger.layout import GRACE, Frontier
-from slo_operator.core.ledger.ledger import READ, WHOLE, Ledger
-from slo_operator.core.ledger.pages import encode_pages, longest_pages
-from slo_operator.core.ledger.records import ClosedPeriod
-from slo_operator.core.spans import Span
-from slo_operator.core.windows import CalendarWindow
-from slo_operator.kube.ledgers import page_object
+from slo_operator.budget import Target
+from slo_operator.demo.sandbox import ControlPlane, Prometheus
+from slo_operator.demo.sandbox.server import Process, fetch
 from slo_operator.kube.objects import Key
-from slo_operator.sandbox import ControlPlane, Prometheus
-from slo_operator.sandbox.loopback import fetch
-from slo_operator.sandbox.process import Process
+from slo_operator.ledger.kubernetes import page_object
+from slo_operator.ledger.layout import GRACE, Frontier
+from slo_operator.ledger.ledger import READ, WHOLE, Ledger
+from slo_operator.ledger.pages import encode_pages, longest_pages
+from slo_operator.ledger.periods import ClosedPeriod
+from slo_operator.spans import Span
+from slo_operator.windows import CalendarWindow
 from tests.support.kube import Kube
 from tests.support.operator import Operator
 from tests.support.prometheus_rule import install_prometheus_rule_crd

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
 
-from slo_operator.sandbox import Prometheus, Series, find_program
+from slo_operator.demo.sandbox import Prometheus, Series, find_program
 from tests.support import native_histograms as remote_write
 from tests.support.slos import HOUR, counter, service
 

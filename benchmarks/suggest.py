@@ -12,7 +12,7 @@ from itertools import chain, cycle
 import psutil
 import yaml
 
-from slo_operator.sandbox import ControlPlane, Prometheus, Series
+from slo_operator.demo.sandbox import ControlPlane, Prometheus, Series
 from tests.support.backends import prometheus_version
 from tests.support.fleet import REPORTERS, SimulatedService, lookalikes, series
 from tests.support.kube import Kube

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import psutil
 
 from slo_operator.api import names
-from slo_operator.sandbox import ControlPlane, Prometheus
+from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from tests.support.kube import Kube
 from tests.support.operator import Operator
 from tests.support.slos import DAY, HOUR, NOW, service, spec

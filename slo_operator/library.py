@@ -10,17 +10,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from slo_operator.alerts.groups import rules_of
+from slo_operator.alerts.rules import RuleSettings
 from slo_operator.api import names
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.core.alerts.groups import rules_of
-from slo_operator.core.alerts.rules import RuleSettings
-from slo_operator.core.maintenance import Maintenance
-from slo_operator.core.objective import Objective
-from slo_operator.core.status.offline import with_status
-from slo_operator.evaluation.batch import evaluate_all
+from slo_operator.evaluate import evaluate_all
+from slo_operator.maintenance import Maintenance
 from slo_operator.manifests.compiled import load_compiled
+from slo_operator.objective import Objective
 from slo_operator.prometheus.config import ConfigError, load_config
 from slo_operator.prometheus.datasource import Datasource
+from slo_operator.status import with_status
 
 
 class InvalidFiles(ValueError):

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from slo_operator.sandbox import ControlPlane, MissingProgramError
+from slo_operator.demo.sandbox import ControlPlane, MissingProgramError
 from tests.support.kube import Kube
 from tests.support.stage import new_namespace
 

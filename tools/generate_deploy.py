@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from slo_operator.api import names
-from slo_operator.sandbox import find_program
+from slo_operator.demo.sandbox import find_program
 from tools import generate_chart
 from tools.generate_chart import CHART, ROOT
 

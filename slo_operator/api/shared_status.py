@@ -1,13 +1,16 @@
-"""Parts of a status that several shards of the operator may write together."""
+"""A status that shards write together: each replaces only its own share, and sums up all."""
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
 from slo_operator.api.status import MAX_MESSAGE_LENGTH
-from slo_operator.api.wire import Model
+from slo_operator.api.wire import Model, format_time, parse_time
+
+# Parts of a status that several shards of the operator may write together.
 
 MAX_SHARDS = 64
 
@@ -41,3 +44,37 @@ class ShardShare(Model):
     """The generation that this share is about."""
     renewed: StatusTime
     """When the shard last wrote it. It is dropped after 30 minutes without a renewal."""
+
+
+RENEW_AFTER = 600
+DROP_AFTER = 3 * RENEW_AFTER
+
+S = TypeVar("S", bound=ShardShare)
+Truth = Literal["True", "False", "Unknown"]
+
+
+def with_share(stored: Sequence[S] | None, own: S, now: float) -> list[S]:
+    """The stored share stays while it says the same and is young, so that nothing needs to be written."""
+    shares = {share.name: share for share in stored or () if now - parse_time(share.renewed) < DROP_AFTER}
+    held = shares.pop(own.name, None)
+    if held and now - parse_time(held.renewed) < RENEW_AFTER:
+        own = held if held == own.model_copy(update={"renewed": held.renewed}) else own
+    return sorted([own, *shares.values()][:MAX_SHARDS], key=lambda share: share.name)
+
+
+def conditions_after(
+    previous: Sequence[ObjectCondition], found: dict[str, tuple[Truth, str, str]], generation: int, now: float
+) -> list[ObjectCondition]:
+    """`found` has the status, the reason and the message of each type."""
+    since = {(condition.type, condition.status): condition.last_transition_time for condition in previous}
+    return [
+        ObjectCondition(
+            type=kind,
+            status=status,
+            reason=reason,
+            message=message[:MAX_MESSAGE_LENGTH],
+            last_transition_time=since.get((kind, status)) or format_time(now),
+            observed_generation=generation,
+        )
+        for kind, (status, reason, message) in found.items()
+    ]

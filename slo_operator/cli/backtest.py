@@ -8,8 +8,7 @@ from pathlib import Path
 
 import click
 
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Duration, Time, backend_options, datasource_configs, option
+from slo_operator.cli.options import Duration, ExitStatus, Time, backend_options, datasource_configs, option
 
 
 @click.command("backtest")
@@ -36,10 +35,10 @@ def command(
     import asyncio
     import json
 
+    from slo_operator.alerts.rules import RuleSettings
+    from slo_operator.backtest.backtester import Backtester
+    from slo_operator.backtest.output import backtest_item, backtest_text
     from slo_operator.cli.offline import Backends, history_progress, read_files
-    from slo_operator.core.alerts import RuleSettings
-    from slo_operator.evaluation.backtest.backtester import Backtester
-    from slo_operator.views.backtest import backtest_item, backtest_text
 
     now = int(time.time())
     end = min(now, now if end is None else end)

@@ -26,7 +26,7 @@ def command(namespace: str | None, all_namespaces: bool) -> None:
     import json
 
     from slo_operator.api import names
-    from slo_operator.kube.errors import KubeError, NotFound
+    from slo_operator.kube.objects import KubeError, NotFound
     from slo_operator.kube.slos import TemplateOrigin
 
     async def read(kube: Kube, scope: str | None) -> list[Raw]:

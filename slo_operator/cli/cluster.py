@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from slo_operator.api import names
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import F, fail
+from slo_operator.cli.options import ExitStatus, F, fail
 
 if TYPE_CHECKING:
     from slo_operator.kube.client import Kube
@@ -20,7 +19,7 @@ _NO_CRDS = "This cluster does not have slo-operator's CRDs."
 
 
 def _namespace(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
-    from slo_operator.core.labels import is_namespace
+    from slo_operator.api.labels import is_namespace
 
     if text is not None and not is_namespace(text):
         raise click.BadParameter(f"{text!r} is no name of a namespace")
@@ -54,7 +53,7 @@ def in_cluster(
     import asyncio
 
     from slo_operator.kube.client import connect
-    from slo_operator.kube.errors import KubeError, NotFound
+    from slo_operator.kube.objects import KubeError, NotFound
 
     async def connected() -> T:
         async with connect() as kube:
@@ -79,7 +78,7 @@ def in_clusters(
     import asyncio
 
     from slo_operator.kube.client import connect
-    from slo_operator.kube.errors import KubeError, NotFound
+    from slo_operator.kube.objects import KubeError, NotFound
 
     answers: dict[str, T] = {}
     failures: dict[str, str] = {}

@@ -3,28 +3,56 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
+from slo_operator.api.durations import MINUTE
 from slo_operator.api.status import Reason
+from slo_operator.backend import Backend, in_pieces
+from slo_operator.budget import Budget
 from slo_operator.cli.offline import Backends, dialects_of, history_progress
-from slo_operator.core.budget import Budget
-from slo_operator.core.figures import Outcome
-from slo_operator.core.objective import Objective
-from slo_operator.core.problems import Problem
-from slo_operator.core.promql import PromQLError, Template
-from slo_operator.core.spans import Span
-from slo_operator.evaluation.batch import AT_ONCE, evaluate_all
-from slo_operator.evaluation.query_share import share_over
+from slo_operator.evaluate import AT_ONCE, evaluate_all
+from slo_operator.figures import Outcome
 from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import documents_in
 from slo_operator.manifests.importers.convert import Imported
-from slo_operator.manifests.importers.original import OriginalQueries
-from slo_operator.manifests.importers.replay import part_and_total
+from slo_operator.manifests.importers.draft import OriginalQueries
+from slo_operator.manifests.importers.sampling import part_and_total
 from slo_operator.manifests.load import load_documents
 from slo_operator.manifests.sources import Source
+from slo_operator.objective import Objective
+from slo_operator.problems import Problem
 from slo_operator.prometheus.config import DatasourceConfig
+from slo_operator.promql import PromQLError, Template
+from slo_operator.spans import Span
+
+# The quotient of two queries over a span, taken at their word: no ledger, and no model of counters.
+
+# Prometheus gives at most 11,000 points a series.
+_MOST_POINTS = 10_000
+
+
+async def share_over(backend: Backend, part: Template, total: Template, span: Span) -> Decimal | None:
+    """A query with {{window}} is asked once, and any other is added up along the span. None without a total."""
+    step = MINUTE if span.seconds <= _MOST_POINTS * MINUTE else 5 * MINUTE
+    times = range(span.end, span.start, -step)[::-1]
+
+    async def values(query: Template) -> dict[float, float]:
+        text = query.over(span.seconds)
+        if query.has_window:
+            answer = await backend.instant(text, span.end)
+        else:
+            runs = (times[first : first + _MOST_POINTS] for first in range(0, len(times), _MOST_POINTS))
+            answer = [series for run in runs for series in await in_pieces(backend, text, run)]
+        return {time: value for series in answer for time, value in series.points}
+
+    parts, totals = await values(part), await values(total)
+    known = [time for time, value in totals.items() if math.isfinite(value + parts.get(time, 0))]
+    whole = math.fsum(totals[time] for time in known)
+    return round(Decimal(math.fsum(parts.get(time, 0) for time in known) / whole), 12) if whole > 0 else None
+
 
 # A smaller share of the budget is what rate() and its extrapolation account for.
 _NOTABLE = Decimal("0.05")

@@ -10,8 +10,7 @@ import click
 from rich.console import Console
 
 from slo_operator.api.durations import parse_duration
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import fail
+from slo_operator.cli.options import ExitStatus, fail
 
 EXTRA_MODULES = ("cryptography", "rattler")
 
@@ -33,9 +32,9 @@ def command(duration: float | None) -> None:
     if not all(map(importlib.util.find_spec, EXTRA_MODULES)):
         fix = "In a clone of the repository, run: pip install '.[demo]'"
         fail(f"this command needs the demo extra. {fix}", ExitStatus.UNKNOWN)
+    from slo_operator.demo.sandbox import SandboxError
     from slo_operator.demo.screen import Screen
     from slo_operator.demo.story import run_demo
-    from slo_operator.sandbox import SandboxError
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, _leave)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Time, backend_options, datasource_configs
+from slo_operator.cli.options import ExitStatus, Time, backend_options, datasource_configs
 
 
 @click.command("evaluate")
@@ -29,10 +28,10 @@ def command(
 
     from slo_operator.api.status import ConditionType
     from slo_operator.cli.offline import Backends, history_progress, read_files
-    from slo_operator.core.status.offline import with_status
-    from slo_operator.evaluation.batch import evaluate_all
-    from slo_operator.manifests.writing import to_yaml
-    from slo_operator.views.slo_table import slo_table
+    from slo_operator.evaluate import evaluate_all
+    from slo_operator.status import with_status
+    from slo_operator.tables import slo_table
+    from slo_operator.yaml_values import to_yaml
 
     configs = datasource_configs(config, prometheus_url)
     read = read_files(files, configs)

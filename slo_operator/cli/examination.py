@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from slo_operator.cli.offline import Backends
-from slo_operator.core.objective import Objective
-from slo_operator.core.problems import Mistake, Problem, QueryFailed, UnknownDatasource
-from slo_operator.evaluation.batch import AT_ONCE
-from slo_operator.evaluation.diagnose.examination import Examination
-from slo_operator.evaluation.diagnose.selector_checks import field_of
-from slo_operator.manifests.load import Finding, Located
+from slo_operator.evaluate import AT_ONCE
+from slo_operator.manifests.documents import Located
+from slo_operator.manifests.examination import Examination, field_of
+from slo_operator.manifests.sources import Finding
+from slo_operator.objective import Objective
+from slo_operator.problems import Mistake, Problem, QueryFailed, UnknownDatasource
 from slo_operator.prometheus.config import DatasourceConfig
 
 

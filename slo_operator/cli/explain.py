@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from slo_operator.cli.cluster import namespace_option
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Duration, Time, backend_options, datasource_configs, listed, option
+from slo_operator.cli.options import Duration, ExitStatus, Time, backend_options, datasource_configs, listed, option
 
 
 @click.command("explain")
@@ -41,9 +40,9 @@ def command(
 
     from slo_operator.cli.offline import Backends, history_progress
     from slo_operator.cli.sources import read_sources
-    from slo_operator.core.problems import Problem
-    from slo_operator.evaluation.explain.explainer import Explainer
-    from slo_operator.views.explanation import Explained, explanation_json, explanation_markdown, explanation_text
+    from slo_operator.incidents.explain import Explainer
+    from slo_operator.incidents.output import Explained, explanation_json, explanation_markdown, explanation_text
+    from slo_operator.problems import Problem
 
     now = int(time.time())
     if start is not None and start >= min(now, now if end is None else end):

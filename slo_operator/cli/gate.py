@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from slo_operator.cli.cluster import in_cluster, namespace_option, selector_option
-from slo_operator.cli.exit_status import ExitStatus
+from slo_operator.cli.options import ExitStatus
 
 if TYPE_CHECKING:
     from slo_operator.kube.client import Kube
@@ -68,9 +68,9 @@ def command(
     import json
 
     from slo_operator.api import names
-    from slo_operator.core.gate import Minimums, Ruling, Verdict, gate_item, overall, rule
+    from slo_operator.gate import Minimums, Ruling, Verdict, gate_item, overall, rule
     from slo_operator.kube.slos import StoredSLO
-    from slo_operator.views.slo_table import aligned, number
+    from slo_operator.tables import aligned, number
 
     async def read(kube: Kube, scope: str | None) -> tuple[str, dict[str, Raw]]:
         return str(scope), {raw["metadata"]["name"]: raw for raw in await kube.list(names.SLO, scope, selector)}

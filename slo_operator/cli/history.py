@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING
 import click
 
 from slo_operator.cli.cluster import in_cluster, namespace_option, selector_option, slo_named_by
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Time, fail
+from slo_operator.cli.options import ExitStatus, Time, fail
 
 if TYPE_CHECKING:
-    from slo_operator.core.report.reported_slo import ReportedSLO
-    from slo_operator.core.spans import Span
     from slo_operator.kube.client import Kube
+    from slo_operator.reports.record import ReportedSLO
+    from slo_operator.spans import Span
 
 
 def _name(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
-    from slo_operator.core.labels import is_name
+    from slo_operator.api.labels import is_name
 
     name = text and (slo_named_by(text) or text)
     if name is not None and not is_name(name):
@@ -41,9 +40,8 @@ def command(
 
     The exit status is 3 if no SLO has counts for the time.
     """
-    from slo_operator.core.report.history import NoHistory, history_of
-    from slo_operator.core.spans import Span
-    from slo_operator.views.history import history_csv, history_json
+    from slo_operator.reports.history import NoHistory, history_csv, history_json, history_of
+    from slo_operator.spans import Span
 
     if bool(name) == bool(selector):
         raise click.UsageError("give slo/NAME or --selector, and not both")
@@ -66,10 +64,9 @@ def command(
 
 async def _read(kube: Kube, scope: str | None, name: str | None, selector: str, wanted: Span) -> list[ReportedSLO]:
     from slo_operator.api import names
-    from slo_operator.core.report.reported_slo import LedgerContents, ReportedSLO
-    from slo_operator.kube.ledger_reading import read_holdings, subject_of
     from slo_operator.kube.objects import Key
     from slo_operator.kube.slos import StoredSLO
+    from slo_operator.reports.record import LedgerContents, ReportedSLO, read_holdings, subject_of
 
     slos = {slo.key: slo for slo in map(StoredSLO.of, await kube.list(names.SLO, scope, selector))}
     keys = [Key(str(scope), name)] if name else sorted(slos)

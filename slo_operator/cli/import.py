@@ -7,14 +7,12 @@ from pathlib import Path
 
 import click
 
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Time, backend_options, datasource_configs
-from slo_operator.cli.wording import counted
+from slo_operator.cli.options import ExitStatus, Time, backend_options, counted, datasource_configs
 
 
 def _check_window(context: click.Context, parameter: click.Parameter, window: str) -> str:
     from slo_operator.api.objective import ObjectiveSpec
-    from slo_operator.manifests.specs import check_spec
+    from slo_operator.manifests.load import check_spec
 
     spec = {"target": 99.9, "window": window, "indicator": {"boolGauge": {"metric": "up"}}}
     for mistake in check_spec(spec, ObjectiveSpec).mistakes:
@@ -63,8 +61,7 @@ def command(
     """
     from slo_operator.manifests.documents import read_documents
     from slo_operator.manifests.importers.convert import import_documents
-    from slo_operator.manifests.importers.draft import Options
-    from slo_operator.manifests.importers.report import summarized
+    from slo_operator.manifests.importers.draft import Options, summarized
 
     configs = datasource_configs(config, prometheus_url) if prometheus_url or config else None
     if at is not None and configs is None:

@@ -12,13 +12,13 @@ from rich.console import Console
 from rich.progress import Progress
 
 from slo_operator.api import names
-from slo_operator.controller.process.memory import tune_memory
-from slo_operator.core.indicators.fields import Dialect
-from slo_operator.core.maintenance import Maintenance
-from slo_operator.core.objective import Objective
+from slo_operator.maintenance import Maintenance
 from slo_operator.manifests.compiled import load_compiled
+from slo_operator.memory import tune_memory
+from slo_operator.objective import Objective
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasource, Datasources
+from slo_operator.promql.template import Dialect
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
 from slo_operator.api.durations import parse_duration
-from slo_operator.cli.exit_status import ExitStatus
+
+# What a command's exit status means.
+
+
+class ExitStatus(IntEnum):
+    YES = 0
+    NO = 1
+    USAGE = 2
+    UNKNOWN = 3
+
+
+# Phrases that several commands print.
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
 
 if TYPE_CHECKING:
     from slo_operator.prometheus.config import DatasourceConfig
@@ -60,8 +77,8 @@ def labels(context: click.Context, parameter: click.Parameter, values: tuple[str
 
 def label_keys(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
     """Keys of SLOs' labels, which must stay apart as labels of a series."""
+    from slo_operator.api.labels import is_label_key
     from slo_operator.api.series import exported_label
-    from slo_operator.core.labels import is_label_key
 
     by_name: dict[str, str] = {}
     for key in listed(context, parameter, values):

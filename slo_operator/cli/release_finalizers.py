@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from slo_operator.cli.cluster import in_cluster, scope_options
-from slo_operator.cli.wording import counted
+from slo_operator.cli.options import counted
 
 if TYPE_CHECKING:
     from slo_operator.kube.client import Kube
@@ -23,8 +23,7 @@ def command(namespace: str | None, all_namespaces: bool, dry_run: bool) -> None:
     installed again, puts the finalizer back.
     """
     from slo_operator.api import names
-    from slo_operator.kube.releasing import release
-    from slo_operator.kube.slos import StoredSLO
+    from slo_operator.kube.slos import StoredSLO, release
 
     verb = "would be released" if dry_run else "released"
 

@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from slo_operator.api import names
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Duration, Time, datasource_configs, labels, option
+from slo_operator.cli.options import Duration, ExitStatus, Time, datasource_configs, labels, option
 
 
 @click.command("render")
@@ -35,12 +34,11 @@ def command(
     rules are printed, so that a pipeline never deploys half of them. An SLOTemplate gives an SLO to each workload
     among the files that it selects.
     """
-    from slo_operator.core.alerts import RuleSettings
-    from slo_operator.core.alerts.groups import rules_of
-    from slo_operator.core.alerts.objects import rule_object
-    from slo_operator.core.indicators.fields import Dialect
+    from slo_operator.alerts.groups import rules_of
+    from slo_operator.alerts.rules import RuleSettings, rule_object
     from slo_operator.manifests.compiled import load_compiled
-    from slo_operator.manifests.writing import to_yaml
+    from slo_operator.promql.template import Dialect
+    from slo_operator.yaml_values import to_yaml
 
     configs = datasource_configs(config, None, is_queried=False) if config else {}
 

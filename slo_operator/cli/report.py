@@ -11,20 +11,19 @@ import click
 
 from slo_operator.api.durations import DAY
 from slo_operator.cli.cluster import in_cluster, in_clusters, scope_options, selector_option
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Time
+from slo_operator.cli.options import ExitStatus, Time
 
 if TYPE_CHECKING:
-    from slo_operator.core.report.fleet import Fleet
-    from slo_operator.core.report.periods import Period, ReportedTime
-    from slo_operator.core.report.statement import Statement
     from slo_operator.kube.client import Kube
+    from slo_operator.ledger.periods import Period, ReportedTime
+    from slo_operator.reports.fleet import Fleet
+    from slo_operator.reports.statement import Statement
 
 LONGEST_RANGE_DAYS = 731
 
 
 def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period | None:
-    from slo_operator.core.report.periods import Period
+    from slo_operator.ledger.periods import Period
 
     try:
         return None if text is None else Period.named(text)
@@ -33,7 +32,7 @@ def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period |
 
 
 def _label_key(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
-    from slo_operator.core.labels import is_label_key
+    from slo_operator.api.labels import is_label_key
 
     if text is not None and not is_label_key(text):
         raise click.BadParameter(f"{text!r} is no label's key: write one key, such as team")
@@ -48,7 +47,7 @@ def _contexts(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> 
 
 
 def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
-    from slo_operator.core.report.periods import Period, TimeRange
+    from slo_operator.ledger.periods import Period, TimeRange
 
     if start is None and end is None:
         return period or Period.last_month(now)
@@ -102,10 +101,9 @@ def command(
 
     The exit status is 0 also for a missed target, and 3 if no SLO has figures or a cluster does not answer.
     """
-    from slo_operator.core.report.customer import for_customer
-    from slo_operator.core.report.fleet import AskedCluster, Fleet
-    from slo_operator.views.report_data import report_csv, report_json
-    from slo_operator.views.report_documents import report_html, report_markdown
+    from slo_operator.reports.data import report_csv, report_json
+    from slo_operator.reports.documents import report_html, report_markdown
+    from slo_operator.reports.fleet import AskedCluster, Fleet, for_customer
 
     if by and audience == "customer":
         raise click.UsageError("--by shows labels, which --audience customer leaves out: choose SLOs with --selector")
@@ -132,7 +130,7 @@ def command(
 
 
 def _say_which_is_which(statements: list[Statement], shown: list[Statement]) -> None:
-    from slo_operator.core.report.customer import description_of
+    from slo_operator.reports.fleet import description_of
 
     for statement, redacted in zip(statements, shown, strict=True):
         if (title := redacted.subject.name) != description_of(statement):
@@ -158,15 +156,20 @@ def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: Re
 
 async def _read(kube: Kube, scope: str | None, selector: str, period: ReportedTime, now: int) -> list[Statement]:
     from slo_operator.api import names
-    from slo_operator.controller.cache.cluster import StoredMaintenance
-    from slo_operator.core.maintenance import Maintenance
-    from slo_operator.core.report.reported_slo import LedgerContents, ReportedSLO, evaluated_span
-    from slo_operator.core.report.statements import Statements
-    from slo_operator.core.report.terms import terms_of_period
-    from slo_operator.core.spans import Span
-    from slo_operator.kube.ledger_reading import read_holdings, subject_of
+    from slo_operator.controller.cache import StoredMaintenance
     from slo_operator.kube.objects import Key
     from slo_operator.kube.slos import StoredSLO
+    from slo_operator.maintenance import Maintenance
+    from slo_operator.reports.record import (
+        LedgerContents,
+        ReportedSLO,
+        evaluated_span,
+        read_holdings,
+        subject_of,
+        terms_of_period,
+    )
+    from slo_operator.reports.statement import Statements
+    from slo_operator.spans import Span
 
     # The selector does not narrow this list: a composite needs its members.
     slos = {slo.key: slo for slo in map(StoredSLO.of, await kube.list(names.SLO, scope))}

@@ -10,8 +10,16 @@ from typing import Any
 import click
 
 from slo_operator.api import names
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Duration, backend_options, datasource_configs, label_keys, labels, listed, option
+from slo_operator.cli.options import (
+    Duration,
+    ExitStatus,
+    backend_options,
+    datasource_configs,
+    label_keys,
+    labels,
+    listed,
+    option,
+)
 
 log = logging.getLogger(__name__)
 
@@ -54,10 +62,9 @@ def command(prometheus_url: str | None, config: Path | None, log_level: str, log
     """Run the operator. It finds its cluster through KUBECONFIG, or from inside a pod."""
     import uvloop
 
-    from slo_operator.controller.process.logs import set_up_logs
-    from slo_operator.controller.process.operator import run_operator
-    from slo_operator.controller.process.settings import Settings
-    from slo_operator.kube.errors import KubeError
+    from slo_operator.kube.objects import KubeError
+    from slo_operator.process import run_operator, set_up_logs
+    from slo_operator.settings import Settings
 
     settings = Settings(datasource_configs(config, prometheus_url), **options)
     if settings.rules == "directory" and settings.rules_dir is None:

@@ -11,16 +11,15 @@ import click
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.cli.cluster import in_cluster, slo_named_by
-from slo_operator.cli.exit_status import ExitStatus
 from slo_operator.cli.offline import dialects_of, read_files
-from slo_operator.cli.options import fail
-from slo_operator.core.composite import member_names
-from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.maintenance import Maintenance
-from slo_operator.core.objective import Objective, compile_objective
-from slo_operator.core.problems import InvalidSpec
-from slo_operator.core.spans import Span
+from slo_operator.cli.options import ExitStatus, fail
+from slo_operator.figures_more import member_names
+from slo_operator.ledger.ledger import Ledger
+from slo_operator.maintenance import Maintenance
+from slo_operator.objective import Objective, compile_objective
+from slo_operator.problems import InvalidSpec
 from slo_operator.prometheus.config import DatasourceConfig
+from slo_operator.spans import Span
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,12 @@ def read_sources(
 def _of_cluster(
     wanted: list[str], namespace: str | None, configs: Mapping[str, DatasourceConfig], start: int | None, end: int
 ) -> Sources:
-    from slo_operator.controller.cache.cluster import StoredMaintenance
+    from slo_operator.controller.cache import StoredMaintenance
     from slo_operator.kube.client import Kube
-    from slo_operator.kube.ledger_reading import read_pages
-    from slo_operator.kube.ledgers import PageRef
     from slo_operator.kube.objects import Key
     from slo_operator.kube.slos import StoredSLO
+    from slo_operator.ledger.kubernetes import PageRef
+    from slo_operator.reports.record import read_pages
 
     async def read(kube: Kube, scope: str | None) -> Sources:
         found: dict[str, Objective] = {}

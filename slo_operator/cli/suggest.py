@@ -11,12 +11,10 @@ import click
 
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, MINUTE, parse_duration
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import Duration, backend_options, datasource_configs, fail, option
-from slo_operator.cli.wording import counted
+from slo_operator.cli.options import Duration, ExitStatus, backend_options, counted, datasource_configs, fail, option
 
 if TYPE_CHECKING:
-    from slo_operator.core.promql import Matcher
+    from slo_operator.promql import Matcher
 
 
 def _check_window(context: click.Context, parameter: click.Parameter, window: str) -> str:
@@ -26,8 +24,8 @@ def _check_window(context: click.Context, parameter: click.Parameter, window: st
 
 
 def _matchers(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[Matcher, ...]:
-    from slo_operator.core.promql import PromQLError
-    from slo_operator.core.promql.selector import parse_any_selector
+    from slo_operator.promql import PromQLError
+    from slo_operator.promql.selector import parse_any_selector
 
     try:
         found = parse_any_selector(text) if text else ()
@@ -77,17 +75,16 @@ def command(
     import asyncio
     import json
 
-    from slo_operator.controller.process.memory import tune_memory
-    from slo_operator.core.alerts import RuleSettings
-    from slo_operator.core.problems import Problem
-    from slo_operator.core.suggest.metrics import Skipped
-    from slo_operator.core.suggest.suggestion import Suggestion, manifests_of
-    from slo_operator.core.windows import RollingWindow
-    from slo_operator.evaluation.suggest.discovery import Discovery
-    from slo_operator.evaluation.suggest.suggester import Suggester
-    from slo_operator.manifests.writing import to_yaml
+    from slo_operator.alerts.rules import RuleSettings
+    from slo_operator.memory import tune_memory
+    from slo_operator.problems import Problem
     from slo_operator.prometheus.datasource import Datasource
-    from slo_operator.views.suggestions import evidence_lines, skipped_lines
+    from slo_operator.suggest.discovery import Discovery
+    from slo_operator.suggest.metrics import Skipped
+    from slo_operator.suggest.suggester import Suggester
+    from slo_operator.suggest.suggestion import Suggestion, evidence_lines, manifests_of, skipped_lines
+    from slo_operator.windows import RollingWindow
+    from slo_operator.yaml_values import to_yaml
 
     configs = datasource_configs(config, prometheus_url)
     if datasource not in configs:

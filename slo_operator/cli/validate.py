@@ -7,9 +7,7 @@ from pathlib import Path
 
 import click
 
-from slo_operator.cli.exit_status import ExitStatus
-from slo_operator.cli.options import datasource_configs
-from slo_operator.cli.wording import counted
+from slo_operator.cli.options import ExitStatus, counted, datasource_configs
 
 
 @click.command("validate")
@@ -26,8 +24,8 @@ def command(files: tuple[str, ...], prometheus_url: str | None, config: Path | N
     and any mistake makes the exit status 1. A warning does not. It is 3 if the backend could not be asked.
     An SLOTemplate is also checked with each workload among the files that it selects.
     """
-    from slo_operator.core.indicators.fields import Dialect
     from slo_operator.manifests.compiled import load_compiled
+    from slo_operator.promql.template import Dialect
 
     if prometheus_url or config:
         from slo_operator.cli.examination import examine

@@ -9,21 +9,21 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from slo_operator.alerts.outputs import RuleState
 from slo_operator.api.objective import ObjectiveSpec
 from slo_operator.api.status import Incident, IncidentCause, Reason, Status
 from slo_operator.api.wire import parse_time
-from slo_operator.controller.child_health import ChildHealth
-from slo_operator.controller.ledger.sync import LedgerSync
-from slo_operator.controller.rules.targets import RuleState
-from slo_operator.core.composite import member_names
-from slo_operator.core.figures import Outcome
-from slo_operator.core.objective import Objective, compile_objective
-from slo_operator.core.problems import Problem
-from slo_operator.kube.object_cache import ObjectCache
+from slo_operator.figures import Outcome
+from slo_operator.figures_more import member_names
+from slo_operator.kube.cache import ObjectCache
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.sync import LedgerSync
+from slo_operator.objective import Objective, compile_objective
+from slo_operator.problems import Problem
 from slo_operator.prometheus.combining_backend import CombiningBackend
 from slo_operator.prometheus.datasource import Datasource, Datasources
+from slo_operator.retries import ChildHealth
 
 log = logging.getLogger(__name__)
 

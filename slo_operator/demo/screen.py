@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import time
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from http import HTTPStatus
 
 from rich import box
 from rich.console import Console
@@ -12,10 +15,47 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from slo_operator.api.names import NAME_SERIES_LABEL
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.status import ConditionType, Incident, Phase, Status
-from slo_operator.core.status.burning import describe_causes
-from slo_operator.demo.pager import Notification
+from slo_operator.conditions import describe_causes
+from slo_operator.demo.sandbox import Alertmanager
+from slo_operator.demo.service import serving
+
+# Stands in for the on-call engineer's pager: it receives Alertmanager's notifications.
+
+
+@dataclass(frozen=True)
+class Notification:
+    firing: bool
+    alert: str
+    slo: str
+    severity: str
+    summary: str
+
+
+@contextmanager
+def alertmanager_paging(notify: Callable[[Notification], None]) -> Iterator[Alertmanager]:
+    def receive(_: str, body: bytes) -> tuple[HTTPStatus, bytes]:
+        message = json.loads(body)
+        labels = message["commonLabels"]
+        notify(
+            Notification(
+                firing=message["status"] == "firing",
+                alert=labels.get("alertname", ""),
+                slo=labels.get(NAME_SERIES_LABEL, ""),
+                severity=labels.get("severity", ""),
+                summary=message["commonAnnotations"].get("summary", ""),
+            )
+        )
+        return HTTPStatus.NO_CONTENT, b""
+
+    with serving(receive) as webhook:
+        route = {"receiver": "pager", "group_by": ["..."], "group_wait": "0s", "group_interval": "1s"}
+        receiver = {"name": "pager", "webhook_configs": [{"url": f"http://{webhook}/"}]}
+        with Alertmanager({"route": route, "receivers": [receiver]}) as alertmanager:
+            yield alertmanager
+
 
 PHASE_STYLES = {
     Phase.PENDING: "yellow",

@@ -10,12 +10,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from slo_operator.demo.pager import Notification, alertmanager_paging
-from slo_operator.demo.past import USUAL_ERROR_SHARE, Outage, invent_past
-from slo_operator.demo.service import SampleService
-from slo_operator.sandbox import ControlPlane, MissingProgramError, Prometheus, Series, find_program, is_available
-from slo_operator.sandbox.loopback import answers
-from slo_operator.sandbox.server import Server
+from slo_operator.demo.sandbox import ControlPlane, MissingProgramError, Prometheus, Series, find_program, is_available
+from slo_operator.demo.sandbox.server import Server, answers
+from slo_operator.demo.screen import Notification, alertmanager_paging
+from slo_operator.demo.service import USUAL_ERROR_SHARE, Outage, SampleService, invent_past
 
 SCRAPE_INTERVAL = "1s"
 INCIDENTS = {

@@ -14,9 +14,9 @@ from queue import Empty, SimpleQueue
 from slo_operator.api import names
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.status import Phase
+from slo_operator.demo.sandbox.control_plane import Change, watch
 from slo_operator.demo.screen import Screen, phase_trail
 from slo_operator.demo.stage import Stage, set_stage
-from slo_operator.sandbox.watching import Change, watch
 
 CHECKOUT = ("default", "checkout-availability")
 TIME_TO_READ = 4

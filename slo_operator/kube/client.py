@@ -15,8 +15,7 @@ from slo_operator import __version__
 from slo_operator.api import names
 from slo_operator.api.names import Kind
 from slo_operator.kube.credentials import Credentials, load_credentials
-from slo_operator.kube.errors import Conflict, KubeError, NotFound, NotLeading, Unreachable
-from slo_operator.kube.objects import Key, Raw
+from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound, NotLeading, Raw, Unreachable
 
 TIMEOUT = 15
 ATTEMPTS = 4

@@ -12,8 +12,7 @@ from datetime import UTC, datetime
 
 from slo_operator.api import names
 from slo_operator.kube.client import Kube
-from slo_operator.kube.errors import Conflict, KubeError
-from slo_operator.kube.objects import Key, Raw
+from slo_operator.kube.objects import Conflict, Key, KubeError, Raw
 
 log = logging.getLogger(__name__)
 

@@ -1,10 +1,35 @@
-"""What is kept of an object's metadata."""
+"""What is kept of an object's metadata, and the ways in which a request for it fails."""
 
 from __future__ import annotations
 
 from typing import Any, NamedTuple
 
 from slo_operator.api import names
+
+# Failures of the Kubernetes API, typed by what the caller does next.
+
+
+class KubeError(Exception):
+    """The request failed. Trying later may help."""
+
+
+class Unreachable(KubeError):
+    pass
+
+
+class NotFound(KubeError):
+    pass
+
+
+class Conflict(KubeError):
+    """The object has changed, or exists already: read it again."""
+
+
+class NotLeading(KubeError):
+    """This replica may not write."""
+
+
+# What is kept of an object's metadata.
 
 Raw = dict[str, Any]
 """An object as the API server sends it."""

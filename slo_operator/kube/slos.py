@@ -1,20 +1,47 @@
-"""ServiceLevelObjectives in the cluster: as read, and the writes to their status, finalizer and Events."""
+"""Our objects in the cluster: as read, and the writes to their status, finalizers and Events."""
 
 from __future__ import annotations
 
+import logging
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import orjson
 from pydantic import ValidationError
 
 from slo_operator.api import names
+from slo_operator.api.names import Kind
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.status import Status
-from slo_operator.api.wire import Metadata, format_time, parse_time
-from slo_operator.core.problems import InvalidSpec
-from slo_operator.core.validation.mistakes import mistakes_in
+from slo_operator.api.wire import Metadata, Model, format_time, parse_time
+from slo_operator.kube.cache import Versioned
 from slo_operator.kube.client import Kube
-from slo_operator.kube.objects import Key, Raw, version_of
+from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound, Raw, owner_uids, version_of
+from slo_operator.mistakes import mistakes_in
+from slo_operator.problems import InvalidSpec
+
+# Reads and writes the status of a template or a MaintenanceWindow.
+
+M = TypeVar("M", bound=Model)
+
+
+def status_in(raw: Raw, model: type[M]) -> M:
+    try:
+        return model.model_validate(raw.get("status") or {})
+    except ValidationError:
+        return model()
+
+
+async def replace_status(kube: Kube, kind: Kind, key: Key, stored: Versioned, status: Model) -> Raw:
+    """Raises Conflict if the object changed at all, so no other shard's share is lost."""
+    metadata = {"name": key.name, "uid": stored.uid, "resourceVersion": str(stored.version)}
+    body = {"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "status": status.to_wire()}
+    return await kube.replace(kind, key, body, "status")
+
+
+# ServiceLevelObjectives in the cluster: as read, and the writes to their status, finalizer and Events.
 
 MAX_EVENT_MESSAGE = 1024
 
@@ -119,3 +146,53 @@ async def record_event(
         "count": 1,
     }
     await kube.create(names.EVENT, key.namespace, event)
+
+
+# Takes the finalizer off an SLO in the operator's place.
+
+ATTEMPTS = 5
+
+
+async def release(kube: Kube, slo: StoredSLO) -> None:
+    """Other finalizers stay. The garbage collector removes the children."""
+    for attempts_left in reversed(range(ATTEMPTS)):
+        try:
+            if orjson.loads(slo.spec).get("deletionPolicy") == "Retain":
+                await _disown_ledger(kube, slo)
+            with suppress(NotFound):
+                await set_finalizer(kube, slo, present=False)
+            return
+        except Conflict:
+            if not attempts_left:
+                raise
+        if (raw := await kube.get(names.SLO, slo.key)) is None:
+            return
+        slo = StoredSLO.of(raw)
+
+
+async def _disown_ledger(kube: Kube, slo: StoredSLO) -> None:
+    """Retain may have been set after the operator was gone."""
+    selector = ",".join(map("=".join, names.child_labels(slo.key.name).items()))
+    async for listed in kube.pages(names.LEDGER, slo.key.namespace, selector, metadata_only=True):
+        for page in listed["items"]:
+            if slo.uid in owner_uids(page):
+                with suppress(NotFound):
+                    await kube.merge(names.LEDGER, Key.of(page), {"metadata": {"ownerReferences": None}})
+
+
+# Kubernetes Events. They are a courtesy: one that cannot be written fails nothing.
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class EventRecorder:
+    kube: Kube
+
+    async def record(self, kind: Kind, key: Key, uid: str, reason: str, message: str, *, is_warning: bool) -> None:
+        try:
+            await record_event(self.kube, kind, key, uid, reason, message, time.time(), is_warning=is_warning)
+        except KubeError as error:
+            # A namespace that is being deleted takes no new objects.
+            level = logging.DEBUG if "being terminated" in str(error) else logging.WARNING
+            log.log(level, "%s: the %s Event was not recorded: %s", key, reason, error)

@@ -1,16 +1,17 @@
-"""The documents in users' files, of whatever kind, with Lists unpacked and empty ones left out."""
+"""The documents in users' files, of whatever kind or tool, with Lists unpacked and empty ones left out."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
-from slo_operator.core.problems import FieldPath, Mistake
-from slo_operator.manifests.events import event_streams
-from slo_operator.manifests.findings import Finding, Unreadable
-from slo_operator.manifests.nodes import Node, NodeBuilder
-from slo_operator.manifests.sources import Source, read_sources
+from slo_operator.manifests.parsing import Node, NodeBuilder, event_streams
+from slo_operator.manifests.sources import Finding, Source, Unreadable, read_sources
+from slo_operator.problems import FieldPath, Mistake
+
+# The documents in users' files, of whatever kind, with Lists unpacked and empty ones left out.
 
 T = TypeVar("T")
 
@@ -91,3 +92,23 @@ def _unpacked(node: Node) -> Iterator[Node]:
             yield from _unpacked(item)
     elif node.value is not None:
         yield node
+
+
+# Tells the formats of other SLO tools from a document's header.
+
+
+class Format(StrEnum):
+    SLOTH = "Sloth"
+    PYRRA = "Pyrra"
+    OPENSLO = "OpenSLO"
+
+
+_GROUPS = {"sloth.slok.dev": Format.SLOTH, "pyrra.dev": Format.PYRRA, "openslo": Format.OPENSLO}
+
+
+def foreign_format(document: Document) -> Format | None:
+    if not document.text("apiVersion") and isinstance(document.value, dict) and "slos" in document.value:
+        return Format.SLOTH
+    if document.text("version").startswith("prometheus/"):
+        return Format.SLOTH
+    return _GROUPS.get(document.text("apiVersion").partition("/")[0].removesuffix(".com"))

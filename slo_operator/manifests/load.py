@@ -2,26 +2,186 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from slo_operator.api import names
+from slo_operator.api.labels import NAMESPACE, OBJECT_NAME, WORD_RULE
+from slo_operator.api.labels import is_label_key as is_label_key
+from slo_operator.api.labels import is_label_value as is_label_value
+from slo_operator.api.labels import is_name as is_name
 from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.template import SLOTemplate, TemplateSpec
 from slo_operator.api.wire import Metadata
-from slo_operator.core.problems import Mistake
-from slo_operator.core.validation.mistakes import nearest, show
-from slo_operator.manifests.documents import Document, Located, read_documents
-from slo_operator.manifests.findings import Finding
-from slo_operator.manifests.formats import foreign_format
-from slo_operator.manifests.metadata import USERS_FIELDS, envelope_mistakes
-from slo_operator.manifests.sources import STANDARD_INPUT
-from slo_operator.manifests.specs import check_spec, without_nulls
+from slo_operator.manifests.documents import Document, Located, foreign_format, read_documents
+from slo_operator.manifests.sources import STANDARD_INPUT, Finding
+from slo_operator.mistakes import meant_field, mistakes_in, nearest, show
+from slo_operator.problems import FieldPath, Mistake
 
-__all__ = ["Finding", "Located", "Manifests", "load_documents", "load_manifests"]
+# What the API server asks of every object's top-level fields and metadata.
+
+TOP_LEVEL_FIELDS = ("apiVersion", "kind", "metadata", "spec", "status")
+USERS_FIELDS = ("name", "namespace", "labels", "annotations")
+IGNORED_FIELDS = (
+    *("generateName", "uid", "resourceVersion", "generation", "selfLink", "creationTimestamp", "deletionTimestamp"),
+    *("deletionGracePeriodSeconds", "ownerReferences", "finalizers", "managedFields"),
+)
+MAX_ANNOTATION_BYTES = 256 * 1024
+
+
+def as_name(text: str, limit: int = names.MAX_NAME_LENGTH) -> str:
+    """Return the text if it is a valid object name, or else the nearest one."""
+    if is_name(text) and len(text) <= limit:
+        return text
+    letters = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return names.shorten(re.sub("[^a-z0-9]+", "-", letters.lower()).strip("-"), limit) or "slo"
+
+
+def envelope_mistakes(manifest: dict[str, Any]) -> Iterator[Mistake]:
+    """Check everything but the spec. Fields that are null must have been taken out."""
+    yield from _unknown_fields(manifest, (), TOP_LEVEL_FIELDS, TOP_LEVEL_FIELDS, "indent it under spec, or remove it")
+    metadata = manifest.get("metadata", {})
+    if not isinstance(metadata, dict):
+        yield Mistake(("metadata",), f"must be a mapping, not {show(metadata)}: write it as {{name: checkout}}")
+        return
+    yield from _unknown_fields(metadata, ("metadata",), USERS_FIELDS + IGNORED_FIELDS, USERS_FIELDS, "remove it")
+    yield from _name_mistakes("name", metadata.get("name", ""), OBJECT_NAME, names.MAX_NAME_LENGTH)
+    if metadata.get("namespace", "") != "":
+        yield from _name_mistakes("namespace", metadata["namespace"], NAMESPACE, 63)
+    for name in ("labels", "annotations"):
+        yield from _map_mistakes(name, metadata.get(name, {}))
+
+
+def _unknown_fields(
+    fields: dict[str, Any], path: FieldPath, allowed: tuple[str, ...], likely: tuple[str, ...], otherwise: str
+) -> Iterator[Mistake]:
+    for name in fields:
+        if name not in allowed:
+            meant = nearest(name, likely)
+            yield Mistake((*path, name), f"unknown field: {f'did you mean {meant}?' if meant else otherwise}")
+
+
+def _name_mistakes(field: str, value: object, pattern: re.Pattern[str], limit: int) -> Iterator[Mistake]:
+    path = ("metadata", field)
+    if value == "":
+        yield Mistake(path, "is required: add it")
+    elif not isinstance(value, str):
+        yield Mistake(path, f"must be text, not {show(value)}: put it in quotes")
+    elif not pattern.fullmatch(value):
+        suggestion = as_name(value.replace(".", "-"), limit)
+        yield Mistake(path, f"must be up to {limit} lower-case letters, digits and '-': write {suggestion}")
+
+
+def _map_mistakes(field: str, entries: object) -> Iterator[Mistake]:
+    path = ("metadata", field)
+    if not isinstance(entries, dict):
+        yield Mistake(path, f"must be a mapping, not {show(entries)}: write it as {{team: payments}}")
+        return
+    for key, value in entries.items():
+        if not is_label_key(key if field == "labels" else key.lower()):
+            yield Mistake((*path, key), f"is no valid key: after an optional example.com/, {WORD_RULE}")
+        if not isinstance(value, str):
+            yield Mistake((*path, key), f"must be text, not {show(value)}: put it in quotes")
+        elif field == "labels" and not is_label_value(value):
+            yield Mistake((*path, key), f"{show(value)} is no label value: {WORD_RULE}")
+    if field == "annotations" and sum(len(f"{k}{v}".encode()) for k, v in entries.items()) > MAX_ANNOTATION_BYTES:
+        yield Mistake(path, f"are over {MAX_ANNOTATION_BYTES // 1024} KiB together: shorten them")
+
+
+# Checks a spec against its model, and mends what it can so that one mistake does not hide the next.
+
+Spec = TypeVar("Spec", bound=BaseModel)
+
+_SPEC = ("spec",)
+# Required fields cannot be mended by leaving them out.
+_STAND_INS: dict[str | int, object] = {"target": 99.9, "threshold": "1", "selector": {"matchLabels": {}}, "below": 0}
+_MAX_MENDS = 3
+
+
+@dataclass(frozen=True)
+class CheckedSpec(Generic[Spec]):
+    """With mistakes, the spec is a mended one that is good only for finding more of them."""
+
+    spec: Spec | None
+    mistakes: list[Mistake]
+
+
+def without_nulls(value: Any) -> Any:
+    """Return a copy in which a field that is null is absent, as it is to the API server."""
+    if isinstance(value, dict):
+        return {key: without_nulls(child) for key, child in value.items() if child is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def check_spec(written: Any, model: type[Spec]) -> CheckedSpec[Spec]:
+    if written is None:
+        return CheckedSpec(None, [Mistake(_SPEC, "is required: add it")])
+    draft = without_nulls(written)
+    mistakes = [] if draft == written else _unknown_nulls(written, model)
+    mended: list[FieldPath] = []
+    for _ in range(_MAX_MENDS):
+        try:
+            return CheckedSpec(model.model_validate(draft), mistakes)
+        except ValidationError as error:
+            # What a mend itself brought about is not the user's mistake.
+            blamed = {(*_SPEC, *path[:length]) for path in mended for length in range(len(path) + 1)}
+            found = [mistake for mistake in mistakes_in(error, model, _SPEC) if mistake.path not in blamed]
+            mistakes = list(dict.fromkeys(mistakes + found))
+            mended += _mend(draft, error, model)
+    return CheckedSpec(None, mistakes)
+
+
+def _unknown_nulls(written: Any, model: type[BaseModel]) -> list[Mistake]:
+    try:
+        model.model_validate(written)
+    except ValidationError as error:
+        unknown = {(*_SPEC, *detail["loc"]) for detail in error.errors() if detail["type"] == "extra_forbidden"}
+        return [mistake for mistake in mistakes_in(error, model, _SPEC) if mistake.path in unknown]
+    return []
+
+
+def _mend(draft: Any, error: ValidationError, model: type[BaseModel]) -> list[FieldPath]:
+    """Change the draft in place, and return the fields that may now be missed."""
+    mended = []
+    for detail in error.errors():
+        path = detail["loc"]
+        holder = _mapping_at(draft, path[:-1])
+        while path and holder is None:
+            path = path[:-1]
+            holder = _mapping_at(draft, path[:-1])
+        if holder is None or not path:
+            continue
+        if detail["type"] == "extra_forbidden":
+            value = holder.pop(path[-1], None)
+            meant = meant_field(model, path)
+            if meant and meant[:-1] == path[:-1] and value is not None:
+                holder.setdefault(meant[-1], value)
+                continue
+            path = meant or path
+        elif path[-1] in _STAND_INS and not {"labels", "annotations", "matchLabels"} & set(path):
+            holder[path[-1]] = without_nulls(_STAND_INS[path[-1]])
+        elif detail["type"] != "missing":
+            holder.pop(path[-1], None)
+        else:
+            continue
+        mended.append(path)
+    return mended
+
+
+def _mapping_at(value: Any, path: FieldPath) -> dict[str | int, Any] | None:
+    for part in path:
+        try:
+            value = value[part]
+        except (LookupError, TypeError):
+            return None
+    return value if isinstance(value, dict) else None
+
 
 _KINDS = (names.SLO.name, names.MAINTENANCE_WINDOW.name, names.LEDGER.name)
 _SPECS: dict[str, type[BaseModel]] = {

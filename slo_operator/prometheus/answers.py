@@ -14,7 +14,7 @@ from typing import Any
 
 import orjson
 
-from slo_operator.core.problems import (
+from slo_operator.problems import (
     BackendUnauthorized,
     BackendUnavailable,
     Problem,

@@ -12,8 +12,8 @@ from typing import Any
 from prometheus_api_client import PrometheusConnect
 from requests.adapters import HTTPAdapter
 
-from slo_operator.core.counting.series import Series
-from slo_operator.core.problems import BackendUnavailable
+from slo_operator.backend import Series
+from slo_operator.problems import BackendUnavailable
 from slo_operator.prometheus.answers import document_of, not_an_answer
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.session import DatasourceSession

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from slo_operator.core.counting.series import Series
-from slo_operator.core.problems import Problem
+from slo_operator.backend import Series
+from slo_operator.problems import Problem
 
 PLACE_LABEL = "slo_place"
 GATHER_SECONDS = 0.002

@@ -11,7 +11,7 @@ import time
 from typing import TYPE_CHECKING
 
 from slo_operator.api.durations import MINUTE
-from slo_operator.core.counting.series import Series
+from slo_operator.backend import Series
 from slo_operator.prometheus.combining import RequestFailed, Times
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from slo_operator.api import names
 from slo_operator.api.fields import LabelName, duration_between
 from slo_operator.api.wire import SpecModel
-from slo_operator.core.indicators.fields import Dialect
-from slo_operator.core.promql import Matcher
+from slo_operator.promql import Matcher
+from slo_operator.promql.template import Dialect
 
 # What a ConfigMap can hold.
 MAX_CONFIG_MEBIBYTES = 1

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import yaml
 
-from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem
+from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem
 from slo_operator.prometheus.client import MAX_RULES_BYTES
 from slo_operator.prometheus.config import RulerConfig
 from slo_operator.prometheus.datasource import Datasource

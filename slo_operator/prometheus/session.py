@@ -20,7 +20,7 @@ import urllib3
 
 from slo_operator import __version__
 from slo_operator.api.durations import parse_duration
-from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTimedOut, QueryTooLarge
+from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTimedOut, QueryTooLarge
 from slo_operator.prometheus.answers import document_of
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.sign_in import SignIn

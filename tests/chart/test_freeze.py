@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from slo_operator.api import names
-from slo_operator.sandbox import ControlPlane, Prometheus, SandboxError, find_program
+from slo_operator.demo.sandbox import ControlPlane, Prometheus, SandboxError, find_program
 from tests.support.chart import render
 from tests.support.kube import ApiError, Kube
 from tests.support.operator import Operator

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from slo_operator.api import names
-from slo_operator.sandbox import ControlPlane, Prometheus
+from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from tests.support.chart import CHART, CHECKOUT, arguments_of, helm, of_kind, pod_of, render
 from tests.support.kube import ApiError, Kube
 from tests.support.operator import Operator

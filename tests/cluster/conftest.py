@@ -1,6 +1,6 @@
 import pytest
 
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
 from tests.support.stage import staged, steady_history
 
 

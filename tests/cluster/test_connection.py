@@ -3,10 +3,9 @@
 import pytest
 import yaml
 
-from slo_operator.kube.credentials import load_credentials
-from slo_operator.kube.errors import KubeError
-from slo_operator.kube.proxy import proxy_for
-from slo_operator.sandbox import free_port
+from slo_operator.demo.sandbox import free_port
+from slo_operator.kube.credentials import load_credentials, proxy_for
+from slo_operator.kube.objects import KubeError
 from tests.support.operator import Operator
 from tests.support.slos import spec
 

@@ -1,6 +1,6 @@
 """A long window over thousands of series is read in chunks, beside other SLOs."""
 
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
 from tests.support.slos import DAY, HOUR, NOW, service, spec
 from tests.support.stage import staged
 from tests.support.waiting import wait_for

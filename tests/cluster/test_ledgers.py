@@ -7,17 +7,17 @@ import pytest
 
 from slo_operator.api import names
 from slo_operator.api.wire import parse_time
-from slo_operator.controller.cache.cluster import ClusterCache
-from slo_operator.controller.ledger.page_store import LedgerPageStore
-from slo_operator.core.budget import Tally
-from slo_operator.core.ledger.bucket import Bucket
-from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.ledger.pages import encode_pages
-from slo_operator.core.spans import Span
+from slo_operator.budget import Tally
+from slo_operator.controller.cache import ClusterCache
+from slo_operator.counting.bucket import Bucket
+from slo_operator.demo.sandbox import Prometheus
 from slo_operator.kube.client import connect
-from slo_operator.kube.ledgers import PageRef, read_page
 from slo_operator.kube.objects import Key
-from slo_operator.sandbox import Prometheus
+from slo_operator.ledger.kubernetes import PageRef, read_page
+from slo_operator.ledger.ledger import Ledger
+from slo_operator.ledger.pages import encode_pages
+from slo_operator.ledger.store import LedgerPageStore
+from slo_operator.spans import Span
 from tests.support.slos import DAY, HOUR, NOW, condition, ratio, spec, status_of
 from tests.support.stage import staged, steady_history
 from tests.support.waiting import wait_for

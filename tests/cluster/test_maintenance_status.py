@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from slo_operator.api import names
 from slo_operator.api.wire import format_time
-from slo_operator.kube.ledgers import read_page
+from slo_operator.ledger.kubernetes import read_page
 from tests.support.chart import render
 from tests.support.operator import Operator
 from tests.support.slos import HOUR, NOW, condition, spec

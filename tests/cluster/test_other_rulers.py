@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from slo_operator.api import names
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
 from tests.support.rule_kinds import install_rule_kind
 from tests.support.ruler import Ruler
 from tests.support.slos import condition, spec

@@ -7,8 +7,8 @@ from itertools import pairwise
 import pytest
 
 from slo_operator.api import names
-from slo_operator.kube.ledgers import read_page
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
+from slo_operator.ledger.kubernetes import read_page
 from tests.support.faulty_api_server import FaultyApiServer
 from tests.support.operator import Operator
 from tests.support.slos import condition, spec

@@ -3,7 +3,7 @@
 import pytest
 
 from slo_operator.api import names
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
 from tests.support.prometheus_rule import install_prometheus_rule_crd, remove_prometheus_rule_crd
 from tests.support.slos import condition, spec
 from tests.support.stage import staged

@@ -5,14 +5,14 @@ from pathlib import Path
 import yaml
 
 from slo_operator.api.wire import parse_time
-from slo_operator.core.budget import Tally, Target
-from slo_operator.core.ledger.bucket import Bucket
-from slo_operator.core.ledger.records import ClosedPeriod, PastViolation
-from slo_operator.core.maintenance import Exclusion
-from slo_operator.core.spans import Span
-from slo_operator.kube.ledgers import PageRef, page_name, read_page
+from slo_operator.budget import Tally, Target
+from slo_operator.counting.bucket import Bucket
 from slo_operator.kube.objects import Key
+from slo_operator.ledger.kubernetes import PageRef, page_name, read_page
+from slo_operator.ledger.periods import ClosedPeriod, PastViolation
+from slo_operator.maintenance import Exclusion
 from slo_operator.manifests.compiled import load_compiled
+from slo_operator.spans import Span
 
 FOLDER = Path(__file__).parent / "format-1"
 KEYS = {

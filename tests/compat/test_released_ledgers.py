@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from slo_operator.core.spans import Span
-from slo_operator.kube.ledger_reading import objective_of
-from slo_operator.kube.ledgers import read_page
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.kubernetes import read_page
+from slo_operator.reports.record import objective_of
+from slo_operator.spans import Span
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import at, checkout, search, true_counts
 

@@ -8,7 +8,7 @@ import pytest
 
 from slo_operator.api.maintenance import MaintenanceWindow
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.kube.ledgers import read_page
+from slo_operator.ledger.kubernetes import read_page
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import FIRST_MINUTE, UPGRADE, at, checkout, search, true_counts
 from tests.compat.traffic_7fe76bd import GLITCH, LATE_HOUR, jobs, payments, probes, replicas

@@ -5,8 +5,8 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from slo_operator.demo.sandbox import Alertmanager, Prometheus
 from slo_operator.demo.service import SampleService
-from slo_operator.sandbox import Alertmanager, Prometheus
 from tests.support.slos import condition, ratio, spec
 from tests.support.stage import staged
 from tests.support.waiting import wait_for

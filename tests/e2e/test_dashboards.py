@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from slo_operator.sandbox import Prometheus
-from slo_operator.sandbox.loopback import fetch
+from slo_operator.demo.sandbox import Prometheus
+from slo_operator.demo.sandbox.server import fetch
 from tests.support.grafana import rows_of
 from tests.support.operator import Operator
 from tests.support.slos import service, spec

@@ -7,8 +7,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from slo_operator.sandbox import find_program, is_available
-from slo_operator.sandbox.process import Process
+from slo_operator.demo.sandbox import find_program, is_available
+from slo_operator.demo.sandbox.server import Process
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.own_cluster

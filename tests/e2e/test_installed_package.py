@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from slo_operator.api import names
-from slo_operator.sandbox import Prometheus, find_program
+from slo_operator.demo.sandbox import Prometheus, find_program
 
 pytestmark = pytest.mark.own_cluster
 

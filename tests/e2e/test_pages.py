@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from slo_operator.api import names
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
 from tests.support.operator import Operator
 from tests.support.pages import assert_sound
 from tests.support.stored import RATIO, ReadOnlyCluster, at, hourly_ledger, stored_pages, stored_slo

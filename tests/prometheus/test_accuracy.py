@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from slo_operator.evaluation.window import WindowEvaluator
+from slo_operator.evaluate import WindowEvaluator
 from tests.support.backends import BACKENDS
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.simulator import Story, simulate

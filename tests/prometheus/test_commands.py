@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from slo_operator.api import names
 from slo_operator.api.wire import format_time
 from slo_operator.cli import main
-from slo_operator.core.ledger.bucket import MAX_GROUPS
-from slo_operator.sandbox import Prometheus, free_port
+from slo_operator.counting.bucket import MAX_GROUPS
+from slo_operator.demo.sandbox import Prometheus, free_port
 from tests.support.native_histograms import field, histogram, send
 from tests.support.slos import DAY, HOUR, NOW, counter, ratio, service, spec
 from tests.unit.manifests.forms import FORMS, GAUGES, GROWTH_PER_MINUTE

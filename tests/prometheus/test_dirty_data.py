@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from slo_operator.evaluation.window import WindowEvaluator
+from slo_operator.evaluate import WindowEvaluator
 from tests.support.backends import BACKENDS
 from tests.support.dirty_simulator import DOUBTFUL, FAULTS, REPAIRABLE, WINDOW_HOURS, simulate
 from tests.support.slos import HOUR, NOW, condition, spec, status_of

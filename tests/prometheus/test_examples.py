@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from slo_operator.cli import main
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
 from tests.support.slos import DAY, HOUR, NOW, counter
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "slos"

@@ -8,11 +8,10 @@ import pytest
 
 from slo_operator.api.status import Phase, Status
 from slo_operator.api.wire import format_time, parse_time
-from slo_operator.core.status.derive import Facts, next_status
-from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
-from slo_operator.evaluation.explain import causes
-from slo_operator.evaluation.window import WindowEvaluator
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
+from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
+from slo_operator.incidents import cause_search as causes
+from slo_operator.status import Facts, next_status
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.incident_simulator import INDICATOR, plant, simulate
 from tests.support.promtool import run_command, slo

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryFailed, QueryTooLarge
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
+from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryFailed, QueryTooLarge
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.slos import datasource
 

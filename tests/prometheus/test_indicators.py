@@ -3,9 +3,9 @@
 import pytest
 
 from slo_operator.api.wire import format_time, parse_time
-from slo_operator.core.ledger.bucket import MAX_GROUPS
-from slo_operator.evaluation.window import WindowEvaluator
-from slo_operator.sandbox import Prometheus, VictoriaMetrics
+from slo_operator.counting.bucket import MAX_GROUPS
+from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics
+from slo_operator.evaluate import WindowEvaluator
 from tests.support.slos import DAY, HOUR, NOW, condition, counter, maintenance, ratio, service, spec, status_of
 
 END = NOW - HOUR

@@ -12,7 +12,7 @@ import pytest
 
 import slo_operator
 from slo_operator.api import names
-from slo_operator.sandbox import Prometheus, free_port
+from slo_operator.demo.sandbox import Prometheus, free_port
 from tests.support.slos import DAY, HOUR, NOW, counter, service, spec
 from tools.generate import ROOT
 

@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 from slo_operator.cli import main
-from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable
+from slo_operator.demo.sandbox import Prometheus, free_port
+from slo_operator.problems import BackendUnauthorized, BackendUnavailable
 from slo_operator.prometheus import sign_in
-from slo_operator.sandbox import Prometheus, free_port
 from tests.support import clouds
 from tests.support.promtool import slo
 from tests.support.slos import HOUR, NOW, condition, datasource, ratio, service, spec, status_of

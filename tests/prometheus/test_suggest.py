@@ -10,8 +10,8 @@ import yaml
 from click.testing import CliRunner
 
 from slo_operator.cli import main
+from slo_operator.demo.sandbox import Prometheus, free_port
 from slo_operator.prometheus.session import DatasourceSession
-from slo_operator.sandbox import Prometheus, free_port
 from tests.support.backends import prometheus_version
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.fleet import REPORTERS, SimulatedService, lookalikes, series

@@ -3,8 +3,8 @@
 import bcrypt
 import pytest
 
-from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
+from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem
 from tests.support.certificates import self_signed
 from tests.support.slos import datasource
 

@@ -4,14 +4,13 @@ from itertools import accumulate
 
 import pytest
 
-from slo_operator.core.budget import Tally
-from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.spans import Span
-from slo_operator.evaluation.backfill import TimeBudget
-from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
-from slo_operator.evaluation.window import WindowEvaluator
-from slo_operator.kube.ledgers import read_page
-from slo_operator.sandbox import Prometheus
+from slo_operator.budget import Tally
+from slo_operator.demo.sandbox import Prometheus
+from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
+from slo_operator.ledger.filling import TimeBudget
+from slo_operator.ledger.kubernetes import read_page
+from slo_operator.ledger.ledger import Ledger
+from slo_operator.spans import Span
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import FIRST_MINUTE, at, checkout, true_counts
 from tests.support.faulty_backend import FaultyBackend

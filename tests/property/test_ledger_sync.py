@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from slo_operator.api import names
-from slo_operator.core.counting.series import Series
-from slo_operator.kube.ledgers import read_page
+from slo_operator.backend import Series
 from slo_operator.kube.objects import Key
+from slo_operator.ledger.kubernetes import read_page
 from tests.support.memory_cluster import KEY, MemoryCluster
 from tests.support.slos import HOUR, objective
 

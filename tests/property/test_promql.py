@@ -4,7 +4,7 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slo_operator.core.promql import Matcher, PromQLError, Selector, Template, escape_regex, quote, tree
+from slo_operator.promql import Matcher, PromQLError, Selector, Template, escape_regex, quote, tree
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

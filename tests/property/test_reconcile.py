@@ -8,17 +8,16 @@ import random
 import pytest
 
 from slo_operator.api import names
-from slo_operator.controller.cache.cluster import ClusterCache
-from slo_operator.controller.http.metrics import OperatorMetrics
-from slo_operator.controller.process.leadership import Leadership
-from slo_operator.controller.process.settings import Settings
-from slo_operator.core.counting.series import Series
-from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, QueryFailed
-from slo_operator.kube.errors import Conflict, NotFound, Unreachable
-from slo_operator.kube.objects import Key
+from slo_operator.backend import Series
+from slo_operator.controller.cache import ClusterCache
+from slo_operator.controller.leadership import Leadership
+from slo_operator.controller.metrics import OperatorMetrics
+from slo_operator.kube.objects import Conflict, Key, NotFound, Unreachable
+from slo_operator.problems import BackendUnauthorized, BackendUnavailable, QueryFailed
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasources
-from slo_operator.runtime.workers import Requeue, Retry
+from slo_operator.settings import Settings
+from slo_operator.workqueue import Requeue, Retry
 from tests.support.slos import condition
 
 KEY = Key("shop", "checkout")

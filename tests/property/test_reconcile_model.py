@@ -12,8 +12,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from slo_operator.api import names
 from slo_operator.api.wire import parse_time
-from slo_operator.core.counting.series import Series
-from slo_operator.core.problems import BackendUnavailable
+from slo_operator.backend import Series
+from slo_operator.problems import BackendUnavailable
 from tests.support.memory_cluster import KEY, MemoryCluster
 from tests.support.slos import HOUR
 

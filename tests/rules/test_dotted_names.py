@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from slo_operator.sandbox import Prometheus, find_program
+from slo_operator.demo.sandbox import Prometheus, find_program
 from tests.support.promtool import PAGE, counter, render, run_case, slo
 from tests.support.slos import HOUR, NOW, condition, service, spec, status_of
 from tests.support.slos import counter as samples

@@ -2,8 +2,8 @@
 
 import pytest
 
-from slo_operator.core.promql import Template
-from slo_operator.manifests.importers.replay import part_and_total
+from slo_operator.manifests.importers.sampling import part_and_total
+from slo_operator.promql import Template
 from tests.support.promtool import PAGE, answer, counter, firings, render, requests
 from tests.unit.manifests.forms import rate, raw
 from tests.unit.manifests.samples import ERRORS, TOTAL, Import, events, openslo, pyrra, ratio_metric, sloth

@@ -2,7 +2,7 @@
 
 import time
 
-from slo_operator.sandbox import Prometheus
+from slo_operator.demo.sandbox import Prometheus
 from tests.support.native_histograms import send, series
 from tests.support.promtool import PAGE, render, slo
 from tests.support.slos import spec, status_of

@@ -4,10 +4,10 @@ import re
 import pytest
 import yaml
 
+from slo_operator.alerts.rules import loaded_revision
 from slo_operator.api.durations import parse_duration
-from slo_operator.core.alerts import loaded_revision
-from slo_operator.sandbox import Prometheus
-from slo_operator.sandbox.loopback import fetch
+from slo_operator.demo.sandbox import Prometheus
+from slo_operator.demo.sandbox.server import fetch
 from tests.support.promtool import accepts, planned, render, run_command, slo
 from tests.support.waiting import wait_for
 

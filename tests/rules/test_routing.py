@@ -3,8 +3,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import yaml
 
-from slo_operator.sandbox import Alertmanager
-from slo_operator.sandbox.loopback import fetch
+from slo_operator.demo.sandbox import Alertmanager
+from slo_operator.demo.sandbox.server import fetch
 from tests.support.promtool import PAGE, TICKET, firings, render, requests, slo
 from tests.support.waiting import wait_for
 from tools.generate import ROOT

@@ -5,8 +5,7 @@ import re
 
 import yaml
 
-from slo_operator.core.go_template import TemplateError, check_template, literal
-from slo_operator.core.go_template.parser import _FUNCTIONS
+from slo_operator.promql.go_template import _FUNCTIONS, TemplateError, check_template, literal
 from tests.support.promtool import promtool
 
 VALID = [

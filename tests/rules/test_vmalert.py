@@ -5,9 +5,8 @@ import time
 
 import yaml
 
-from slo_operator.sandbox import VictoriaMetrics
-from slo_operator.sandbox.loopback import answers, fetch
-from slo_operator.sandbox.server import Server
+from slo_operator.demo.sandbox import VictoriaMetrics
+from slo_operator.demo.sandbox.server import Server, answers, fetch
 from tests.support.promtool import ABSENT, PAGE, render, slo
 from tests.support.slos import HOUR, datasource, ratio, service
 from tests.support.waiting import wait_for

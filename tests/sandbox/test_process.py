@@ -6,8 +6,8 @@ import threading
 import psutil
 import pytest
 
-from slo_operator.sandbox import MissingProgramError, SandboxError, find_program
-from slo_operator.sandbox.process import Process
+from slo_operator.demo.sandbox import MissingProgramError, SandboxError, find_program
+from slo_operator.demo.sandbox.server import Process
 from tests.support.waiting import wait_for
 
 IDLE = [sys.executable, "-c", "import signal; print('up', flush=True); signal.pause()"]

@@ -1,4 +1,4 @@
-from slo_operator.sandbox.watching import watch
+from slo_operator.demo.sandbox.control_plane import watch
 
 
 def test_a_watch_that_is_read_late_misses_no_change(cluster, kube, namespace):

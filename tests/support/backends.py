@@ -7,9 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from slo_operator.sandbox import Prometheus, VictoriaMetrics, free_port
-from slo_operator.sandbox.loopback import HOST, answers, fetch
-from slo_operator.sandbox.server import Server
+from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics, free_port
+from slo_operator.demo.sandbox.server import HOST, Server, answers, fetch
 from tests.support.quirky_backend import QuirkyBackend
 
 THANOS = shutil.which("thanos")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from slo_operator.sandbox import find_program
+from slo_operator.demo.sandbox import find_program
 
 CHECKOUT = Path(__file__).parents[2]
 CHART = CHECKOUT / "charts/slo-operator"

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from slo_operator.api.wire import format_time
-from slo_operator.sandbox.loopback import fetch
+from slo_operator.demo.sandbox.server import fetch
 from tests.support.certificates import self_signed
 from tests.support.http_server import HTTPStandIn
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from slo_operator.sandbox.loopback import HOST
+from slo_operator.demo.sandbox.server import HOST
 
 GONE = {"type": "ERROR", "object": {"kind": "Status", "code": 410, "reason": "Expired"}}
 

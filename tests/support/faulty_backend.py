@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from slo_operator.sandbox.loopback import HOST
+from slo_operator.demo.sandbox.server import HOST
 
 FRAMING_HEADERS = {"connection", "content-length", "date", "host", "server", "transfer-encoding"}
 

@@ -6,8 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from slo_operator.sandbox import MissingProgramError
-from slo_operator.sandbox.programs import cache_folder
+from slo_operator.demo.sandbox import MissingProgramError
+from slo_operator.demo.sandbox.programs import cache_folder
 
 SOURCE = Path(__file__).parents[1] / "e2e/grafana"
 

@@ -8,7 +8,7 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
-from slo_operator.sandbox.loopback import HOST
+from slo_operator.demo.sandbox.server import HOST
 
 
 @dataclass(frozen=True)

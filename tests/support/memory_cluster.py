@@ -4,14 +4,13 @@ import copy
 import itertools
 
 from slo_operator.api import names
-from slo_operator.controller.cache.cluster import ClusterCache
-from slo_operator.controller.http.metrics import OperatorMetrics
-from slo_operator.controller.process.leadership import Leadership
-from slo_operator.controller.process.settings import Settings
-from slo_operator.kube.errors import Conflict, KubeError
-from slo_operator.kube.objects import Key
+from slo_operator.controller.cache import ClusterCache
+from slo_operator.controller.leadership import Leadership
+from slo_operator.controller.metrics import OperatorMetrics
+from slo_operator.kube.objects import Conflict, Key, KubeError
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasources
+from slo_operator.settings import Settings
 
 KEY = Key("shop", "checkout")
 

@@ -2,7 +2,7 @@
 
 import struct
 
-from slo_operator.sandbox.loopback import fetch
+from slo_operator.demo.sandbox.server import fetch
 
 
 def varint(number):

@@ -6,8 +6,7 @@ import sys
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from slo_operator.sandbox.loopback import answers, fetch
-from slo_operator.sandbox.server import Server
+from slo_operator.demo.sandbox.server import Server, answers, fetch
 
 
 class Metrics(list):

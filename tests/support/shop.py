@@ -8,9 +8,9 @@ import time
 from slo_operator.api import names
 from slo_operator.api.durations import parse_duration
 from slo_operator.api.wire import format_time
-from slo_operator.core.counting.series import Series
-from slo_operator.core.problems import BackendUnavailable
-from slo_operator.core.spans import Span
+from slo_operator.backend import Series
+from slo_operator.problems import BackendUnavailable
+from slo_operator.spans import Span
 from tests.support.memory_cluster import KEY, MemoryCluster
 from tests.support.stored import ReadOnlyCluster, at, stored
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from slo_operator.api.maintenance import MaintenanceWindow
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.core.maintenance import compile_maintenance
-from slo_operator.core.objective import compile_objective
-from slo_operator.core.status.offline import with_status
-from slo_operator.evaluation.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.maintenance import compile_maintenance
+from slo_operator.objective import compile_objective
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasource
+from slo_operator.status import with_status
 
 HOUR, DAY = 3600, 86_400
 NOW = int(time.time()) // HOUR * HOUR

@@ -9,15 +9,15 @@ from slo_operator.api import names
 from slo_operator.api.durations import HOUR
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.wire import format_time, parse_time
+from slo_operator.budget import Tally
 from slo_operator.cli import main
-from slo_operator.core.budget import Tally
-from slo_operator.core.ledger.bucket import Bucket
-from slo_operator.core.ledger.ledger import Ledger
-from slo_operator.core.ledger.pages import decode_page, encode_pages, longest_pages
-from slo_operator.core.objective import compile_objective
-from slo_operator.core.spans import Span
-from slo_operator.kube.ledgers import page_object
+from slo_operator.counting.bucket import Bucket
 from slo_operator.kube.objects import Key
+from slo_operator.ledger.kubernetes import page_object
+from slo_operator.ledger.ledger import Ledger
+from slo_operator.ledger.pages import decode_page, encode_pages, longest_pages
+from slo_operator.objective import compile_objective
+from slo_operator.spans import Span
 
 RATIO = {"ratio": {"errors": "failed_total", "total": "served_total"}}
 

@@ -8,8 +8,8 @@ from typing import Any
 from grafana_foundation_sdk.builders import dashboard
 from grafana_foundation_sdk.models import dashboard as model
 
+from slo_operator.alerts.notices import SLO_DASHBOARD_UID
 from slo_operator.api.names import OPERATOR
-from slo_operator.core.alerts.notices import SLO_DASHBOARD_UID
 from tools.dashboards.panels import DATASOURCE
 
 FLEET_UID, SLO_UID, OPERATOR_UID = "slo-operator-fleet", SLO_DASHBOARD_UID, "slo-operator-health"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from grafana_foundation_sdk.builders.dashboard import Dashboard
 
+from slo_operator.alerts.plan import RANGE_LABEL, Recorded
 from slo_operator.api.series import SLOSeries
-from slo_operator.core.alerts.plan import RANGE_LABEL, Recorded
 from tools.dashboards import panels as show
 from tools.dashboards.frame import SLO_UID, frame, one_of
 from tools.dashboards.panels import Column, figure, graph, ranking, timeline

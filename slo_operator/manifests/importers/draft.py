@@ -5,20 +5,104 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from enum import StrEnum
+from itertools import groupby
 from typing import Any, TypeVar
 
+from slo_operator.alerts.rules import is_tracking_label
 from slo_operator.api import names
-from slo_operator.api.durations import format_duration
+from slo_operator.api.durations import DAY, format_duration
 from slo_operator.api.fields import LABEL_NAME_PATTERN
-from slo_operator.core.alerts.objects import is_tracking_label
-from slo_operator.core.validation.mistakes import show
+from slo_operator.api.labels import is_label_key, is_label_value
 from slo_operator.manifests.importers.fields import Field, Refusal
-from slo_operator.manifests.importers.original import OriginalQueries
-from slo_operator.manifests.importers.report import Gravity, Report
-from slo_operator.manifests.metadata import IGNORED_FIELDS, as_name, is_label_key, is_label_value
+from slo_operator.manifests.load import IGNORED_FIELDS, as_name
+from slo_operator.manifests.sources import Finding
+from slo_operator.mistakes import show
+from slo_operator.promql import tree
+
+# How the old tool measured an SLO, in the queries that its author wrote.
+
+
+@dataclass(frozen=True)
+class OriginalQueries:
+    queries: tuple[tree.Node, ...]
+    """A share, or a part and its total."""
+    part_is_good: bool
+    spans_the_window: bool = False
+    """They are asked once, over the SLO's window. Otherwise they are asked all along it, over five minutes."""
+
+
+# What an import has to say besides its manifests.
+
+
+class Gravity(StrEnum):
+    NOTE = "note"
+    LOSS = "not carried over"
+    REFUSAL = "not converted"
+
+
+@dataclass(frozen=True, order=True)
+class Remark:
+    finding: Finding
+    gravity: Gravity
+
+    def __str__(self) -> str:
+        return str(replace(self.finding, message=f"{self.gravity}: {self.finding.message}"))
+
+
+def summarized(remarks: Iterable[Remark]) -> Iterator[Remark]:
+    """One for each that repeats. What needs mending keeps all its places."""
+    alike: dict[tuple[Gravity, str, str], list[Remark]] = {}
+    for remark in remarks:
+        name = re.sub(r"\[\d+\]", "", remark.finding.field).rpartition(".")[2]
+        alike.setdefault((remark.gravity, name, remark.finding.message), []).append(remark)
+    for first, *others in alike.values():
+        message = first.finding.message
+        if others and first.gravity is Gravity.NOTE:
+            message += f" ({len(others) + 1} times)"
+        elif others:
+            by_file = groupby((other.finding for other in others), key=lambda finding: finding.file)
+            places = (f"{file}:{','.join(str(one.line) for one in found)}" for file, found in by_file)
+            message += f" ({len(others) + 1} times, also at {' '.join(places)})"
+        yield replace(first, finding=replace(first.finding, message=message))
+
+
+@dataclass
+class Report:
+    remarks: list[Remark] = field(default_factory=list)
+
+    def note(self, where: Field, message: str) -> None:
+        """Say what was assumed, or what has no counterpart because none is needed."""
+        self._add(where, message, Gravity.NOTE)
+
+    def loss(self, where: Field, message: str) -> None:
+        """Name something that the converted SLO lacks."""
+        self._add(where, message, Gravity.LOSS)
+
+    def caveat(self, where: Field, message: str, gravity: Gravity = Gravity.NOTE) -> None:
+        """Remark on a whole section, whose unknown fields are still to be named."""
+        self.remarks.append(Remark(where.finding(message), gravity))
+
+    def refusal(self, finding: Finding) -> None:
+        self.remarks.append(Remark(finding, Gravity.REFUSAL))
+
+    @contextmanager
+    def attempt(self, scope: Field) -> Iterator[None]:
+        """Let a refusal end the work on this part of a document, and no other."""
+        try:
+            yield
+        except Refusal as refusal:
+            self.refusal(refusal.where.finding(str(refusal)))
+            scope.settle()
+
+    def _add(self, where: Field, message: str, gravity: Gravity) -> None:
+        where.settle()
+        self.caveat(where, message, gravity)
+
 
 # Business hours leave the total empty for this long over a long weekend.
 LONGEST_GAP = "4d"
@@ -267,3 +351,34 @@ def _label_name(name: str, entry: Field, report: Report) -> str:
 
 def _filled(fields: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value not in (None, "", {}, [])}
+
+
+# Fits another tool's burn conditions to what an alert can hold here, and names what does not fit.
+
+_LONGEST_RANGE, _LONGEST_WAIT, _MOST_WINDOWS = 30 * DAY, 7 * DAY, 4
+
+
+def fitted(alerts: Alerts, percent: Decimal, where: Field, report: Report, gravity: Gravity = Gravity.LOSS) -> Alerts:
+    """`gravity` is that of a change: the old tool's built-in conditions are nobody's choice."""
+
+    def fit(alert: DraftAlert, name: str) -> DraftAlert:
+        kept: list[DraftWindow] = []
+        for window in dict.fromkeys(alert.windows if alert.enabled else ()):
+            condition = f"a burn rate of {window.rate:.6g} over {format_duration(window.long)}"
+            if window.rate * (100 - percent) >= 100:
+                report.caveat(where, f"left out {condition}: not even a total outage exceeds it at this target")
+            elif not 1 <= window.short <= window.long <= _LONGEST_RANGE or window.wait > _LONGEST_WAIT:
+                limits = "ranges are from 1s to 30d, the short one first, and a wait is at most 7d"
+                report.caveat(where, f"left out {condition}: {limits}", gravity)
+            elif len(kept) == _MOST_WINDOWS:
+                report.caveat(where, f"left out {condition}: the {name} alert has {_MOST_WINDOWS} already", gravity)
+            else:
+                kept.append(window)
+        if alert.enabled and alert.windows and not kept:
+            report.caveat(where, f"no condition of the {name} alert is left, so the default ones apply", gravity)
+        if len({window.wait for window in kept}) > 1:
+            message = "an alert has one `for`, so it got the shortest: its other conditions fire sooner than before"
+            report.caveat(where, message, gravity)
+        return replace(alert, windows=tuple(kept))
+
+    return replace(alerts, page=fit(alerts.page, "page"), ticket=fit(alerts.ticket, "ticket"))

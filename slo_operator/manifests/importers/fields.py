@@ -9,13 +9,12 @@ from decimal import Decimal
 from typing import Any
 
 from slo_operator.api.durations import parse_duration
-from slo_operator.core.problems import FieldPath, Mistake
-from slo_operator.core.validation.mistakes import nearest, show
-from slo_operator.core.validation.spellings import respell_duration, respell_number
 from slo_operator.manifests.documents import Document
-from slo_operator.manifests.findings import Finding
-from slo_operator.manifests.nodes import Node
-from slo_operator.manifests.scalars import resolve
+from slo_operator.manifests.parsing import Node
+from slo_operator.manifests.sources import Finding
+from slo_operator.mistakes import nearest, respell_duration, respell_number, show
+from slo_operator.problems import FieldPath, Mistake
+from slo_operator.yaml_values import resolve
 
 
 class Refusal(Exception):

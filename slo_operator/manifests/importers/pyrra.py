@@ -10,17 +10,25 @@ from decimal import Decimal
 
 from slo_operator.api.durations import DAY, MINUTE, parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
-from slo_operator.core.promql import Matcher, PromQLError, Selector, tree
-from slo_operator.core.promql.regexes import matches
 from slo_operator.manifests.importers import draft
-from slo_operator.manifests.importers.burn_rates import fitted
 from slo_operator.manifests.importers.counters import counter_measure
-from slo_operator.manifests.importers.draft import Alerts, Draft, DraftAlert, DraftIndicator, DraftWindow, Run
+from slo_operator.manifests.importers.draft import (
+    Alerts,
+    Draft,
+    DraftAlert,
+    DraftIndicator,
+    DraftWindow,
+    Gravity,
+    OriginalQueries,
+    Report,
+    Run,
+    fitted,
+)
 from slo_operator.manifests.importers.fields import Field, Refusal
-from slo_operator.manifests.importers.original import OriginalQueries
-from slo_operator.manifests.importers.report import Gravity, Report
 from slo_operator.manifests.importers.sampling import binary
 from slo_operator.manifests.importers.templates import with_labels_kept
+from slo_operator.promql import Matcher, PromQLError, Selector, tree
+from slo_operator.promql.regexes import matches
 
 _PROPAGATED = "pyrra.dev/"
 _DEFAULT_ALERT_NAME = "ErrorBudgetBurn"

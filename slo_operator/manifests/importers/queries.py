@@ -1,4 +1,4 @@
-"""Chooses the most exact indicator that another tool's queries allow."""
+"""Chooses the most exact indicator that another tool's queries allow, and says where it behaves otherwise here."""
 
 from __future__ import annotations
 
@@ -9,26 +9,41 @@ from decimal import Decimal
 
 from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
-from slo_operator.core.promql import PromQLError, Selector, Template, tree
-from slo_operator.core.promql.fallbacks import COUNTS, RATES, constant
-from slo_operator.core.promql.tokens import Token, split
-from slo_operator.manifests.importers.additivity import is_additive, may_be_negative
+from slo_operator.manifests.importers.algebra import (
+    ANY,
+    FILTERS,
+    as_counts,
+    calls,
+    conditions_in,
+    has_threshold,
+    is_additive,
+    is_filtered,
+    is_joined,
+    may_be_negative,
+    ranges_in,
+    result_labels,
+    with_range,
+)
 from slo_operator.manifests.importers.counters import (
     Side,
     counter_measure,
     is_among,
     is_bucket_of,
+    is_outage_when_idle,
     is_same_count,
+    is_silent_when_healthy,
+    only_while_seen,
     summed_counter,
 )
-from slo_operator.manifests.importers.counts import as_counts, calls, ranges_in, with_range
-from slo_operator.manifests.importers.draft import DraftIndicator
-from slo_operator.manifests.importers.evidence import is_outage_when_idle, only_while_seen
+from slo_operator.manifests.importers.draft import LONGEST_GAP, DraftIndicator, Report
 from slo_operator.manifests.importers.fields import Field, Refusal
-from slo_operator.manifests.importers.filters import FILTERS, conditions_in, is_filtered, is_joined
-from slo_operator.manifests.importers.labels import ANY, result_labels
-from slo_operator.manifests.importers.report import Report
 from slo_operator.manifests.importers.sampling import SAMPLED_RANGE, binary, known, samples, verdict
+from slo_operator.mistakes import show
+from slo_operator.promql import PromQLError, Selector, Template, tree
+from slo_operator.promql.fallbacks import COUNTS, RATES, constant, may_be_empty
+from slo_operator.promql.tokens import Token, split
+
+# Chooses the most exact indicator that another tool's queries allow.
 
 _PLACEHOLDER = r"\{\{-?\s*\.?[wW]indow\s*-?\}\}"
 _EMPTIED = re.compile(r"\[\s*[]:]|<no value>|\boffset\s*(\)|$)")
@@ -247,3 +262,75 @@ def _summed(node: tree.Node, labels: tuple[str, ...]) -> tree.Node:
     if isinstance(node, tree.Aggregation) and node.grouping != "without" and node.labels == labels:
         return node
     return tree.Aggregation("sum", (node,), "by" if labels else "", labels)
+
+
+# Says where an imported query behaves otherwise here than in the tool that it came from.
+
+
+def with_caveats(measure: DraftIndicator, source: EventQueries | Share, where: Field, report: Report) -> DraftIndicator:
+    if merged := result_labels(source.queries[-1]) - {"le", *measure.group_by}:
+        each = "series" if ANY in merged else ", ".join(sorted(merged))
+        report.caveat(
+            where,
+            f"the query gives a result for each {each}, and here they share one budget and its alerts: "
+            "to keep them apart, name their labels in spec.groupBy",
+        )
+    if measure.forgives_idle_time:
+        report.caveat(
+            where,
+            "the queries take a time without events for an outage, and here it spends little or no budget: "
+            "the absent alert tells when the series are gone, and a timeSlices indicator can count such time as bad",
+        )
+    elif is_silent_when_healthy(source.side, source.queries):
+        report.caveat(
+            where,
+            "the query takes a missing series for no errors, and so does this SLO while the backend scrapes anything: "
+            "a misspelt or stopped metric goes unnoticed",
+        )
+    elif measure.kind not in ("ratio", "latency") and not any(map(may_be_empty, source.queries)):
+        report.caveat(
+            where,
+            "the query has a value even where it finds no series, and here such time is unknown, neither good nor "
+            "bad: the absent alert tells when the series are gone",
+        )
+    if isinstance(source, Share):
+        source = events_to_sample(source) or source
+    if (
+        isinstance(source, EventQueries)
+        and measure.kind not in ("ratio", "latency")
+        and (term := _fragile_term(source))
+    ):
+        report.caveat(
+            where,
+            f"while {show(str(term))} has no series, the sum or difference that it is in is empty, which counts as "
+            f"no {'errors' if source.side == 'errors' else 'good events'}: give each such term an "
+            f"`or {'0 * <the total>' if result_labels(term) else 'vector(0)'}`",
+        )
+    if not (is_filtered(source.queries[-1]) or (isinstance(source, EventQueries) and has_threshold(source.total))):
+        return measure
+    report.caveat(
+        where,
+        "a filter can leave the total empty, which looks like a missing metric: the absent alert is off, "
+        f"and absentAfter is {LONGEST_GAP}. Set it just above the longest gap, and turn alerting.absent on again",
+    )
+    return replace(measure, has_gaps=True)
+
+
+def _fragile_term(events: EventQueries) -> tree.Node | None:
+    """Return a term that takes the others with it. A counter often has no series before its first event."""
+    for part in tree.binaries(events.part, "+", "-"):
+        if not all(calls(term, *RATES, "increase") for term in part.operands):
+            continue
+        # Within one metric, a whole less its part lacks neither.
+        terms = part.operands if part.operator == "+" else part.operands[1:] if may_be_negative(part) else ()
+        if term := next(filter(_may_lack_a_result, terms), None):
+            return term
+    return None
+
+
+def _may_lack_a_result(term: tree.Node) -> bool:
+    """A fallback without labels stands in for none of the results that have some."""
+    match tree.unwrapped(term):
+        case tree.Binary("or", (results, fallback)) if result_labels(results):
+            return not result_labels(fallback)
+    return may_be_empty(term)

@@ -1,4 +1,4 @@
-"""Builds the PromQL that reads a query minute by minute, for those that give no counts."""
+"""The PromQL that reads another tool's query minute by minute, or gives that tool's own figure."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ from dataclasses import replace
 from decimal import Decimal
 
 from slo_operator.api.names import WINDOW_PLACEHOLDER
-from slo_operator.core.promql import tree
-from slo_operator.core.promql.fallbacks import is_constant
-from slo_operator.manifests.importers.counts import with_range
-from slo_operator.manifests.importers.labels import result_labels
+from slo_operator.manifests.importers.algebra import result_labels, with_range
+from slo_operator.manifests.importers.counters import only_while_seen
+from slo_operator.manifests.importers.draft import OriginalQueries
+from slo_operator.promql import tree
+from slo_operator.promql.fallbacks import is_constant
+
+# Builds the PromQL that reads a query minute by minute, for those that give no counts.
 
 # A query that gives no counts is sampled once a minute, over the shortest range that Sloth evaluates.
 SAMPLED_RANGE = "5m"
@@ -50,3 +53,21 @@ def binary(operator: str, *operands: tree.Node) -> tree.Binary:
     return tree.Binary(
         operator, tuple(tree.Parentheses((node,)) if isinstance(node, tree.Binary) else node for node in operands)
     )
+
+
+# The PromQL that gives the old tool's own figure.
+
+
+def part_and_total(original: OriginalQueries) -> tuple[str, str]:
+    """Of a share, they are the sum and the number of its results, so that their quotient is its mean."""
+
+    def aggregated(operator: str, query: tree.Node) -> str:
+        if not original.spans_the_window:
+            seen = only_while_seen(
+                known(query), "good" if original.part_is_good else "errors", original.queries, SAMPLED_RANGE
+            )
+            query = with_range(seen, WINDOW_PLACEHOLDER, SAMPLED_RANGE)
+        return str(tree.Aggregation(operator, (query,)))
+
+    first, *rest = original.queries
+    return aggregated("sum", first), aggregated("sum", rest[0]) if rest else aggregated("count", first)

@@ -6,12 +6,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from slo_operator.core.go_template import literal
-from slo_operator.core.promql import PromQLError, Template, quote
-from slo_operator.manifests.importers.draft import Alerts, DraftAlert, DraftIndicator
+from slo_operator.manifests.importers.algebra import all_may_keep, is_listed
+from slo_operator.manifests.importers.draft import Alerts, DraftAlert, DraftIndicator, Gravity, Report
 from slo_operator.manifests.importers.fields import Field, Refusal
-from slo_operator.manifests.importers.labels import all_may_keep, is_listed
-from slo_operator.manifests.importers.report import Gravity, Report
+from slo_operator.promql import PromQLError, Template, quote
+from slo_operator.promql.go_template import literal
 
 _ACTION = re.compile(r"\{\{(?:(?!\{\{).)*?\}\}", re.DOTALL)
 _LABELS = r"(?:\$labels|(?<![\w)])\$?\.Labels)"

@@ -12,7 +12,7 @@ from typing import Self
 
 import requests
 
-from slo_operator.core.problems import BackendUnauthorized, BackendUnavailable, Problem
+from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem
 from slo_operator.prometheus.config import SIGN_INS, ConfigError, DatasourceConfig
 
 TIMEOUT = 10

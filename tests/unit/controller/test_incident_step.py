@@ -4,16 +4,15 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 from slo_operator.api.status import Reason, Status
-from slo_operator.controller import incident_step
-from slo_operator.controller.incident_step import IncidentStep
+from slo_operator.budget import Budget
+from slo_operator.controller import incidents as incident_step
+from slo_operator.controller.incidents import IncidentStep
 from slo_operator.controller.state import SLOState
-from slo_operator.core.budget import Budget
-from slo_operator.core.figures import Figures, Outcome
-from slo_operator.core.incidents.burn import Burn, KnownRatios, OngoingBurn
-from slo_operator.core.problems import NoFigures
-from slo_operator.core.spans import Span
-from slo_operator.core.status.derive import Facts, next_status
+from slo_operator.figures import Burn, Figures, KnownRatios, OngoingBurn, Outcome
 from slo_operator.kube.objects import Key
+from slo_operator.problems import NoFigures
+from slo_operator.spans import Span
+from slo_operator.status import Facts, next_status
 from tests.support.slos import DAY, HOUR, NOW, objective, spec
 
 

@@ -7,9 +7,9 @@ import pytest
 from slo_operator.api import names
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.wire import format_time
-from slo_operator.controller.maintenance_status import MaintenanceReporter
-from slo_operator.controller.process.settings import Settings
+from slo_operator.controller.maintenance import MaintenanceReporter
 from slo_operator.kube.objects import Key
+from slo_operator.settings import Settings
 from tests.support.shop import OUTAGE, SIDES, SPEC, Shop
 from tests.support.stored import stored
 

@@ -7,8 +7,8 @@ import yaml
 
 from slo_operator.cli import main
 from slo_operator.cli.run import command as run
+from slo_operator.demo.sandbox import find_program
 from slo_operator.prometheus.config import load_config
-from slo_operator.sandbox import find_program
 from tests.support.chart import CHART, CHECKOUT, HelmError, arguments_of, manifests_in, of_kind, pod_of, render
 
 NO_CRDS = {"crds": {"install": False}}

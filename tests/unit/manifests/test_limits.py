@@ -1,6 +1,6 @@
 import pytest
 
-from slo_operator.manifests import events
+from slo_operator.manifests import parsing as events
 from slo_operator.manifests.documents import Document, documents_in
 from slo_operator.manifests.sources import Source
 

@@ -6,7 +6,7 @@ import yaml
 
 from slo_operator.manifests.compiled import load_compiled
 from slo_operator.manifests.load import load_manifests
-from slo_operator.manifests.nodes import MAX_DEPTH
+from slo_operator.manifests.parsing import MAX_DEPTH
 from slo_operator.manifests.sources import MAX_FILE_MEBIBYTES
 from tests.unit.manifests.samples import MAINTENANCE, SLO, pyrra, sloth
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from slo_operator.core.problems import BackendUnavailable, QueryFailed, QueryTooLarge
+from slo_operator.problems import BackendUnavailable, QueryFailed, QueryTooLarge
 from slo_operator.prometheus.answers import document_of
 
 STORE = "expanding series: proxy Series(): rpc error: code = Aborted desc = "

@@ -1,12 +1,19 @@
-"""The OpenSLO objects that SLOs refer to by name, across all documents."""
+"""The OpenSLO objects that SLOs refer to by name, and their time windows."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, time
 
-from slo_operator.core.validation.mistakes import nearest
+from slo_operator.api.durations import DAY, HOUR, MINUTE, format_duration
 from slo_operator.manifests.documents import Document
+from slo_operator.manifests.importers.draft import Report, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
+from slo_operator.mistakes import nearest, respell_duration, show
+
+# The OpenSLO objects that SLOs refer to by name, across all documents.
 
 SUPPORTING_KINDS = ("SLI", "DataSource", "Service", "AlertPolicy", "AlertCondition", "AlertNotificationTarget")
 
@@ -59,3 +66,83 @@ class Catalog:
 
     def unused(self) -> list[Field]:
         return [root for root in self._roots if id(root) not in self._used]
+
+
+# OpenSLO's time windows, rolling and calendar.
+
+_SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "M": 30 * DAY, "Q": 90 * DAY, "Y": 365 * DAY}
+_UNITS = {"Second": "s", "Minute": "m", "Hour": "h", "Day": "d", "Week": "w", "Month": "M", "Quarter": "Q", "Year": "Y"}
+_PERIODS = {"1w": "week", "7d": "week", "1M": "month", "1Q": "quarter", "3M": "quarter"}
+_PERIOD_STARTS = {"week": "on Monday", "month": "on the 1st", "quarter": "on 1 January, April, July and October"}
+
+
+@dataclass(frozen=True)
+class Window:
+    length: str
+    time_zone: str = ""
+
+
+def window_of(spec: Field, is_alpha: bool, run: Run) -> Window:
+    windows = spec["timeWindows" if is_alpha else "timeWindow"]
+    if not windows.items():
+        return Window(run.assumed_window(windows))
+    window, *others = windows.items()
+    for other in others:
+        run.report.loss(other, "an SLO has one window, and the first is used: copy the SLO for this one")
+    if is_alpha:
+        field = window["count"]
+        length = _shorthand(field, f"{field.required().text()}{_UNITS[window['unit'].choice(*_UNITS)]}")
+    else:
+        field = window["duration"]
+        length = _shorthand(field, field.required().text())
+    if window["isRolling"].flag(default=not window["calendar"]):
+        if length[-1] in "MQY":
+            run.report.note(field, f"a rolling {length} is taken as {_rolling(length)}")
+        return Window(_rolling(length))
+    return _calendar(length, field, window["calendar"], run.report)
+
+
+def slice_of(field: Field) -> str:
+    """A plain number is minutes."""
+    text = field.text() or "1"
+    return _rolling(_shorthand(field, f"{text}m" if text.isdigit() else text))
+
+
+def seconds_in(field: Field) -> int:
+    length = _shorthand(field, field.required().text())
+    return int(length[:-1]) * _SECONDS[length[-1]]
+
+
+def _shorthand(field: Field, text: str) -> str:
+    if not re.fullmatch("[1-9][0-9]{0,8}[smhdwMQY]", text):
+        spelling = respell_duration(text) or "a whole number and one of m, h, d, w, M, Q, Y, such as 4w"
+        raise Refusal(field, f"{show(text)} is no duration: write {spelling}")
+    return text
+
+
+def _rolling(length: str) -> str:
+    return length if length[-1] in "mhdw" else format_duration(int(length[:-1]) * _SECONDS[length[-1]])
+
+
+def _calendar(length: str, field: Field, calendar: Field, report: Report) -> Window:
+    if length == "1m":
+        report.loss(field, "1m is one minute, which no calendar period is: it is taken for 1M, a month")
+        length = "1M"
+    if length not in _PERIODS:
+        calendar.settle()
+        report.loss(field, f"a calendar window is a week, month or quarter: this became a rolling {_rolling(length)}")
+        return Window(_rolling(length))
+    period, start = _PERIODS[length], calendar["startTime"]
+    if start and not _begins(period, start):
+        report.loss(start, f"a {period} begins at midnight {_PERIOD_STARTS[period]}, not at {start.text()}")
+    return Window(period, calendar["timeZone"].text())
+
+
+def _begins(period: str, start: Field) -> bool:
+    try:
+        moment = datetime.fromisoformat(start.text())
+    except ValueError:
+        raise Refusal(start, f"{show(start.text())} is no time: write it as 2026-01-01 00:00:00") from None
+    if period == "week":
+        return moment.time() == time() and moment.weekday() == 0
+    return moment.time() == time() and moment.day == 1 and (period == "month" or moment.month % 3 == 1)

@@ -2,22 +2,85 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from slo_operator.core.alerts.objects import is_tracking_label
+from slo_operator.alerts.rules import is_tracking_label
+from slo_operator.api.durations import HOUR
 from slo_operator.manifests.importers import draft
-from slo_operator.manifests.importers.burn_rates import fitted
-from slo_operator.manifests.importers.draft import Alerts, Draft, DraftIndicator, Identity, Run
+from slo_operator.manifests.importers.draft import (
+    Alerts,
+    Draft,
+    DraftAlert,
+    DraftIndicator,
+    DraftWindow,
+    Identity,
+    Report,
+    Run,
+    fitted,
+)
 from slo_operator.manifests.importers.fields import Field, Refusal
-from slo_operator.manifests.importers.openslo.alerts import alerts_of
-from slo_operator.manifests.importers.openslo.catalog import SUPPORTING_KINDS, Catalog
+from slo_operator.manifests.importers.openslo.catalog import SUPPORTING_KINDS, Catalog, seconds_in, window_of
 from slo_operator.manifests.importers.openslo.indicators import IndicatorReader, has_own_indicator
-from slo_operator.manifests.importers.openslo.windows import window_of
-from slo_operator.manifests.importers.report import Report
 from slo_operator.manifests.importers.templates import with_labels_kept
-from slo_operator.manifests.metadata import IGNORED_FIELDS, as_name
+from slo_operator.manifests.load import IGNORED_FIELDS, as_name
+
+# OpenSLO's alert policies. A condition becomes a window of the page or of the ticket.
+
+_LONGEST_PAGE_RANGE = 6 * HOUR
+
+
+def alerts_of(policies: Field, catalog: Catalog, report: Report) -> Alerts:
+    if not policies.items():
+        report.note(policies, "there is none, so the default alerts apply: alerting.enabled turns them off")
+        return Alerts()
+    alerts = {"page": DraftAlert(enabled=False), "ticket": DraftAlert(enabled=False)}
+    on_no_data = False
+    for entry in policies.items():
+        is_name = isinstance(entry.value, str)
+        if is_name:
+            policy = catalog.spec("AlertPolicy", entry)
+        else:
+            policy = catalog.inline_or_named("AlertPolicy", entry, entry["alertPolicyRef"])
+        policy.settle("alertWhenResolved")
+        on_no_data |= policy["alertWhenNoData"].flag()
+        if policy["notificationTargets"].items():
+            report.loss(policy["notificationTargets"], "Alertmanager delivers alerts: add a route for their severity")
+        for listed in policy["conditions"].items():
+            condition = catalog.inline_or_named("AlertCondition", listed, listed["conditionRef"])
+            urgency, alert = _alert(condition, policy["description"].text(), report)
+            if not alerts[urgency].enabled:
+                alerts[urgency] = replace(alert, enabled=policy["alertWhenBreaching"].flag(default=True))
+            elif not policy["alertWhenBreaching"].flag(default=True):
+                continue
+            elif alert.labels == alerts[urgency].labels:
+                alerts[urgency] = replace(alerts[urgency], windows=alerts[urgency].windows + alert.windows)
+            else:
+                report.loss(condition["severity"], f"an SLO has one {urgency} alert, and an earlier condition has it")
+    return Alerts(page=alerts["page"], ticket=alerts["ticket"], absent=DraftAlert(on_no_data))
+
+
+def _alert(condition: Field, fallback_description: str, report: Report) -> tuple[str, DraftAlert]:
+    test = condition["condition"].required()
+    seconds = seconds_in(test["lookbackWindow"])
+    urgency = "page" if seconds <= _LONGEST_PAGE_RANGE else "ticket"
+    windows: tuple[DraftWindow, ...] = ()
+    if test["kind"].text().lower() not in ("", "burnrate") or test["op"].text().lower() not in ("", "gt", "gte"):
+        report.loss(
+            test, f"an alert fires on a burn rate above a threshold: the default {urgency} takes this one's place"
+        )
+    elif not test["threshold"] or test["threshold"].number() <= 0:
+        report.loss(test, f"it needs a threshold above 0: the default {urgency} takes this one's place")
+    else:
+        is_at_once = re.fullmatch("(0+[smhd]?)?", test["alertAfter"].text())
+        wait = 0 if is_at_once else seconds_in(test["alertAfter"])
+        windows = (DraftWindow(seconds, seconds, test["threshold"].number(), wait),)
+    description = condition["description"].text() or fallback_description
+    annotations = {"description": description} if description else {}
+    return urgency, DraftAlert(True, {"severity": condition["severity"].required().text()}, annotations, windows)
+
 
 # As a Kubernetes resource, which is how OSKO takes it, the group has to be a domain.
 _VERSIONS = ("openslo/v1", "openslo/v1alpha", "openslo.com/v1", "openslo.com/v1alpha")

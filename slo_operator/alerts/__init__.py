@@ -1,0 +1,1 @@
+"""Alerts: an SLO's Prometheus rules, and getting them to a ruler. They page without the operator."""

@@ -1,0 +1,136 @@
+"""One poll of a backend's rules API, shared by all SLOs whose rules it should run."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from slo_operator.alerts.plan import Recorded
+from slo_operator.alerts.rules import loaded_revision
+from slo_operator.api import names
+from slo_operator.api.series import SLOSeries
+from slo_operator.api.status import ConditionType
+from slo_operator.conditions import ObservedCondition, Truth
+from slo_operator.problems import Problem
+from slo_operator.prometheus.datasource import Datasource
+
+SOONEST, LATEST = 1, 30
+# The answer for thousands of SLOs is large. Polling takes no more than this share of the time.
+DUTY = 0.02
+_OPERATORS_SERIES = re.compile(rf"{SLOSeries.VIOLATION_OPEN}{{(.*?)}}")
+
+
+class LoadedGroup(NamedTuple):
+    name: str
+    revision: str | None
+    failing_rule: str | None
+    is_scoped: bool = False
+    """The ruler has added a matcher of its own to the selectors."""
+
+
+def alerts_loaded(truth: Truth, reason: str, message: str) -> ObservedCondition:
+    return ObservedCondition(ConditionType.ALERTS_LOADED, truth, reason, message)
+
+
+_LOADED = alerts_loaded("True", "Loaded", "The backend runs this SLO's current rules.")
+
+
+class LoadedRules:
+    def __init__(self, ruler: Datasource) -> None:
+        self._ruler = ruler
+        self._state: dict[str, LoadedGroup] | str | None = None
+        """Our groups by name, or why they are not known, or None before the first poll."""
+        self._written = asyncio.Event()
+        # Each backend ignores the filters that it lacks.
+        api = ruler.config.rules and ruler.config.rules.ruler
+        self._filter = {"match[]": f'{{{names.NAMESPACE_SERIES_LABEL}=~".+"}}'} | (
+            {"file[]": api.namespace} if api else {}
+        )
+
+    def expect_change(self) -> None:
+        self._written.set()
+
+    def finding(
+        self, revisions: Mapping[str, str], advice: str, *, reads_operator: bool = False
+    ) -> ObservedCondition | None:
+        state = self._state
+        if not isinstance(state, dict):
+            return (
+                None
+                if state is None
+                else alerts_loaded("Unknown", "RulesUnknown", f"Its rules cannot be listed. {state}")
+            )
+        who = f"Datasource {self._ruler.name}"
+        for name, revision in revisions.items():
+            if (group := state.get(name)) is None:
+                return alerts_loaded("False", "NotLoaded", f"{who} does not run this SLO's rules. {advice}")
+            if group.revision != revision:
+                return alerts_loaded(
+                    "False", "Outdated", f"{who} runs an earlier version of this SLO's rules. {advice}"
+                )
+            if group.failing_rule:
+                message = f"{who} fails to evaluate {group.failing_rule}. Its rules page shows the error."
+                return alerts_loaded("False", "RuleFailing", message)
+            if group.is_scoped and reads_operator:
+                message = (
+                    f"{who} confines this SLO's rules to its namespace, so SLOViolated cannot fire. "
+                    "Set rules.enforcedNamespace in the datasource's settings."
+                )
+                return alerts_loaded("False", "NamespaceEnforced", message)
+        return _LOADED
+
+    async def run(self, on_change: Callable[[], None]) -> None:
+        """Poll soon after rules were written, and ever more slowly from then on."""
+        wait: float = SOONEST
+        while True:
+            began = time.monotonic()
+            before, self._state = self._state, await self._poll()
+            if self._state != before:
+                on_change()
+            await asyncio.sleep(
+                min(max(SOONEST, (time.monotonic() - began) / DUTY), 10 * LATEST if self._is_known else SOONEST)
+            )
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._written.wait(), wait - SOONEST)
+            wait = SOONEST if self._written.is_set() else min(wait * 1.5, LATEST)
+            self._written.clear()
+
+    @property
+    def _is_known(self) -> bool:
+        return isinstance(self._state, dict)
+
+    async def _poll(self) -> dict[str, LoadedGroup] | str:
+        try:
+            groups = await self._ruler.rule_groups(_shrink, self._filter)
+            if not groups and not await self._ruler.has_ruler():
+                return f"Datasource {self._ruler.name} knows of no ruler. Give its address as rules.statusUrl."
+        except Problem as problem:
+            return str(problem)
+        found: dict[str, LoadedGroup] = {}
+        for group in groups:
+            if not isinstance(group, LoadedGroup):
+                continue
+            # Replicas behind a query layer each list the group. It runs well only if all of them agree.
+            other = found.get(group.name, group)
+            revision = group.revision if group.revision == other.revision else None
+            found[group.name] = group._replace(revision=revision, failing_rule=group.failing_rule or other.failing_rule)
+        return found
+
+
+def _shrink(value: dict[str, Any]) -> object:
+    """Called for each JSON object as it is parsed, so that the whole answer is never in memory as objects."""
+    if not isinstance(value.get("rules"), list):
+        return value
+    if not str(value.get("name")).startswith(names.OPERATOR):
+        return None
+    failing = next((str(rule.get("name")) for rule in value["rules"] if rule.get("health") == "err"), None)
+    return LoadedGroup(value["name"], loaded_revision(value), failing, any(map(_is_scoped, value["rules"])))
+
+
+def _is_scoped(rule: dict[str, Any]) -> bool:
+    matchers = _OPERATORS_SERIES.search(str(rule.get("query"))) if rule.get("name") == Recorded.VIOLATION_OPEN else None
+    return bool(matchers and matchers[1].count("=") > 2)

@@ -1,0 +1,192 @@
+"""How an SLO's error ratio over each alert range gets recorded. Alerts and composites read only the result."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from slo_operator.alerts.plan import RANGE_LABEL, SIDE_LABEL, Plan, Recorded, Urgency
+from slo_operator.alerts.quiet import Retroactive, during, unless_during
+from slo_operator.alerts.rules import Recording
+from slo_operator.api import names
+from slo_operator.api.durations import MINUTE, format_duration
+from slo_operator.indicators.base import EventIndicator, RangeCounts
+from slo_operator.indicators.composite import Composite
+from slo_operator.indicators.metric_query import MetricQuery
+from slo_operator.spans import Span
+
+
+@dataclass(frozen=True)
+class Measure(ABC):
+    plan: Plan
+
+    def rates(self) -> list[Recording]:
+        """The recordings that serve all ranges."""
+        return []
+
+    @abstractmethod
+    def over(self, seconds: int) -> list[Recording]:
+        """The recordings of this range alone."""
+
+    @abstractmethod
+    def presence(self, seconds: float) -> str | None:
+        """A query that gives something if there was data lately. None if the SLO has no series of its own."""
+
+    @property
+    def presence_looks_back(self) -> bool:
+        """False if the presence query knows only the instant, whatever time it is asked about."""
+        return True
+
+    def _record_ratio(self, query: str, seconds: int) -> Recording:
+        return self.plan.record(Recorded.ERROR_RATIO, f"clamp({query}, 0, 1)", seconds)
+
+
+@dataclass(frozen=True)
+class QueryMeasure(Measure):
+    indicator: MetricQuery
+
+    def over(self, seconds: int) -> list[Recording]:
+        if not self.indicator.query.has_window:
+            return []
+        ratio = self.error_ratio(seconds)
+        if self.plan.is_eased(seconds):
+            ratio += f" * scalar(clamp_max(({self.plan.age}) / {seconds}, 1))"
+        return [self._record_ratio(ratio, seconds)]
+
+    def error_ratio(self, seconds: int) -> str:
+        return f"(1 - min(({self.indicator.query.over(seconds)}) > -Inf))"
+
+    def presence(self, seconds: float) -> str:
+        return self.indicator.presence(seconds) or self.indicator.query.over(seconds)
+
+    @property
+    def presence_looks_back(self) -> bool:
+        return self.indicator.query.has_window
+
+
+@dataclass(frozen=True)
+class CompositeMeasure(Measure):
+    indicator: Composite
+
+    def over(self, seconds: int) -> list[Recording]:
+        terms = (f"{weight:f} * {self._member(name, seconds)}" for name, weight in self.indicator.weights.items())
+        return [self._record_ratio(f"({' + '.join(terms)}) / {self.indicator.total_weight:f}", seconds)]
+
+    def presence(self, seconds: float) -> None:
+        return None
+
+    def _member(self, name: str, seconds: int) -> str:
+        """Its groups weigh by their events. Without events it has no errors."""
+        ratio, events = (self.plan.series(kind, seconds, of=name) for kind in (Recorded.ERROR_RATIO, Recorded.EVENTS))
+        return f"(sum({ratio} * {events}) / (sum({events}) > 0) or max({ratio}) or vector(0))"
+
+
+# Error ratios of the indicators that count events: raw for the fastest pair, else from sums of recorded rates.
+# The ranges share their rules, and the queries are written tight. Rulers limit the rules of a group, and the Prometheus
+# Operator restarts Prometheus when all rules together pass half a MiB.
+
+_STEPS_PER_RANGE = 120
+_IDENTITY = f"({names.NAMESPACE_SERIES_LABEL},{names.NAME_SERIES_LABEL})"
+_ALL, _BAD, _GOOD = "", "bad", "good"
+
+
+@dataclass(frozen=True)
+class EventMeasure(Measure):
+    indicator: EventIndicator
+
+    def rates(self) -> list[Recording]:
+        """Both sides are counted in one rule. Some rulers show a rule's result only at their next evaluation."""
+        plan, seconds = self.plan, self.plan.rate_range
+        counts = self.counts(seconds)
+        part = f"({counts.part} or 0*{counts.total})"
+        bad = f"({counts.total}-{part})" if self.indicator.part_is_good else part
+        everything = self._side(_ALL)
+        share = f"{self._side(_BAD)} or 0*{everything}"
+        if self.indicator.part_is_good:
+            share = f"{self._side(_BAD)} or {everything}-{self._side(_GOOD)} or {everything}"
+        return [
+            plan.record(Recorded.EVENT_RATE, f"{counts.total}/{seconds}"),
+            plan.record(Recorded.BAD_EVENT_RATE, f"{self._zero_during(plan.quiet, bad, counts.total)}/{seconds}"),
+            *self._counts_by_range(),
+            plan.record(Recorded.EVENTS, everything),
+            plan.record(Recorded.ERROR_RATIO, f"clamp(({share})/({everything}>0),0,1)"),
+        ]
+
+    def over(self, seconds: int) -> list[Recording]:
+        return []
+
+    def presence(self, seconds: float) -> str:
+        return self.indicator.presence(seconds)
+
+    def counts(self, seconds: int) -> RangeCounts:
+        """An error series' first value reaches the default page through the recorded rates."""
+        plan = self.plan
+        has_newborns = seconds == plan.rate_range or plan.alert(Urgency.PAGE).windows
+        counts = self.indicator.counts_with_newborns if has_newborns else self.indicator.counts
+        return counts(seconds, plan.group_by, plan.scrape_interval)
+
+    @property
+    def aftermath(self) -> float:
+        """For how long after maintenance a recorded rate, read up to one evaluation later, may hold its errors."""
+        return self.counts(self.plan.rate_range).reach + min(MINUTE, self.plan.rate_range)
+
+    def _side(self, side: str) -> str:
+        return self.plan.per_group(self.plan.series(Recorded.COUNTS, side=side), RANGE_LABEL)
+
+    def _counts_by_range(self) -> list[Recording]:
+        """The raw ranges have a rule of their own, so that a page does not fail with a query over days."""
+        plan = self.plan
+        raw = {seconds: self.counts(seconds) for seconds in plan.recorded_ranges if plan.is_raw(seconds)}
+        if self.indicator.part_is_good:
+            parts = _labelled(_by_range(raw, lambda s: raw[s].part), SIDE_LABEL, _GOOD)
+        else:
+            parts = _labelled(
+                _by_range(raw, lambda s: unless_during(raw[s].part, plan.quiet, raw[s].reach)), SIDE_LABEL, _BAD
+            )
+        counts = plan.record(Recorded.COUNTS, f"{_by_range(raw, lambda s: raw[s].total)}or {parts}")
+        recordings = [replace(counts, labels={**counts.labels, "slo_raw": "1"})]
+        return [*recordings, plan.record(Recorded.COUNTS, query)] if (query := self._recorded(raw)) else recordings
+
+    def _recorded(self, raw: dict[int, RangeCounts]) -> str:
+        plan = self.plan
+        ranges = [seconds for seconds in plan.recorded_ranges if seconds not in raw]
+        bad = [_by_range([seconds for seconds in ranges if not plan.is_eased(seconds)], self._recorded_bad)]
+        if eased := [seconds for seconds in ranges if plan.is_eased(seconds)]:
+            share = f"clamp_max(scalar({plan.age})/({_by_range(eased, 'vector({})'.format)}),1)"
+            bad.append(f"({_by_range(eased, self._recorded_bad)})*on({RANGE_LABEL})group_left(){share}")
+        if plan.quiet:
+            # The raw series still hold the errors of maintenance.
+            bad.append(
+                _by_range(raw, lambda s: f"{self._recorded_bad(s)} and on()({during(plan.quiet, raw[s].reach)})")
+            )
+        if not any(bad):
+            return ""
+        total = _by_range(ranges, lambda seconds: f"sum_over_time({plan.history(Recorded.EVENT_RATE, seconds)})")
+        sums = " or ".join(filter(None, (total, _labelled(" or ".join(filter(None, bad)), SIDE_LABEL, _BAD))))
+        evaluations = f"count_over_time({plan.history(Recorded.SINCE, plan.memory)})"
+        step = f"max by{_IDENTITY}(clamp_max(time()-{plan.series(Recorded.SINCE)},{plan.memory})/{evaluations})"
+        return plan.per_group(f"({sums})*on{_IDENTITY}group_left(){step}", RANGE_LABEL, SIDE_LABEL)
+
+    def _zero_during(self, spans: Sequence[Span], bad: str, total: str) -> str:
+        return f"({unless_during(bad, spans, self.aftermath)} or 0*{total})" if spans else bad
+
+    def _recorded_bad(self, seconds: int) -> str:
+        """Maintenance keeps its events, as good ones. Without them a blip just after it would fill the range."""
+        plan = self.plan
+        history = plan.history(Recorded.BAD_EVENT_RATE, seconds)
+        if not (retroactive := [span for span in plan.quiet if isinstance(span, Retroactive)]):
+            return f"sum_over_time({history})"
+        # Multiplying drops the name, so that both sides continue one series.
+        rates = plan.series(Recorded.BAD_EVENT_RATE)
+        step = min(plan.rate_range, max(plan.scrape_interval, seconds // _STEPS_PER_RANGE))
+        steps = f"[{format_duration(seconds)}:{format_duration(step)}]"
+        return f"avg_over_time({self._zero_during(retroactive, f'1*{rates}', rates)}{steps})*count_over_time({history})"
+
+
+def _by_range(ranges: Iterable[int], query: Callable[[int], str]) -> str:
+    return "or ".join(_labelled(query(seconds), RANGE_LABEL, format_duration(seconds)) for seconds in ranges)
+
+
+def _labelled(query: str, label: str, value: str) -> str:
+    return f'label_replace({query},"{label}","{value}","","")'

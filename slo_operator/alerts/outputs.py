@@ -1,0 +1,190 @@
+"""Where an SLO's rules go: the ruler of each datasource, and the child objects that hold rules."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from slo_operator.alerts.rules import RuleGroup, rule_file, rule_file_name, rule_object
+from slo_operator.api import names
+from slo_operator.api.status import Status
+from slo_operator.api.wire import Metadata
+from slo_operator.kube.cache import ObjectCache
+from slo_operator.kube.children import DIGEST_ANNOTATION, ChildRef, content_digest, content_of, digest
+from slo_operator.kube.client import Kube
+from slo_operator.kube.objects import Key, NotFound, Raw, owner_reference
+from slo_operator.prometheus.config import RulesConfig
+from slo_operator.prometheus.datasource import Datasource, Datasources
+from slo_operator.retries import ChildConflict, ChildFailed, ChildHealth
+from slo_operator.settings import Settings
+
+# Where rules can be written.
+
+
+@dataclass(frozen=True, slots=True)
+class RuleSet:
+    metadata: Metadata
+    uid: str
+    groups: Sequence[RuleGroup]
+    labels: Mapping[str, str]
+
+    @property
+    def key(self) -> Key:
+        return Key(self.metadata.namespace, self.metadata.name)
+
+
+class Output(Protocol):
+    @property
+    def advice(self) -> str:
+        """What to check when the backend does not run the rules."""
+
+    async def put(self, rules: RuleSet) -> tuple[bool, object]:
+        """Return whether anything had to be written, and the version that was left.
+
+        Raises ChildConflict, KubeError or OSError.
+        """
+
+    def version(self, slo: Key) -> object:
+        """Something that changes whenever the rules do. It makes no request."""
+
+    async def remove(self, slo: Key, uid: str) -> None: ...
+
+    def reload_once(self) -> None:
+        """Called when the backend does not run the rules."""
+
+
+# Which backend runs the rules of a datasource's SLOs, and how they get there.
+
+
+@dataclass(frozen=True, eq=False)
+class RuleTarget:
+    ruler: Datasource
+    labels: Mapping[str, str]
+    """What makes the ruler pick a child up."""
+    directory: Path | None
+    is_namespace_enforced: bool = False
+    """The ruler adds the SLO's namespace to each selector, which hides the operator's series from its rules."""
+
+
+def rule_targets(settings: Settings, datasources: Datasources) -> dict[str, RuleTarget]:
+    """By datasource. One that says nothing of rules has none: on another backend's data they would page falsely."""
+    targets = {}
+    for datasource in datasources:
+        config = datasource.config.rules or RulesConfig()
+        directory = Path(config.directory) if config.directory else None
+        is_enforced = config.enforced_namespace or settings.rules == "gmp"
+        if settings.rules == "ruler" and not (config.ruler or directory):
+            continue
+        if datasource.name == names.DEFAULT_DATASOURCE:
+            labels = {**settings.rule_labels, **(config.labels or {})}
+            targets[datasource.name] = RuleTarget(datasource, labels, directory or settings.rules_dir, is_enforced)
+        elif directory or config.ruler or (config.labels is not None and settings.rules != "directory"):
+            targets[datasource.name] = RuleTarget(datasource, config.labels or {}, directory, is_enforced)
+    rulers = {d.name: (d.config.rules and d.config.rules.run_on) or d.name for d in datasources}
+    return {name: targets[ruler] for name, ruler in rulers.items() if ruler in targets}
+
+
+@dataclass(frozen=True, slots=True)
+class RuleState:
+    """What is known of one SLO's rules. They are not kept: building them again is cheaper than holding thousands."""
+
+    inputs: tuple[object, ...] = ()
+    """Of the rules that were last written."""
+    is_current: bool = False
+    withheld_from: int | None = None
+    """The generation whose query the backend cannot parse."""
+    target: RuleTarget | None = None
+    revisions: Mapping[str, str] = field(default_factory=dict)
+    version: object = None
+    """Of the object or file, as it was left."""
+    health: ChildHealth = field(default_factory=ChildHealth)
+    repairs: int = 0
+    repaired_at: float = 0
+    is_violated: bool | None = None
+    """As it is written into the rules, if it is."""
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.withheld_from is not None
+
+    def is_behind(self, status: Status) -> bool:
+        """Whether they say otherwise of the violation than this status."""
+        return self.is_violated is not None and self.is_violated != status.has_open_violation
+
+
+# Rules as a child object: a PrometheusRule, or a ConfigMap that holds a rule file.
+
+_ADVICE = {
+    names.PROMETHEUS_RULE: "Check that the Prometheus's ruleSelector and ruleNamespaceSelector match the "
+    "PrometheusRule; the operator's --rule-labels adds labels to it.",
+    names.VM_RULE: "Check that the VMAlert's ruleSelector and ruleNamespaceSelector match the VMRule; the operator's "
+    "--rule-labels adds labels to it.",
+    names.GOOGLE_RULES: "Check the status of the Rules object, and the log of Google's rule-evaluator.",
+    names.CONFIG_MAP: "Check that the ConfigMap reaches a folder in the Prometheus's rule_files, and that it reloads.",
+}
+
+
+@dataclass(eq=False)
+class ChildOutput:
+    kube: Kube
+    object_cache: ObjectCache[ChildRef]
+
+    @property
+    def advice(self) -> str:
+        return _ADVICE[self.object_cache.kind]
+
+    async def put(self, rules: RuleSet) -> tuple[bool, int]:
+        key, wanted = _child_key(rules.key), self._manifest(rules)
+        child = self.object_cache.objects.get(key)
+        is_current = child is not None and child.matches(wanted)
+        if child is None or not is_current:
+            child = ChildRef.of(await self._write(key, wanted, rules.uid))
+            self.object_cache.wrote(key, child)
+        return not is_current, child.version
+
+    def version(self, slo: Key) -> int | None:
+        return child.version if (child := self.object_cache.objects.get(_child_key(slo))) else None
+
+    async def remove(self, slo: Key, uid: str) -> None:
+        key = _child_key(slo)
+        if (child := self.object_cache.objects.get(key)) and uid in child.owners:
+            await self.kube.delete(self.object_cache.kind, key, child.uid)
+            self.object_cache.set(key, None, is_ours=True)
+
+    def reload_once(self) -> None:
+        """Whoever mounts the child reloads."""
+
+    async def _write(self, key: Key, wanted: Raw, owner: str) -> Raw:
+        kind = self.object_cache.kind
+        if held := await self.kube.get(kind, key):
+            if owner not in ChildRef.of(held).owners:
+                raise ChildConflict(
+                    f"{kind.name} {key.name} exists and is not this SLO's. Delete it, or rename the SLO."
+                )
+            wanted["metadata"]["resourceVersion"] = held["metadata"]["resourceVersion"]
+        try:
+            written = await self.kube.apply(kind, key, wanted, force=held is not None)
+        except NotFound:
+            raise ChildFailed(
+                f"The cluster has no {kind.name} of {kind.api_version}. Install it, or change --rules."
+            ) from None
+        if ChildRef.of(written).content != content_digest(wanted):
+            # An apply leaves what others have added.
+            written = await self.kube.replace(kind, key, written | content_of(wanted))
+        return written
+
+    def _manifest(self, rules: RuleSet) -> Raw:
+        manifest = rule_object(self.object_cache.kind, rules.metadata, rules.groups, rules.labels)
+        if self.object_cache.kind is names.CONFIG_MAP:
+            # Sidecars put the keys of all namespaces into one folder.
+            data = {rule_file_name(*rules.key): rule_file(rules.groups)}
+            manifest = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": manifest["metadata"], "data": data}
+        manifest["metadata"]["ownerReferences"] = [owner_reference(rules.key, rules.uid)]
+        manifest["metadata"]["annotations"] = {DIGEST_ANNOTATION: digest(manifest)}
+        return manifest
+
+
+def _child_key(slo: Key) -> Key:
+    return Key(slo.namespace, names.child_name(slo.name))

@@ -1,0 +1,195 @@
+"""What the rules of one SLO are built from: its ranges, and the series through which they talk to each other."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Decimal
+from enum import StrEnum
+from functools import cached_property, lru_cache
+
+from slo_operator.alerts.rules import Recording, RuleSettings
+from slo_operator.api import names
+from slo_operator.api.alerting import BurnAlertSpec, BurnWindowSpec
+from slo_operator.api.durations import DAY, HOUR, MINUTE, format_duration, parse_duration
+from slo_operator.budget import Target
+from slo_operator.objective import Objective
+from slo_operator.promql import quote
+from slo_operator.promql.tree import label_list
+from slo_operator.spans import Span
+
+# When a burn is worth an alert: the windows of the Site Reliability Workbook, fitted to an SLO.
+
+_FULL_SIZE_FROM = 28 * DAY
+_FEWEST_SCRAPES = 4
+# How far from the budgeted error ratio towards a total outage a threshold may lie.
+_REACHABLE = Decimal("0.9")
+
+
+class Urgency(StrEnum):
+    PAGE = "page"
+    TICKET = "ticket"
+
+
+@dataclass(frozen=True, slots=True)
+class BurnWindow:
+    """Met while the burn rate is over `rate` for both ranges. The short one ends the alert soon after the errors."""
+
+    urgency: Urgency
+    rate: Decimal
+    long: int
+    short: int
+
+
+_STANDARD = (
+    BurnWindow(Urgency.PAGE, Decimal("14.4"), HOUR, 5 * MINUTE),
+    BurnWindow(Urgency.PAGE, Decimal(6), 6 * HOUR, 30 * MINUTE),
+    BurnWindow(Urgency.TICKET, Decimal(3), DAY, 2 * HOUR),
+    BurnWindow(Urgency.TICKET, Decimal(1), 3 * DAY, 6 * HOUR),
+)
+
+
+def shortest_range(scrape_interval: float) -> int:
+    return math.ceil(_FEWEST_SCRAPES * scrape_interval)
+
+
+@lru_cache(256)
+def burn_windows(window_seconds: int, target: Target, scrape_interval: float) -> tuple[BurnWindow, ...]:
+    """The fastest first."""
+    scale, floor = min(1, window_seconds / _FULL_SIZE_FROM), shortest_range(scrape_interval)
+    cap = (1 + (1 / target.allowed - 1) * _REACHABLE).scaleb(4).to_integral_value(ROUND_FLOOR).scaleb(-4).normalize()
+    return tuple(
+        BurnWindow(w.urgency, min(w.rate, cap), max(floor, round(w.long * scale)), max(floor, round(w.short * scale)))
+        for w in _STANDARD
+    )
+
+
+def written_windows(urgency: Urgency, written: Iterable[BurnWindowSpec], scrape_interval: float) -> list[BurnWindow]:
+    """The fastest first. A range that cannot hold two scrapes would never fire, so it gets the shortest that can."""
+
+    def seconds(text: str) -> int:
+        length = round(parse_duration(text))
+        return length if length >= 2 * scrape_interval else shortest_range(scrape_interval)
+
+    windows = (BurnWindow(urgency, Decimal(repr(w.burn_rate)), seconds(w.long), seconds(w.short)) for w in written)
+    return sorted(windows, key=lambda window: window.long)
+
+
+RANGE_LABEL = "slo_range"
+INDICATOR_LABEL = "slo_indicator"
+SIDE_LABEL = "slo_side"
+
+
+class Recorded(StrEnum):
+    SINCE = "slo:recording_start:timestamp_seconds"
+    EVENT_RATE = "slo:events:rate"
+    BAD_EVENT_RATE = "slo:bad_events:rate"
+    COUNTS = "slo:counts"
+    EVENTS = "slo:events:increase"
+    ERROR_RATIO = "slo:errors:ratio"
+    VIOLATION_OPEN = "slo:violation_open:last"
+
+
+# Their history is read, and that of another indicator would mislead.
+_OF_ONE_INDICATOR = (Recorded.SINCE, Recorded.EVENT_RATE, Recorded.BAD_EVENT_RATE)
+_DEFAULT_ALERT = BurnAlertSpec()
+
+
+@dataclass(frozen=True)
+class Plan:
+    objective: Objective
+    settings: RuleSettings
+    quiet: tuple[Span, ...] = ()
+    is_violated: bool | None = None
+    """Written into the rules where they cannot read the operator's series."""
+
+    @property
+    def scrape_interval(self) -> float:
+        own = self.objective.spec.scrape_interval
+        return parse_duration(own) if own else self.settings.scrape_interval
+
+    @cached_property
+    def default_windows(self) -> tuple[BurnWindow, ...]:
+        return burn_windows(self.objective.window.seconds, self.objective.target, self.scrape_interval)
+
+    @cached_property
+    def windows(self) -> tuple[BurnWindow, ...]:
+        """The page's first, and each alert's fastest first."""
+        return tuple(
+            window
+            for urgency in Urgency
+            for window in written_windows(urgency, self.alert(urgency).windows or (), self.scrape_interval)
+            or (default for default in self.default_windows if default.urgency is urgency)
+        )
+
+    @cached_property
+    def recorded_ranges(self) -> list[int]:
+        """The default ones are always among them, for composites and dashboards."""
+        return sorted({seconds for w in (*self.default_windows, *self.windows) for seconds in (w.short, w.long)})
+
+    @cached_property
+    def group_by(self) -> tuple[str, ...]:
+        return self.objective.alert_group_by
+
+    def alert(self, urgency: Urgency) -> BurnAlertSpec:
+        return getattr(self.objective.spec.alerting, urgency.value, None) or _DEFAULT_ALERT
+
+    @cached_property
+    def identity(self) -> dict[str, str]:
+        metadata = self.objective.metadata
+        return {names.NAMESPACE_SERIES_LABEL: metadata.namespace, names.NAME_SERIES_LABEL: metadata.name}
+
+    @property
+    def rate_range(self) -> int:
+        """The range of the recorded rates. Two minutes hold two samples also at Prometheus's default interval."""
+        return max(shortest_range(self.scrape_interval), min(2 * MINUTE, self.default_windows[0].short))
+
+    @property
+    def memory(self) -> int:
+        """For how long the time of the first evaluation outlasts a stop of the ruler."""
+        return max(10 * MINUTE, self.default_windows[1].long)
+
+    @property
+    def age(self) -> str:
+        """The seconds for which this SLO has been recorded."""
+        return f"time()-min({self.series(Recorded.SINCE)})"
+
+    def ranges(self, urgency: Urgency) -> set[int]:
+        return {seconds for w in self.windows if w.urgency is urgency for seconds in (w.short, w.long)}
+
+    def is_raw(self, seconds: int) -> bool:
+        """The fastest pair reads the raw series: recorded rates would delay a page."""
+        fastest = self.default_windows[0]
+        return seconds in (fastest.short, fastest.long) or seconds < fastest.short
+
+    def is_eased(self, seconds: int) -> bool:
+        """Whether the time before the first recording counts as free of errors. Else minutes would pass for days."""
+        return not self.is_raw(seconds) and any(seconds == w.long for w in (*self.default_windows, *self.windows))
+
+    def record(self, name: Recorded, query: str, seconds: int | None = None) -> Recording:
+        return Recording(name.value, query, self._labels(name, seconds))
+
+    def series(self, name: str, seconds: int | None = None, *, of: str | None = None, side: str | None = None) -> str:
+        """A selector of this SLO's series, or of another's in its namespace."""
+        labels = self._labels(name, seconds) | ({names.NAME_SERIES_LABEL: of} if of else {})
+        return _selector(name, labels | ({} if side is None else {SIDE_LABEL: side}))
+
+    def history(self, name: Recorded, seconds: int) -> str:
+        """A range of this series, of every SLO with this indicator. Match it with one of this SLO's own."""
+        return f"{_selector(name, {INDICATOR_LABEL: self.objective.ledger_key or ''})}[{format_duration(seconds)}]"
+
+    def per_group(self, query: str, *more: str) -> str:
+        """Copies of a recording that differ in a ruler's external labels count once."""
+        labels = (*more, *self.group_by)
+        return f"max by{label_list(labels)}({query})" if labels else f"max({query})"
+
+    def _labels(self, name: str, seconds: int | None) -> dict[str, str]:
+        if seconds:
+            return self.identity | {RANGE_LABEL: format_duration(seconds)}
+        key = self.objective.ledger_key
+        return self.identity | ({INDICATOR_LABEL: key} if key and name in _OF_ONE_INDICATOR else {})
+
+
+def _selector(name: str, labels: Mapping[str, str]) -> str:
+    return f"{name}{{{','.join(f'{label}={quote(value)}' for label, value in labels.items())}}}"

@@ -1,0 +1,85 @@
+"""What evaluation needs of a metrics backend. Every failure is a `Problem`."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+from slo_operator.problems import QueryTimedOut, QueryTooLarge
+from slo_operator.spans import Span, round_down
+
+# A backend's answer.
+
+
+class Series(NamedTuple):
+    labels: dict[str, str]
+    points: list[tuple[float, float]]
+    """Times and values, oldest first."""
+
+    @property
+    def value(self) -> float:
+        return self.points[-1][1]
+
+
+# Keeps the arithmetic on large answers off the event loop.
+
+T = TypeVar("T")
+
+# Handing work to a thread costs more than so little of it.
+SMALL = 100
+
+
+async def computed(size: int, compute: Callable[[], T]) -> T:
+    """`size` is about the number of series or groups that it walks."""
+    if size <= SMALL:
+        return compute()
+    thread = asyncio.ensure_future(asyncio.to_thread(compute))
+    try:
+        return await asyncio.shield(thread)
+    finally:
+        # A thread cannot be cancelled, and must not go on using what the next reconcile changes.
+        await asyncio.wait([thread])
+
+
+class Backend(Protocol):
+    """`fresh` asks for a new connection, which behind a load balancer may reach another replica.
+
+    A `combinable` query may share a request with those of other SLOs. It is small and gives a vector, and none of it
+    is a user's own text, which could reach into its neighbours.
+    """
+
+    async def instant(
+        self, query: str, at: float, *, fresh: bool = False, combinable: bool = False
+    ) -> list[Series]: ...
+
+    async def ranged(
+        self, query: str, first: int, last: int, step: int, *, fresh: bool = False, combinable: bool = False
+    ) -> list[Series]: ...
+
+
+async def at_ends(
+    backend: Backend, query: str, spans: Sequence[Span], *, fresh: bool = False, combinable: bool = False
+) -> list[Series]:
+    """Ask at the end of each of these consecutive, equally long spans."""
+    if len(spans) == 1:
+        return await backend.instant(query, spans[0].end, fresh=fresh, combinable=combinable)
+    return await backend.ranged(
+        query, spans[0].end, spans[-1].end, spans[0].seconds, fresh=fresh, combinable=combinable
+    )
+
+
+def steps_in(span: Span, step: int) -> range:
+    """The multiples of the step after its start. Thanos's frontend moves any other times of a range query."""
+    return range(round_down(span.start, step) + step, span.end + 1, step)
+
+
+async def in_pieces(backend: Backend, query: str, times: range) -> list[Series]:
+    """Ask at each of these times, in as many requests as the backend needs. A series may come once for each."""
+    try:
+        return await backend.ranged(query, times[0], times[-1], times.step)
+    except (QueryTooLarge, QueryTimedOut):
+        if len(times) == 1:
+            raise
+    middle = len(times) // 2
+    return await in_pieces(backend, query, times[:middle]) + await in_pieces(backend, query, times[middle:])

@@ -1,0 +1,150 @@
+"""The cluster as the operator knows it, and which changes wake which SLO."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from pydantic import ValidationError
+
+from slo_operator.api import names
+from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceStatus, MaintenanceWindow
+from slo_operator.api.wire import Metadata
+from slo_operator.kube.cache import Change, ObjectCache
+from slo_operator.kube.children import ChildRef
+from slo_operator.kube.objects import Key, Raw, version_of
+from slo_operator.kube.slos import StoredSLO, status_in
+from slo_operator.ledger.kubernetes import PageRef
+from slo_operator.maintenance import Maintenance, compile_maintenance
+from slo_operator.mistakes import mistakes_in
+from slo_operator.problems import InvalidSpec
+
+log = logging.getLogger(__name__)
+
+OUR_CHILDREN = f"{names.MANAGED_BY_LABEL}={names.OPERATOR}"
+
+
+class ChangeListener(Protocol):
+    def slo_changed(self, key: Key) -> None:
+        """Its spec, labels or annotations changed, or it came or went."""
+
+    def dependency_changed(self, key: Key) -> None:
+        """A child of it, or maintenance that selects it, changed."""
+
+    def maintenance_refused(self, key: Key, uid: str, message: str) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMaintenance:
+    uid: str
+    version: int
+    generation: int
+    compiled: Maintenance | InvalidSpec
+    status: MaintenanceStatus = field(default_factory=MaintenanceStatus)
+
+    @classmethod
+    def of(cls, raw: Raw) -> StoredMaintenance:
+        key = Key.of(raw)
+        compiled: Maintenance | InvalidSpec
+        try:
+            metadata = Metadata(name=key.name, namespace=key.namespace)
+            spec = MaintenanceSpec.model_validate(raw.get("spec"))
+            compiled = compile_maintenance(MaintenanceWindow(metadata=metadata, spec=spec))
+        except ValidationError as error:
+            compiled = InvalidSpec(mistakes_in(error, MaintenanceSpec, ("spec",)))
+        except InvalidSpec as error:
+            compiled = error
+        status = status_in(raw, MaintenanceStatus)
+        return cls(raw["metadata"]["uid"], version_of(raw), raw["metadata"]["generation"], compiled, status)
+
+
+class ClusterCache:
+    def __init__(self, selector: str, *, with_config_maps: bool = False, rule_kind: names.Kind | None = None) -> None:
+        self.listener: ChangeListener | None = None
+        """Only the leader listens."""
+        self.slos = ObjectCache(names.SLO, selector, StoredSLO.of, self._slo_changed)
+        self.windows = ObjectCache(names.MAINTENANCE_WINDOW, "", StoredMaintenance.of, self._maintenance_changed)
+        self.pages = ObjectCache(names.LEDGER, OUR_CHILDREN, PageRef.of, self._page_changed)
+        self.config_maps = ObjectCache(names.CONFIG_MAP, OUR_CHILDREN, ChildRef.of, self._rules_changed)
+        self.rule_objects = ObjectCache(
+            rule_kind or names.PROMETHEUS_RULE, OUR_CHILDREN, ChildRef.of, self._rules_changed
+        )
+        self.is_rule_kind_served = False
+        self._with_config_maps = with_config_maps
+        self._maintenance: dict[str, dict[str, Maintenance]] = {}
+        self._pages: dict[Key, dict[str, PageRef]] = {}
+        self._by_label: dict[Key, Key] = {}
+
+    @property
+    def caches(self) -> list[ObjectCache[Any]]:
+        """Those of kinds that are always served."""
+        return [self.slos, self.windows, self.pages, *[self.config_maps] * self._with_config_maps]
+
+    def maintenance_of(self, slo: StoredSLO) -> list[Maintenance]:
+        windows = self._maintenance.get(slo.key.namespace, {}).values()
+        return [window for window in windows if window.selects(slo.key.namespace, slo.labels)]
+
+    def pages_of(self, slo: Key) -> list[PageRef]:
+        return list(self._pages.get(_labelled(slo), {}).values())
+
+    def _rules_changed(self, change: Change[ChildRef]) -> None:
+        for child in (change.before, change.after):
+            if child and not change.is_ours:
+                self._child_changed(change.key.namespace, child.labels.get(names.SLO_LABEL, ""))
+
+    def _child_changed(self, namespace: str, slo_label: str) -> None:
+        if self.listener and (slo := self._by_label.get(Key(namespace, slo_label))):
+            self.listener.dependency_changed(slo)
+
+    def _slo_changed(self, change: Change[StoredSLO]) -> None:
+        key, before, after = change.key, change.before, change.after
+        if before is None:
+            self._by_label[_labelled(key)] = key
+        elif after is None:
+            del self._by_label[_labelled(key)]
+        if not self.listener:
+            return
+        if _inputs(before) != _inputs(after):
+            self.listener.slo_changed(key)
+        elif before and after and set(before.finalizers) - set(after.finalizers) and not change.is_ours:
+            self.listener.dependency_changed(key)
+
+    def _maintenance_changed(self, change: Change[StoredMaintenance]) -> None:
+        key, before, after = change.key, change.before, change.after
+        if before and after and (before.uid, before.generation) == (after.uid, after.generation):
+            return
+        held = self._maintenance.setdefault(key.namespace, {})
+        versions = [held.pop(key.name)] if key.name in held else []
+        if after and isinstance(after.compiled, InvalidSpec):
+            log.warning("MaintenanceWindow %s is ignored: %s", key, after.compiled)
+            if self.listener:
+                self.listener.maintenance_refused(key, after.uid, str(after.compiled))
+        elif after and isinstance(after.compiled, Maintenance):
+            held[key.name] = after.compiled
+            versions.append(after.compiled)
+        if self.listener:
+            for slo in list(self.slos.objects.values()):
+                if any(window.selects(slo.key.namespace, slo.labels) for window in versions):
+                    self.listener.dependency_changed(slo.key)
+
+    def _page_changed(self, change: Change[PageRef]) -> None:
+        key, before, after = change.key, change.before, change.after
+        if before:
+            owner = Key(key.namespace, before.slo_label)
+            del self._pages[owner][key.name]
+            if not self._pages[owner]:
+                del self._pages[owner]
+        if after:
+            self._pages.setdefault(Key(key.namespace, after.slo_label), {})[key.name] = after
+        for label in {page.slo_label for page in (before, after) if page and not change.is_ours}:
+            self._child_changed(key.namespace, label)
+
+
+def _labelled(slo: Key) -> Key:
+    return Key(slo.namespace, names.shorten(slo.name, names.MAX_LABEL_VALUE_LENGTH))
+
+
+def _inputs(slo: StoredSLO | None) -> tuple[object, ...] | None:
+    """The status is not among them: our own writes must not wake us."""
+    return (slo.uid, slo.generation, slo.labels, slo.annotations, slo.deleted_at) if slo else None

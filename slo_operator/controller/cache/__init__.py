@@ -1,1 +1,0 @@
-"""The cluster as the operator knows it: watches, their caches, and the resync."""

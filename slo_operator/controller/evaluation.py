@@ -1,0 +1,121 @@
+"""Evaluates an SLO inside the operator, where its ledger outlives the evaluation."""
+
+from __future__ import annotations
+
+import logging
+import time
+from dataclasses import dataclass, field
+
+from slo_operator.api.durations import MINUTE
+from slo_operator.controller.cache import ClusterCache
+from slo_operator.controller.ledgers import AmendStep
+from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
+from slo_operator.evaluate import EvaluationContext, close_periods, evaluate_objective, open_period
+from slo_operator.figures import Outcome
+from slo_operator.figures_more import check_members, member_names
+from slo_operator.incidents.burning import AlertContext
+from slo_operator.kube.objects import Key
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.filling import TimeBudget
+from slo_operator.objective import Objective
+from slo_operator.problems import InvalidSpec, Problem
+from slo_operator.status import is_stale
+
+log = logging.getLogger(__name__)
+
+# A reconcile starts no further chunk of history after this long, so that a backfill takes turns with other SLOs.
+HISTORY_SECONDS = 1.5
+# Only this many SLOs read old hours again at a time, as after an upgrade. One that stops loses its turn after a while.
+REVIEWING_AT_ONCE, TURN_SECONDS = 2, 10
+REVIEWS_A_SECOND, LONGEST_REVIEW_DELAY = 5, 30 * MINUTE
+
+
+@dataclass
+class EvaluationStep:
+    cache: ClusterCache
+    states: SLOStates
+    scrape_interval: float = 30
+    _turns: dict[Key, float] = field(default_factory=dict)
+    amendments: AmendStep | None = None
+
+    def accept(self, slo: SLOState) -> AcceptedSpec | Outcome | None:
+        """A composite can be invalid because of its members. None while one of their specs has not had its turn."""
+        names = [*member_names(slo.compiled.objective)]
+        for name in names:
+            if member := self.states.member(slo, name):
+                if member.compiled.generation < 0:
+                    return None
+                names += set(member_names(member.compiled.objective)).difference(names)
+        try:
+            if objective := slo.compiled.objective:
+                check_members(objective, lambda name: self._objective_of(slo, name))
+        except InvalidSpec as problem:
+            return Outcome.of_problem(problem)
+        return slo.compiled.result
+
+    def awaits_members(self, slo: SLOState) -> bool:
+        """Whether a member has not had its turn since the operator started or the member was edited."""
+        members = (self.states.member(slo, name) for name in member_names(slo.compiled.objective))
+        return any(member and member.outcome is None for member in members)
+
+    async def evaluate(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> Outcome:
+        context = EvaluationContext(
+            self.cache.maintenance_of(stored),
+            lambda name: self._objective_of(slo, name),
+            lambda name: self._fresh_outcome_of(slo, name),
+            AlertContext(self.scrape_interval, slo.incident.start if slo.incident else None),
+        )
+        evaluator, now = slo.ledger.evaluator if slo.ledger else None, accepted.datasource.now()
+        budget = TimeBudget(
+            HISTORY_SECONDS, has_spare_time=self._takes_turn_to_review(slo), review_delay=self._review_delay(slo)
+        )
+        self.states.latest(slo)
+        async with slo.interruptible():
+            return await evaluate_objective(accepted.objective, accepted.backend, now, context, evaluator, budget)
+
+    async def close_periods(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> bool:
+        """Return False while history is left to read, for these or for the review."""
+        if not (slo.ledger and slo.outcome and (now := slo.outcome.at)):
+            self._turns.pop(slo.key, None)
+            return await self._amend(slo, stored, accepted)
+        evaluator, objective = slo.ledger.evaluator, accepted.objective
+        if evaluator.closed_through != open_period(objective, now).start and (events := objective.indicator.events):
+            reader = evaluator.reader(accepted.datasource, events, now)
+            maintenance, budget = self.cache.maintenance_of(stored), TimeBudget(HISTORY_SECONDS)
+            self.states.latest(slo)
+            try:
+                async with slo.interruptible():
+                    if not await close_periods(evaluator, objective, reader, maintenance, budget):
+                        return False
+            except Problem as problem:
+                log.warning("%s: a past period cannot be closed yet: %s", slo.key, problem, extra={"slo": slo.key})
+                return not self._takes_turn_to_review(slo)
+        return await self._amend(slo, stored, accepted) and not self._takes_turn_to_review(slo)
+
+    async def _amend(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> bool:
+        if self.amendments and slo.outcome and (now := slo.outcome.at):
+            try:
+                return await self.amendments.amend(slo, stored, accepted, now, HISTORY_SECONDS)
+            except Problem as problem:
+                log.warning("%s: a period cannot be amended yet: %s", slo.key, problem, extra={"slo": slo.key})
+        return True
+
+    def _review_delay(self, slo: SLOState) -> int:
+        """Spreads the second readings, since an hour closes for all SLOs at once."""
+        return slo.offset % min(len(self.cache.slos.objects) // REVIEWS_A_SECOND + 1, LONGEST_REVIEW_DELAY)
+
+    def _takes_turn_to_review(self, slo: SLOState) -> bool:
+        self._turns.pop(slo.key, None)
+        if slo.ledger and slo.ledger.evaluator.review.has_backlog:
+            now = time.monotonic()
+            self._turns = {key: since for key, since in self._turns.items() if since > now - TURN_SECONDS}
+            if len(self._turns) < REVIEWING_AT_ONCE:
+                self._turns[slo.key] = now
+        return slo.key in self._turns
+
+    def _fresh_outcome_of(self, composite: SLOState, name: str) -> Outcome | None:
+        member = self.states.member(composite, name)
+        return member.outcome if member and not is_stale(member.status, time.time()) else None
+
+    def _objective_of(self, composite: SLOState, name: str) -> Objective | None:
+        return member.compiled.objective if (member := self.states.member(composite, name)) else None

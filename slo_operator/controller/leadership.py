@@ -1,0 +1,140 @@
+"""One term as the active operator: the queue, its workers, and what is remembered of each SLO."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+
+import orjson
+
+from slo_operator.api import names
+from slo_operator.controller.cache import ClusterCache
+from slo_operator.controller.evaluation import EvaluationStep
+from slo_operator.controller.incidents import IncidentStep
+from slo_operator.controller.ledgers import AmendStep, LedgerStep
+from slo_operator.controller.maintenance import MaintenanceReporter
+from slo_operator.controller.metrics import OperatorMetrics
+from slo_operator.controller.reconcile import Reconciler
+from slo_operator.controller.rules import RuleStep
+from slo_operator.controller.state import SLOState, SLOStates, Superseded
+from slo_operator.controller.status import StatusStep
+from slo_operator.kube.client import Kube
+from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound
+from slo_operator.kube.slos import EventRecorder
+from slo_operator.prometheus.datasource import Datasources
+from slo_operator.settings import Settings
+from slo_operator.templates.controller import TemplateController
+from slo_operator.workqueue import Priority, Requeue, Result, Retry, Workers
+
+# What a leader does for the kinds other than the SLO.
+
+
+async def run_other_kinds(
+    settings: Settings, kube: Kube, cache: ClusterCache, datasources: Datasources, states: SLOStates
+) -> None:
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(MaintenanceReporter(settings, kube, cache, states).run())
+        if settings.templates:
+            tasks.create_task(TemplateController(settings, kube, cache.slos, datasources).run())
+
+
+log = logging.getLogger(__name__)
+
+# The wait after a failure of the API server stays short: it is nobody's query that is at fault.
+API_RETRY = Retry(0.25, latest=30)
+
+
+class Leadership:
+    def __init__(
+        self, settings: Settings, kube: Kube, cache: ClusterCache, datasources: Datasources, metrics: OperatorMetrics
+    ) -> None:
+        self._kube, self._cache, self._datasources, self._events = kube, cache, datasources, EventRecorder(kube)
+        self.states = states = SLOStates(cache.slos)
+        self.rules = RuleStep(settings, kube, cache, datasources, self.dependency_changed)
+        evaluation = EvaluationStep(cache, states, settings.scrape_interval, amendments=AmendStep(kube, self._events))
+        steps = LedgerStep(kube, cache, self._events), evaluation
+        incidents = IncidentStep(
+            self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
+        )
+        status = StatusStep(kube, cache, states, self._events, metrics)
+        self._reconciler = Reconciler(cache, datasources, states, self.rules, *steps, incidents, status)
+        self.workers: Workers[Key] = Workers(self.work, settings.workers, self._lane_of, metrics)
+        self._chores: set[asyncio.Task[None]] = set()
+        self.behind_since: dict[Key, float] = {}
+        """When each change that has not been reconciled was seen."""
+
+    def begin(self) -> None:
+        self._cache.listener = self
+        for key, stored in self._cache.slos.objects.items():
+            is_behind = stored.status.observed_generation != stored.generation
+            self.workers.add(key, Priority.URGENT if is_behind else Priority.ROUTINE)
+        self.workers.start()
+
+    async def end(self, patience: float) -> None:
+        self._cache.listener = None
+        for chore in self._chores:
+            chore.cancel()
+        for slo in self.states.by_key.values():
+            slo.interrupt()
+            slo.end_search()
+        await self.workers.stop(patience)
+
+    def slo_changed(self, key: Key) -> None:
+        if slo := self.states.by_key.get(key):
+            slo.interrupt()
+            for health in slo.child_health:
+                health.reset()
+        self.behind_since.setdefault(key, time.monotonic())
+        self.workers.add(key, Priority.URGENT, reset_backoff=True)
+
+    def dependency_changed(self, key: Key) -> None:
+        self.workers.add(key, Priority.ROUTINE)
+
+    def maintenance_refused(self, key: Key, uid: str, message: str) -> None:
+        event = self._events.record(names.MAINTENANCE_WINDOW, key, uid, "InvalidSpec", message, is_warning=True)
+        self._chores.add(task := asyncio.create_task(event))
+        task.add_done_callback(self._chores.discard)
+
+    def _lane_of(self, key: Key) -> str:
+        """Each datasource has its own workers, and so has the work that needs none."""
+        stored = self._cache.slos.objects.get(key)
+        if stored is None or stored.deleted_at is not None:
+            return ""
+        slo = self.states.by_key.get(key)
+        if slo and slo.compiled.is_of(stored):
+            return slo.compiled.objective.spec.datasource if slo.compiled.objective else ""
+        spec = orjson.loads(stored.spec)
+        name = str(spec.get("datasource", names.DEFAULT_DATASOURCE))
+        return name if name in self._datasources.by_name and not spec.get("suspend") else ""
+
+    async def work(self, key: Key) -> Result:
+        before = _as_a_member(self.states.by_key.get(key))
+        try:
+            result = await self._reconciler.reconcile(key)
+        except Superseded:
+            return Requeue(0, Priority.URGENT)
+        except KubeError as error:
+            return await self._after_api_failure(key, error)
+        self.behind_since.pop(key, None)
+        if key in self.states.composites_of and (before is None or _as_a_member(self.states.by_key.get(key)) != before):
+            for composite in self.states.composites_of[key] - {key}:
+                self.workers.add(composite, Priority.ROUTINE)
+        return result
+
+    async def _after_api_failure(self, key: Key, error: KubeError) -> Result:
+        is_race = isinstance(error, Conflict | NotFound)
+        log.log(logging.DEBUG if is_race else logging.WARNING, "%s: %s", key, error, extra={"slo": key})
+        if is_race:
+            try:
+                await self._cache.slos.refresh(self._kube, key)
+            except KubeError as another:
+                log.warning("%s: %s", key, another, extra={"slo": key})
+        return API_RETRY
+
+
+def _as_a_member(slo: SLOState | None) -> object:
+    """What a composite takes from it."""
+    if slo is None or (outcome := slo.outcome) is None:
+        return None
+    return slo.compiled.generation, outcome.reason, outcome.figures and outcome.figures.budget, outcome.burning

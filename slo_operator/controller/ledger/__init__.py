@@ -1,1 +1,0 @@
-"""An SLO's ledger in the cluster."""

@@ -1,1 +1,0 @@
-"""The operator as a process: start-up, leadership, settings and logs."""

@@ -1,0 +1,221 @@
+"""Keeps each SLO's rules written, and says whether they run."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from slo_operator.alerts.directory import DirectoryOutput
+from slo_operator.alerts.groups import rule_groups
+from slo_operator.alerts.loaded import LoadedRules, alerts_loaded
+from slo_operator.alerts.notices import VIOLATED
+from slo_operator.alerts.outputs import ChildOutput, Output, RuleSet, RuleState, RuleTarget, rule_targets
+from slo_operator.alerts.quiet import quiet_spans
+from slo_operator.alerts.ruler import RulerOutput
+from slo_operator.alerts.rules import RuleSettings
+from slo_operator.api import names
+from slo_operator.api.status import ConditionType, Phase
+from slo_operator.conditions import ObservedCondition
+from slo_operator.controller.cache import ClusterCache
+from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
+from slo_operator.figures import Outcome
+from slo_operator.kube.client import Kube
+from slo_operator.kube.objects import Key
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.objective import compile_objective
+from slo_operator.problems import InvalidSpec
+from slo_operator.prometheus.datasource import Datasources
+from slo_operator.prometheus.ruler import RulerAPI
+from slo_operator.retries import ChildConflict, ChildFailed
+from slo_operator.settings import Settings
+from slo_operator.spans import Span
+
+# More repairs than this, each within a minute of the last, mean that another writer is at work.
+MOST_REPAIRS = 5
+PEACE_SECONDS = 60
+
+_NO_RULER = alerts_loaded(
+    "False",
+    "NoRuler",
+    "The operator's configuration names no backend to run this datasource's rules, so none are written.",
+)
+_UNPARSABLE = alerts_loaded(
+    "False",
+    "Unparsable",
+    "The backend cannot parse the query, so this SLO has no rules: they would keep other SLOs' from loading.",
+)
+_NOT_WRITTEN = alerts_loaded("False", "NotWritten", "The rules could not be written. See the Ready condition.")
+
+
+class RuleStep:
+    def __init__(
+        self, settings: Settings, kube: Kube, cache: ClusterCache, datasources: Datasources, wake: Callable[[Key], None]
+    ) -> None:
+        self._settings, self._cache, self._wake = settings, cache, wake
+        self._rule_settings = RuleSettings(settings.scrape_interval, settings.grafana_url)
+        self._targets = rule_targets(settings, datasources) if settings.rules != "none" else {}
+        self._rule_objects = ChildOutput(kube, cache.rule_objects)
+        self._config_maps = ChildOutput(kube, cache.config_maps)
+        self._folders = {
+            target: DirectoryOutput(target.directory, target.ruler, settings, wake, lambda: kube.may_write())
+            for target in self._targets.values()
+            if target.directory
+        }
+        self._rulers = {
+            target: RulerOutput(
+                RulerAPI(target.ruler, rules.ruler),
+                settings,
+                wake,
+                lambda: kube.may_write(),
+                sweeps="namespace" in rules.ruler.model_fields_set,
+            )
+            for target in self._targets.values()
+            if (rules := target.ruler.config.rules) and rules.ruler
+        }
+        self._loaded = {target: LoadedRules(target.ruler) for target in self._targets.values()}
+
+    async def run(self, states: SLOStates) -> None:
+        exists = self._cache.slos.objects.__contains__
+        outputs = [*(f.run(exists) for f in self._folders.values()), *(r.run(exists) for r in self._rulers.values())]
+        polls = (loaded.run(lambda: self._wake_those_with_news(states)) for loaded in self._loaded.values())
+        await asyncio.gather(*outputs, *polls)
+
+    async def publish(
+        self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, outcome: Outcome | None = None
+    ) -> RuleState:
+        """A failure shows in the state's health."""
+        held, target = slo.rules, self._targets.get(accepted.datasource.name)
+        is_withheld = self._is_withheld(slo, outcome)
+        output = self._output_of(target) if target and not is_withheld else None
+        quiet = quiet_spans(self._cache.maintenance_of(stored), int(time.time()))
+        is_violated = slo.status.has_open_violation if target and target.is_namespace_enforced else None
+        # The kind of a span matters too, and equality ignores it.
+        inputs = (stored.generation, stored.labels, tuple((type(span), span) for span in quiet), output, is_violated)
+        is_repair = inputs == held.inputs
+        if is_repair and not held.health.fault and (output is None or output.version(slo.key) == held.version):
+            return held
+        state = replace(held, is_current=is_repair, withheld_from=stored.generation if is_withheld else None)
+        if held.health.is_resting:
+            return state
+        with held.health.attempt(accepted.objective.interval):
+            revisions, has_written, version = {}, False, None
+            if target and output:
+                rules = await asyncio.to_thread(self._rule_set, stored, accepted, target, quiet, is_violated)
+                revisions = {group.name: group.revision for group in rules.groups}
+                has_written, version = await output.put(rules)
+            await self.withdraw(slo, keep=output)
+            state = replace(
+                state,
+                inputs=inputs,
+                is_current=True,
+                target=target,
+                revisions=revisions,
+                version=version,
+                is_violated=is_violated,
+            )
+            if target and has_written:
+                self._loaded[target].expect_change()
+                state = _with_repair(state) if is_repair else state
+                if is_repair and state.repairs > MOST_REPAIRS:
+                    raise ChildConflict(
+                        "Another writer keeps changing this SLO's rules, so repairs are spaced out. Stop that writer."
+                    )
+        return state
+
+    async def withdraw(self, slo: SLOState, keep: Output | None = None, *, orphan: bool = False) -> None:
+        """Files and a ruler's groups go even when the children are to be orphaned."""
+        children = () if orphan else (self._rule_objects, self._config_maps)
+        outputs: list[Output] = [*self._folders.values(), *self._rulers.values(), *children]
+        for output in outputs:
+            if output is not keep:
+                await output.remove(slo.key, slo.uid)
+
+    def remove_files(self, key: Key) -> None:
+        """Of an SLO that is gone, or that another shard has. A file has no owner reference to remove it."""
+        for folder in self._folders.values():
+            folder.remove_file(key)
+
+    def findings(self, slo: SLOState) -> list[ObservedCondition]:
+        if self._settings.rules == "none" or slo.compiled.objective is None:
+            return []
+        finding, target = self._finding(slo), slo.rules.target
+        if finding and finding.reason in ("NotLoaded", "Outdated") and target:
+            self._output_of(target).reload_once()
+        if finding is None and (held := slo.status.condition(ConditionType.ALERTS_LOADED)):
+            # After a restart, what was known stands until the first poll is in.
+            finding = alerts_loaded(held.status, held.reason, held.message)
+        return [finding] if finding else []
+
+    def _is_withheld(self, slo: SLOState, outcome: Outcome | None) -> bool:
+        """One file with a query that the backend cannot parse stops it from loading any other.
+
+        Rules stay if this generation's query has ever been answered, or if they are loaded.
+        """
+        generation, status = slo.compiled.generation, slo.status
+        if slo.rules.withheld_from == generation:
+            return outcome is None or outcome.at is None
+        if not (outcome and outcome.is_unparsable):
+            return False
+        finding, was_answered = (
+            self._finding(slo),
+            status.observed_generation == generation and status.last_evaluation_time,
+        )
+        return not (was_answered or (finding and finding.reason in ("Loaded", "RuleFailing")))
+
+    def _output_of(self, target: RuleTarget) -> Output:
+        mode, config = self._settings.rules, target.ruler.config.rules
+        if mode == "directory" or (config and config.directory):
+            return self._folders[target]
+        if target in self._rulers:
+            return self._rulers[target]
+        if mode in names.RULE_KINDS or (mode == "auto" and self._cache.is_rule_kind_served):
+            return self._rule_objects
+        return self._folders[target] if mode == "auto" and target in self._folders else self._config_maps
+
+    def _rule_set(
+        self,
+        stored: StoredSLO,
+        accepted: AcceptedSpec,
+        target: RuleTarget,
+        quiet: tuple[Span, ...],
+        is_violated: bool | None,
+    ) -> RuleSet:
+        objective = accepted.objective
+        if target.ruler.dialect != accepted.datasource.dialect:
+            try:
+                objective = compile_objective(stored.parsed(), target.ruler.dialect)
+            except InvalidSpec as error:
+                raise ChildFailed(f"Datasource {target.ruler.name} cannot run the rules: {error}") from None
+        groups = rule_groups(objective, self._rule_settings, quiet, is_violated=is_violated)
+        return RuleSet(objective.metadata, stored.uid, groups, target.labels)
+
+    def _finding(self, slo: SLOState) -> ObservedCondition | None:
+        rules = slo.rules
+        if rules.health.fault and not rules.is_current:
+            return _NOT_WRITTEN
+        if not rules.inputs:
+            return None
+        if rules.target is None:
+            return _NO_RULER
+        if rules.is_withheld:
+            return _UNPARSABLE
+        reads_operator = (
+            rules.is_violated is None and slo.compiled.objective and VIOLATED.is_enabled(slo.compiled.objective)
+        )
+        advice = self._output_of(rules.target).advice
+        return self._loaded[rules.target].finding(rules.revisions, advice, reads_operator=bool(reads_operator))
+
+    def _wake_those_with_news(self, states: SLOStates) -> None:
+        """An SLO in Error keeps to its backoff."""
+        for slo in states.by_key.values():
+            finding, held = self._finding(slo), slo.written.condition(ConditionType.ALERTS_LOADED)
+            if finding and slo.written.phase is not Phase.ERROR and finding.reason != (held and held.reason):
+                self._wake(slo.key)
+
+
+def _with_repair(state: RuleState) -> RuleState:
+    now = time.monotonic()
+    is_peaceful = now - state.repaired_at > PEACE_SECONDS and not state.health.fault
+    return replace(state, repairs=1 if is_peaceful else state.repairs + 1, repaired_at=now)

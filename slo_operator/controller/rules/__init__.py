@@ -1,1 +1,0 @@
-"""Gets the rules of each SLO to the Prometheus that runs them, and checks that it does."""

@@ -1,1 +1,0 @@
-"""Makes, repairs and removes the SLOs of SLOTemplates."""

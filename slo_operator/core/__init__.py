@@ -1,1 +1,0 @@
-"""The domain, free of I/O: time is always an argument."""

@@ -1,1 +1,0 @@
-"""The status: derived in one place from what a reconcile found."""

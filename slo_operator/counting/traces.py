@@ -1,0 +1,233 @@
+"""Raw samples of counters: the process that each series comes from, and the time that they cover."""
+
+from __future__ import annotations
+
+import math
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from operator import gt, sub
+from typing import NamedTuple
+
+from slo_operator.api.durations import MINUTE
+from slo_operator.backend import Series
+from slo_operator.counting.bucket import Group
+from slo_operator.indicators.counters import Counters, Side
+from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, is_probed
+from slo_operator.promql import Matcher, Selector
+from slo_operator.spans import Span, round_down
+
+# Which process a series comes from, as far as its labels tell.
+
+Labels = tuple[tuple[str, str], ...]
+"""Sorted by name."""
+
+MAX_NAME_LENGTH = 300
+_TARGET_LABEL = re.compile(
+    r"(^|[._])(instance|pod|hostname|task|worker|pid|alloc)([._](id|name|uid|ip))?$|^host[._](name|id)$|^cluster$"
+)
+# The labels that differ when one process is scraped twice: by two jobs, two Services or two Prometheus servers.
+_SCRAPE_LABEL = re.compile(
+    r"(scrape_|kubernetes_)?(job|service|endpoint)|kubernetes_name|prometheus|(__|prometheus_|receive_)?replica(__)?"
+)
+
+
+class SeriesID(NamedTuple):
+    name: str
+    labels: Labels
+    """Without a bucket's boundary, so that it stays the same series when that is spelt anew."""
+    side: Side
+    group: Group
+    target: Labels
+    """The labels that name the pod or host."""
+    scrape: Labels
+    """The labels that say how it was scraped."""
+    job: str
+
+    @property
+    def process(self) -> tuple[Labels, str]:
+        return self.target, self.job
+
+    @property
+    def counter(self) -> tuple[Side, Labels]:
+        """What is the same however it was scraped."""
+        return self.side, tuple(pair for pair in self.labels if pair not in self.scrape)
+
+    def __str__(self) -> str:
+        text = str(Selector(self.name, tuple(Matcher(name, "=", value) for name, value in self.labels)))
+        return text if len(text) <= MAX_NAME_LENGTH else f"{text[: MAX_NAME_LENGTH - 3]}..."
+
+
+def identify(counters: Counters, source: int, labels: Mapping[str, str], group_by: Collection[str]) -> SeriesID:
+    ignored = ("__name__", TERM_LABEL, "le") if counters.buckets else ("__name__", TERM_LABEL)
+    pairs = tuple(sorted(pair for pair in labels.items() if pair[0] not in ignored))
+    target = tuple(pair for pair in pairs if _names_a_target(pair[0]))
+    if all(name == "cluster" for name, _ in target):
+        # Beside an instance, these name what was served.
+        target = tuple(pair for pair in pairs if pair[0] in ("cluster", "host", "node"))
+    # Applications use these names too: an endpoint may be a route, and what is grouped by is meant to differ.
+    scrape = tuple(p for p in pairs if target and _names_a_scrape(p[0]) and p[0] not in group_by and p[1][:1] != "/")
+    return SeriesID(
+        counters.sources[source].selector.name,
+        pairs,
+        counters.side_of(source, labels),
+        tuple(labels.get(name, "") for name in group_by),
+        target,
+        scrape,
+        labels.get("job", ""),
+    )
+
+
+@lru_cache(1024)
+def _names_a_target(label: str) -> bool:
+    return bool(_TARGET_LABEL.search(label))
+
+
+@lru_cache(1024)
+def _names_a_scrape(label: str) -> bool:
+    return bool(_SCRAPE_LABEL.fullmatch(label))
+
+
+# Raw samples of counters.
+
+# A span is read with this much around it and no more, so that its count is the same whatever else was fetched.
+LOOKBEHIND = 20 * MINUTE
+LOOKAHEAD = 10 * MINUTE
+GRID = 5 * MINUTE
+
+Point = tuple[float, float]
+
+
+def surroundings(span: Span, now: int) -> Span:
+    return Span(round_down(span.start - LOOKBEHIND, GRID), min(span.end + LOOKAHEAD, now))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Trace:
+    """One series' finite samples, oldest first."""
+
+    id: SeriesID
+    times: Sequence[float]
+    values: Sequence[float]
+    blanks: Sequence[float] = ()
+    """When it was scraped as NaN or infinite. That is no sample, but shows that the series was there."""
+
+    @classmethod
+    def of(cls, series: SeriesID, points: Sequence[Point]) -> Trace:
+        times, values = array("d", [point[0] for point in points]), array("d", [point[1] for point in points])
+        if math.isfinite(sum(values)):
+            return cls(series, times, values)
+        finite = [point for point in points if math.isfinite(point[1])]
+        blanks = [time for time, value in points if not math.isfinite(value)]
+        return cls(series, array("d", [p[0] for p in finite]), array("d", [p[1] for p in finite]), blanks)
+
+    @property
+    def points(self) -> list[Point]:
+        return list(zip(self.times, self.values, strict=True))
+
+    @property
+    def has_fallen(self) -> bool:
+        return any(map(gt, self.values, self.values[1:]))
+
+    @property
+    def interval(self) -> float:
+        """The usual time between two samples. 0 with only one."""
+        steps = sorted(map(sub, self.times[1:], self.times))
+        return steps[(len(steps) - 1) // 2] if steps else 0
+
+    def between(self, start: float, end: float) -> Trace:
+        first, last = bisect_right(self.times, start), bisect_right(self.times, end)
+        return Trace(self.id, self.times[first:last], self.values[first:last], self.blanks)
+
+    def count(self, start: float, end: float) -> int:
+        """As count_over_time() does."""
+        return sum(bisect_right(times, end) - bisect_right(times, start) for times in (self.times, self.blanks))
+
+    def index_at(self, time: float) -> int:
+        """Of the first sample at or after it."""
+        return bisect_left(self.times, time)
+
+    def joined(self, other: Trace) -> Trace:
+        """With the other's samples too. Of two at one time, its own stands."""
+        if self.times and other.times and self.times[-1] < other.times[0]:
+            both = Trace(self.id, *(array("d", [*a, *b]) for a, b in zip(self._columns, other._columns, strict=True)))
+        else:
+            both = Trace.of(self.id, sorted(dict(other.points + self.points).items()))
+        return replace(both, blanks=sorted({*self.blanks, *other.blanks}))
+
+    def without(self, indexes: range) -> Trace:
+        times, values = (array("d", [*column[: indexes.start], *column[indexes.stop :]]) for column in self._columns)
+        return Trace(self.id, times, values, sorted([*self.blanks, *self.times[indexes.start : indexes.stop]]))
+
+    @property
+    def _columns(self) -> tuple[Sequence[float], Sequence[float]]:
+        return self.times, self.values
+
+
+def traces_of(counters: Counters, source: int, answer: Iterable[Series], group_by: Collection[str]) -> list[Trace]:
+    return [Trace.of(identify(counters, source, labels, group_by), points) for labels, points in answer]
+
+
+def gathered(pieces: Iterable[Trace]) -> list[Trace]:
+    """One trace for each series, from answers about different times. Their order is the same on any backend."""
+    traces: dict[tuple[Side, Labels], Trace] = {}
+    for piece in pieces:
+        key = piece.id.side, piece.id.labels
+        traces[key] = traces[key].joined(piece) if key in traces else piece
+    return [trace for trace in sorted(traces.values(), key=lambda trace: trace.id.labels) if trace.times]
+
+
+def paired(traces: Sequence[Trace]) -> Iterator[Trace]:
+    """A histogram's count and bucket, each while the other is there: without its bucket, nothing is known as slow."""
+    by_key = {(trace.id.side, trace.id.labels): trace for trace in traces}
+    for trace in traces:
+        if other := by_key.get((Side.BOTH ^ trace.id.side, trace.id.labels)):
+            if (trace.times[0], trace.times[-1]) == (other.times[0], other.times[-1]):
+                yield trace
+                continue
+            slack = (trace.interval or MINUTE) / 2
+            if (common := trace.between(other.times[0] - slack, other.times[-1] + slack)).times:
+                yield common
+
+
+def gaps(traces: Collection[Trace], during: Span) -> list[Span]:
+    """The stretches in which none of them was scraped. One missed scrape is no gap."""
+    if not traces:
+        return [during]
+    longest = 2.5 * (max(traces, key=lambda trace: len(trace.times)).interval or MINUTE)
+    times = [during.start, *sorted(set().union(*distinct_times(traces))), during.end]
+    return [Span(math.ceil(a), math.ceil(b) - (b < during.end)) for a, b in pairwise(times) if b - a > longest]
+
+
+def distinct_times(traces: Iterable[Trace]) -> Iterable[Sequence[float]]:
+    """The series of one scrape share their times, so most need not be looked at."""
+    return {(trace.times[0], trace.times[-1], len(trace.times)): trace.times for trace in traces}.values()
+
+
+# How much of a span raw samples cover.
+
+
+def coverage(traces: Collection[Trace], span: Span, around: Span) -> tuple[int, bool]:
+    """Return the seconds that have data, and whether no gap touches the span or its edges."""
+    totals = [trace for trace in traces if trace.id.side is not Side.PART]
+    if not totals:
+        return 0, False
+    # A series that is scraped every ten minutes has no gap in between.
+    reach = max(LOOKBACK, min(3 * LOOKBACK, 1.2 * max(totals, key=lambda trace: len(trace.times)).interval))
+    scrapes = list(distinct_times(totals))
+
+    def has_sample(start: float, end: float) -> bool:
+        return any(bisect_right(times, start) < bisect_right(times, end) for times in scrapes)
+
+    covered = span.seconds * has_sample(min(span.start, span.end - reach), span.end)
+    if covered and is_probed(span.seconds):
+        probes = range(round_down(span.start, LOOKBACK) + LOOKBACK, span.end + 1, LOOKBACK)
+        hits = sum(has_sample(probe - reach, probe) for probe in probes)
+        # A long span whose probes all missed has data only at its very end.
+        covered = round(span.seconds * hits / len(probes)) or LOOKBACK
+    has_gap = any(gap.start < span.end and gap.end >= span.start for gap in gaps(totals, around))
+    return covered, covered == span.seconds and not has_gap

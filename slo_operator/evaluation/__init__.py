@@ -1,1 +1,0 @@
-"""Turns an objective and a backend into figures, for the operator and the commands alike."""

@@ -1,1 +1,0 @@
-"""Reads the counts of spans of time from a backend."""

@@ -1,1 +1,0 @@
-"""The mistakes in an SLO that only its data shows."""

@@ -1,1 +1,0 @@
-"""Asks a backend which services it knows, and how they have done."""

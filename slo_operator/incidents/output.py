@@ -1,0 +1,114 @@
+"""Explanations for a terminal, for programs, and as the start of a postmortem."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from slo_operator.api.durations import MINUTE, format_duration
+from slo_operator.api.objective import ServiceLevelObjective
+from slo_operator.api.wire import format_time
+from slo_operator.figures import group_name
+from slo_operator.incidents.explanation import Explanation, PastIncident
+from slo_operator.objective import Objective
+from slo_operator.problems import Problem
+from slo_operator.reports.phrases import amount, markdown_text, moment
+from slo_operator.status import shown_events
+from slo_operator.tables import aligned, group_cell, number
+
+Explained = tuple[Objective, Explanation | Problem]
+
+
+def explanation_json(explained: Sequence[Explained]) -> str:
+    items = [
+        ServiceLevelObjective(metadata=objective.metadata, spec=objective.spec).to_wire()
+        | (
+            {"problem": {"reason": result.reason, "message": str(result)}}
+            if isinstance(result, Problem)
+            else {"explanation": _wire(result)}
+        )
+        for objective, result in explained
+    ]
+    return json.dumps({"apiVersion": "v1", "kind": "List", "items": items}, indent=2) + "\n"
+
+
+def _wire(explanation: Explanation) -> dict[str, Any]:
+    incidents = [
+        {"start": format_time(incident.span.start)}
+        | ({} if incident.is_ongoing else {"end": format_time(incident.span.end)})
+        | {"spent": round(incident.spent, 2), "causes": [cause.to_wire() for cause in incident.causes or ()]}
+        | ({"causesUnknown": True} if incident.causes is None else {})
+        for incident in explanation.incidents
+    ]
+    return (
+        {"from": format_time(explanation.span.start), "to": format_time(explanation.span.end)}
+        | ({"events": shown_events(explanation.tally).to_wire()} if explanation.tally else {})
+        | {"spent": round(explanation.spent, 2), "incidents": incidents, "notes": list(explanation.notes)}
+    )
+
+
+def explanation_text(explained: Sequence[Explained]) -> str:
+    header = ("START (UTC)", "FOR", "SPENT", "CAUSE", "SHARE", "OF TRAFFIC")
+    blocks = []
+    for objective, result in explained:
+        if isinstance(result, Explanation):
+            rows = [row for incident in result.incidents for row in _rows(incident)]
+            title = f"{objective.metadata.namespace}/{objective.metadata.name}: {_summary(result)}"
+            blocks.append(
+                "\n".join([title, *result.notes, "", aligned(header, rows) if rows else "No incident stands out."])
+            )
+    return "\n\n\n".join(blocks) + "\n" * bool(blocks)
+
+
+def _rows(incident: PastIncident) -> Iterator[Sequence[str]]:
+    when = [moment(incident.span.start), _length(incident), number(round(incident.spent, 1), "%")]
+    if not incident.causes:
+        yield *when, "-" if incident.causes is None else "no label stands out", "-", "-"
+    for cause in incident.causes or ():
+        yield *when, group_cell(cause.labels), number(cause.share, "%"), number(cause.traffic_share, "%")
+        when = ["", "", ""]
+
+
+def explanation_markdown(explained: Sequence[Explained]) -> str:
+    return "\n".join("\n".join(_postmortem(*pair)) + "\n" for pair in explained)
+
+
+def _postmortem(objective: Objective, result: Explanation | Problem) -> Iterator[str]:
+    yield f"# {markdown_text(f'{objective.metadata.namespace}/{objective.metadata.name}')}\n"
+    promise = markdown_text(objective.spec.description or "")
+    yield f"The objective is {objective.target} over {objective.spec.window}. {promise}".strip()
+    if isinstance(result, Problem):
+        yield f"\nThere are no figures. {markdown_text(str(result))}"
+        return
+    yield f"\n{_summary(result)}"
+    yield from (f"\n{markdown_text(note)}" for note in result.notes)
+    for incident in result.incidents:
+        yield f"\n## Incident of {moment(incident.span.start)} UTC\n"
+        yield f"- Ended: {'not yet' if incident.is_ongoing else f'{moment(incident.span.end)} UTC'}"
+        yield f"- Lasted: {_length(incident)}\n- Spent: {amount(round(incident.spent, 1))}% of the error budget"
+        if incident.causes:
+            yield "\n| Where the bad events were | Share of the excess | Share of the traffic |\n|---|--:|--:|"
+            yield from (
+                f"| {markdown_text(group_name(c.labels))} | {c.share:g}% | {c.traffic_share:g}% |"
+                for c in incident.causes
+            )
+        elif incident.causes is not None:
+            yield "- No label stands out."
+    if result.incidents:
+        yield "\n## Root cause\n\n## Detection and response\n\n## Action items"
+
+
+def _summary(explanation: Explanation) -> str:
+    events = explanation.tally and shown_events(explanation.tally)
+    counted = f", with {amount(events.bad)} bad events of {amount(events.total)}" if events else ""
+    between = f"from {moment(explanation.span.start)} to {moment(explanation.span.end)} UTC"
+    return f"{amount(round(explanation.spent, 1))}% of the budget went {between}{counted}."
+
+
+def _length(incident: PastIncident) -> str:
+    seconds = incident.span.seconds
+    return (
+        format_duration(seconds if seconds < MINUTE else round(seconds / MINUTE) * MINUTE)
+        + " so far" * incident.is_ongoing
+    )

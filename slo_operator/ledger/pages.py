@@ -1,0 +1,195 @@
+"""The stored form of a ledger: pages that each hold a stretch of time, as compressed JSON.
+
+Format 1 is described in docs/ledger.md. A change that an older release would misread needs a new number.
+"""
+
+from __future__ import annotations
+
+import base64
+import zlib
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+import orjson
+
+from slo_operator.api.durations import DAY, HOUR
+from slo_operator.api.ledger import MAX_PAYLOAD_LENGTH
+from slo_operator.budget import Tally, Target
+from slo_operator.counting.bucket import Bucket
+from slo_operator.counting.quality import Anomaly, Cause, DataQuality, Margin
+from slo_operator.ledger.ledger import Column, Ledger
+from slo_operator.ledger.periods import Amendment, ClosedPeriod, PastViolation
+from slo_operator.maintenance import Exclusion
+from slo_operator.spans import Span, round_down
+
+FORMAT = 1
+PAGE = 2048 * HOUR
+"""The longest page. One that grows too large is halved, so pages never straddle each other."""
+KEEP = 490 * DAY
+"""Enough for a quarter that ended thirteen months ago."""
+_MAX_DECODED_BYTES = 64 * 2**20
+
+
+class DamagedPage(Exception):
+    pass
+
+
+def longest_pages(hours: Span) -> list[Span]:
+    return Span(round_down(hours.start, PAGE), hours.end).split(PAGE)
+
+
+def encode_pages(ledger: Ledger, span: Span) -> Iterator[tuple[Span, str]]:
+    """Yield the span's payload, or those of its halves if it is too large for one object."""
+    page = Ledger()
+    page.absorb(ledger, span)
+    if not (any(page.flags.read(page.span)) or page.parts or page.periods or page.violations):
+        return
+    payload = _encode(page)
+    if len(payload) <= MAX_PAYLOAD_LENGTH:
+        yield span, payload
+    elif span.seconds > HOUR:
+        for half in span.split(span.seconds // 2):
+            yield from encode_pages(page, half)
+    else:
+        # Only huge label values make one hour too large. The totals matter most.
+        page.drop_groups()
+        yield span, _encode(page)
+
+
+def _numbers(values: Sequence[float]) -> list[float]:
+    return [whole if (whole := int(value)) == value and abs(whole) < 2**53 else value for value in values]
+
+
+def _encode(page: Ledger) -> str:
+    hours = page.span
+    document = {
+        "start": hours.start,
+        "bad": _numbers(page.bad.read(hours)),
+        "total": _numbers(page.total.read(hours)),
+        "covered": list(page.covered.read(hours)),
+        "flags": list(page.flags.read(hours)),
+        "groupBy": page.group_by,
+        "groups": [
+            [group, total.span.start, _numbers(bad.read(total.span)), _numbers(total.read(total.span))]
+            for group, (bad, total) in sorted(page.groups.items())
+        ],
+        "parts": [_encode_part(span, bucket) for span, bucket in sorted(page.parts.items())],
+        "periods": [_encode_period(period) for _, period in sorted(page.periods.items())],
+        "violations": [[v.start, v.end, v.lowest_sli] for _, v in sorted(page.violations.items())],
+        "seams": page.seams,
+        **{name: list(column.read(hours)) for name, column in _rank_columns(page) if any(column.read(hours))},
+        "partRanks": [[*span, b.samples, b.recounts, b.revision] for span, b in sorted(page.parts.items())],
+        "quality": [_encode_quality(span, quality) for span, quality in sorted(_qualities(page).items())],
+        "reviewedUntil": page.reviewed_until,
+    }
+    return base64.b64encode(zlib.compress(orjson.dumps(document))).decode()
+
+
+def _rank_columns(page: Ledger) -> tuple[tuple[str, Column], ...]:
+    return ("samples", page.samples), ("recounts", page.recounts), ("revisions", page.revisions)
+
+
+def _qualities(page: Ledger) -> dict[Span, DataQuality]:
+    hours = {Span(hour, hour + HOUR): quality for hour, quality in page.quality.items()}
+    return hours | {span: bucket.quality for span, bucket in page.parts.items() if bucket.quality}
+
+
+def _encode_quality(span: Span, quality: DataQuality) -> list[Any]:
+    doubt, repair = (anomaly and list(anomaly) for anomaly in (quality.doubt, quality.repair))
+    return [*span, _numbers([*quality.fewer, *quality.more, quality.doubt_size]), doubt, quality.repairs, repair]
+
+
+def _encode_part(span: Span, bucket: Bucket) -> list[Any]:
+    groups = None if bucket.groups is None else [[g, *_numbers(tally)] for g, tally in sorted(bucket.groups.items())]
+    return [*span, *_numbers(bucket.tally), bucket.covered, bucket.whole, groups]
+
+
+def _encode_period(period: ClosedPeriod) -> dict[str, Any]:
+    amendments = [[one.at, one.reason, _encode_exclusions(one.exclusions)] for one in period.amendments]
+    return {
+        "span": list(period.span),
+        "unit": period.unit,
+        "timeZone": period.time_zone,
+        "target": str(period.target.ratio),
+        "exclusions": _encode_exclusions(period.exclusions),
+        "closedAt": period.closed_at,
+    } | ({"amendments": amendments} if amendments else {})
+
+
+def _encode_exclusions(exclusions: Sequence[Exclusion]) -> list[list[Any]]:
+    return [[*exclusion.span, exclusion.name, exclusion.reason] for exclusion in exclusions]
+
+
+def decode_page(payload: str) -> Ledger:
+    """Raises DamagedPage. zlib's checksum catches a changed byte."""
+    try:
+        stream = zlib.decompressobj()
+        text = stream.decompress(base64.b64decode(payload, validate=True), _MAX_DECODED_BYTES)
+        if not stream.eof:
+            raise ValueError("cut off")
+        return _decode(orjson.loads(text))
+    except (ValueError, TypeError, LookupError, ArithmeticError, zlib.error) as error:
+        raise DamagedPage from error
+
+
+def _decode(document: dict[str, Any]) -> Ledger:
+    page = Ledger()
+    start, length = int(document["start"]), len(document["flags"])
+    for name, column in (("bad", page.bad), ("total", page.total), ("covered", page.covered), ("flags", page.flags)):
+        if len(document[name]) != length or start % HOUR:
+            raise ValueError("columns do not line up")
+        column.write(start, document[name])
+    page.group_by = tuple(document["groupBy"])
+    for group, first, *values in document["groups"]:
+        if not page.span.start <= first < page.span.end:
+            raise ValueError("a group is outside the page")
+        for column, own in zip(page.columns_of(tuple(group)), values, strict=True):
+            column.write(first, own)
+    for first, last, bad, total, covered, whole, groups in document["parts"]:
+        tallies = None if groups is None else {tuple(group): Tally(*map(float, tally)) for group, *tally in groups}
+        page.parts[Span(int(first), int(last))] = Bucket(Tally(float(bad), float(total)), int(covered), whole, tallies)
+    for period in document["periods"]:
+        span, target = Span(*map(int, period["span"])), Target(Decimal(period["target"]))
+        exclusions = _decode_exclusions(period["exclusions"])
+        amendments = tuple(
+            Amendment(int(at), str(reason), _decode_exclusions(rows))
+            for at, reason, rows in period.get("amendments", ())
+        )
+        page.periods[span] = ClosedPeriod(
+            span, period["unit"], period["timeZone"], target, exclusions, period["closedAt"], amendments
+        )
+    page.violations = {int(row[0]): PastViolation(*row) for row in document["violations"]}
+    page.seams = [int(seam) for seam in document["seams"]]
+    page.reviewed_until = round_down(document.get("reviewedUntil", 0), HOUR)
+    _decode_ranks_and_quality(document, page)
+    return page
+
+
+def _decode_exclusions(rows: list[list[Any]]) -> tuple[Exclusion, ...]:
+    return tuple(Exclusion(Span(first, last), *text) for first, last, *text in rows)
+
+
+def _decode_ranks_and_quality(document: dict[str, Any], page: Ledger) -> None:
+    """A page may lack these keys."""
+    for name, column in _rank_columns(page):
+        if values := document.get(name):
+            if len(values) != len(document["flags"]):
+                raise ValueError("columns do not line up")
+            column.write(page.span.start, values)
+    for first, last, *ranks in document.get("partRanks", ()):
+        samples, recounts, revision = map(int, ranks)
+        span = Span(first, last)
+        page.parts[span] = page.parts[span]._replace(samples=samples, recounts=recounts, revision=revision)
+    for first, last, numbers, doubt, repairs, repair in document.get("quality", ()):
+        fewer_bad, fewer_good, more_bad, more_good, size = map(float, numbers)
+        fewer, more = Margin(fewer_bad, fewer_good), Margin(more_bad, more_good)
+        quality = DataQuality(fewer, more, _decode_anomaly(doubt), size, int(repairs), _decode_anomaly(repair))
+        if (span := Span(first, last)).seconds == HOUR:
+            page.quality[span.start] = quality
+        else:
+            page.parts[span] = page.parts[span]._replace(quality=quality)
+
+
+def _decode_anomaly(row: list[Any] | None) -> Anomaly | None:
+    return Anomaly(int(row[0]), Cause(row[1]), str(row[2])) if row else None

@@ -1,0 +1,164 @@
+"""An SLO in the form that evaluation and rules work with. Compiling finds what the schema cannot."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from slo_operator.api import names
+from slo_operator.api.alerting import AlertingSpec, AlertSpec
+from slo_operator.api.durations import parse_duration
+from slo_operator.api.fields import LABEL_NAME_PATTERN
+from slo_operator.api.objective import CALENDAR_WINDOWS, ObjectiveSpec, ServiceLevelObjective
+from slo_operator.api.wire import Metadata
+from slo_operator.budget import Target
+from slo_operator.indicators import Indicator, compile_indicator
+from slo_operator.indicators.base import EventIndicator
+from slo_operator.indicators.fields import Fields
+from slo_operator.problems import FieldPath, InvalidSpec, Mistake
+from slo_operator.promql.go_template import TemplateError, check_template
+from slo_operator.promql.template import PROMQL, Dialect
+from slo_operator.windows import CalendarWindow, RollingWindow, Window, find_zone
+
+# Finds what in spec.alerting would make Prometheus refuse the rules, and with them those of other SLOs.
+
+_ALERTING = ("spec", "alerting")
+_RESERVED = (names.NAMESPACE_SERIES_LABEL, names.NAME_SERIES_LABEL, "alertname")
+_USES_THE_VALUE = re.compile(r"\{\{[^}]*(\$value|(?<![\w)])\.Value)\b")
+
+
+def alerting_mistakes(alerting: AlertingSpec | None) -> Iterator[Mistake]:
+    if alerting is None:
+        return
+    if alerting.name and not (alerting.name.isprintable() and alerting.name == alerting.name.strip()):
+        yield Mistake((*_ALERTING, "name"), "write one line with no space at either end, such as CheckoutBudgetBurn")
+    yield from _section_mistakes(_ALERTING, alerting)
+    for name, section in alerting:
+        if isinstance(section, AlertSpec):
+            yield from _section_mistakes((*_ALERTING, name), section)
+
+
+def burn_mistakes(spec: ObjectiveSpec, *, counts_events: bool) -> Iterator[Mistake]:
+    highest = float(1 / Target.of(spec.target).allowed)
+    for name in ("page", "ticket"):
+        if (alert := getattr(spec.alerting, name, None)) is None:
+            continue
+        if alert.min_bad_events and not counts_events:
+            yield Mistake((*_ALERTING, name, "minBadEvents"), "metricQuery and composite count no events: remove it")
+        for index, window in enumerate(alert.windows or ()):
+            path = (*_ALERTING, name, "windows", index)
+            if parse_duration(window.short) > parse_duration(window.long):
+                yield Mistake((*path, "short"), "is longer than long: swap the two")
+            if window.burn_rate >= highest:
+                yield Mistake((*path, "burnRate"), f"even a total outage burns at only {highest:.6g}: lower it")
+
+
+def _section_mistakes(path: FieldPath, section: AlertingSpec | AlertSpec) -> Iterator[Mistake]:
+    for field, entries in (("labels", section.labels), ("annotations", section.annotations)):
+        for name, text in (entries or {}).items():
+            if field == "labels" and _USES_THE_VALUE.search(text):
+                yield Mistake((*path, field, name), "$value in a label makes a new alert each time: use an annotation")
+            elif fault := _name_fault(name, is_label=field == "labels") or _template_fault(text):
+                yield Mistake((*path, field, name), fault)
+
+
+def _name_fault(name: str, *, is_label: bool) -> str | None:
+    if not re.fullmatch(LABEL_NAME_PATTERN, name):
+        return "Prometheus takes only letters, digits and _ in this name, and no digit first"
+    if is_label and (name in _RESERVED or name.startswith("__")):
+        return f"{name} is reserved: use another label"
+    return None
+
+
+def _template_fault(text: str) -> str | None:
+    try:
+        text.encode()
+        check_template(text)
+    except UnicodeEncodeError:
+        return "is not valid Unicode: remove the half of a surrogate pair"
+    except TemplateError as error:
+        return f'is no valid Prometheus template: {error}. For two plain braces write {{{{ "{{{{" }}}}'
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class Objective:
+    metadata: Metadata
+    spec: ObjectiveSpec
+    target: Target
+    window: Window
+    zone: ZoneInfo
+    indicator: Indicator
+    group_by: tuple[str, ...]
+    """Sorted, so that their order in the spec does not matter."""
+    interval: float
+    absent_after: float
+    ledger_key: str | None
+    """Names what is counted. None for the indicators that count no events."""
+
+    @property
+    def alert_group_by(self) -> tuple[str, ...]:
+        """Without the labels that say whether an event is bad: a group of only bad events would page for ever."""
+        raw = events.raw if (events := self.indicator.events) else None
+        if raw and raw.counters.splits_outcomes(self.group_by):
+            return tuple(label for label in self.group_by if label not in raw.counters.outcome_labels)
+        return self.group_by
+
+    @property
+    def grouping_warning(self) -> Mistake | None:
+        if not self.group_by or not (split := [label for label in self.group_by if label not in self.alert_group_by]):
+            return None
+        alerts = f"by {', '.join(self.alert_group_by)}" if self.alert_group_by else "by the total"
+        cause = f"{split[0]} says whether an event is bad, so a group such as 500 can never be good"
+        return Mistake(("spec", "groupBy"), f"{cause}. Alerts go {alerts}: remove it")
+
+
+def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> Objective:
+    """Raises InvalidSpec with every mistake."""
+    spec, mistakes = slo.spec, list[Mistake]()
+    indicator = compile_indicator(spec, Fields(("spec",), dialect, mistakes))
+    mistakes += _group_by_mistakes(spec.group_by or [])
+    mistakes += alerting_mistakes(spec.alerting)
+    mistakes += burn_mistakes(spec, counts_events=indicator.events is not None)
+    zone = ZoneInfo("UTC")
+    try:
+        zone = find_zone(spec.time_zone)
+    except ValueError as error:
+        mistakes.append(Mistake(("spec", "timeZone"), str(error)))
+    if mistakes:
+        raise InvalidSpec(mistakes)
+    group_by = tuple(sorted(set(spec.group_by or ())))
+    is_calendar = spec.window in CALENDAR_WINDOWS
+    return Objective(
+        metadata=slo.metadata,
+        spec=spec,
+        target=Target.of(spec.target),
+        window=CalendarWindow(spec.window, zone) if is_calendar else RollingWindow(int(parse_duration(spec.window))),
+        zone=zone,
+        indicator=indicator,
+        group_by=group_by,
+        interval=parse_duration(spec.evaluation_interval),
+        absent_after=parse_duration(spec.absent_after),
+        ledger_key=ledger_key(indicator.events, group_by, spec.datasource) if indicator.events else None,
+    )
+
+
+def ledger_key(indicator: EventIndicator, group_by: tuple[str, ...], datasource: str) -> str:
+    """Stored ledgers are found by this hash, so what goes into it must never change."""
+    counted = json.dumps([list(indicator.identity), list(group_by), datasource], separators=(",", ":"))
+    return hashlib.sha256(counted.encode()).hexdigest()[:12]
+
+
+def _group_by_mistakes(labels: list[str]) -> list[Mistake]:
+    return [
+        Mistake(("spec", "groupBy", index), f"{label} is reserved: group by another label")
+        for index, label in enumerate(labels)
+        if label in (names.NAME_SERIES_LABEL, "le", "alertname")
+        or label.startswith(("__", "slo_"))
+        # Prometheus 2 takes these for keywords even in a list of labels.
+        or label.lower() in ("without", "inf", "nan")
+    ]

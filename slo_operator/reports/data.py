@@ -1,0 +1,213 @@
+"""A report for programs and spreadsheets."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from slo_operator.api.status import Status, Violation
+from slo_operator.api.wire import format_time
+from slo_operator.ledger.periods import ReportedTime
+from slo_operator.maintenance import Exclusion
+from slo_operator.reports import phrases
+from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, Subtotal
+from slo_operator.reports.statement import Attainment, ReportedAmendment, Spending, Statement
+from slo_operator.spans import Span
+from slo_operator.status import shown_events, shown_figures
+
+_COLUMNS = (
+    "namespace name service description period time_zone start end counted_through attainment target_percent "
+    "sli_percent budget_left_percent bad_events total_events coverage_percent excluded_seconds violations notes "
+    "incident_since incident_spent_percent incident_causes cluster amended_at amend_reason attainment_before "
+    "sli_before_percent budget_left_before_percent"
+)
+_SUBTOTAL_COLUMNS = (
+    "label value period slos met missed incomplete no_figures worst worst_budget_left_percent cluster complete notes"
+)
+
+
+def status_of(statement: Statement) -> Status:
+    """The figures as a status shows them, so that they are rounded alike everywhere."""
+    terms, counts = statement.terms, statement.counts
+    violations = [
+        Violation(start=format_time(v.start), end=format_time(v.end) if v.end else None, lowest_sli=v.lowest_sli)
+        for v in reversed(statement.violations)
+    ]
+    is_known = statement.attainment is not Attainment.INCOMPLETE
+    return Status(
+        target=terms.target.percent if terms else None,
+        compliant=counts.figures.budget.met if counts and is_known else None,
+        violations=violations or None,
+        incident=statement.incident,
+        **shown_figures(counts.figures, is_known=is_known) if counts else {},
+    )
+
+
+def report_json(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
+    report: dict[str, Any] = {"period": str(period), "generatedAt": format_time(now), "complete": not fleet.unanswered}
+    if fleet.clusters:
+        report["clusters"] = [
+            _given(name=cluster.name, error=cluster.failure) | {"answered": not cluster.failure}
+            for cluster in fleet.clusters
+        ]
+    if fleet.by:
+        report |= {"by": fleet.by, "summary": list(map(_subtotal, fleet.subtotals(statements)))}
+    return json.dumps(report | {"items": list(map(_item, statements))}, indent=2) + "\n"
+
+
+def report_csv(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
+    """A cluster that did not answer gets a row, so that no filter or sum over the file overlooks it."""
+    unanswered: list[dict[str, object]] = [
+        {"period": str(period), "cluster": cluster.name, "notes": phrases.unanswered(cluster)}
+        for cluster in fleet.unanswered
+    ]
+    if fleet.by:
+        rows = [_subtotal_row(period, fleet, subtotal) for subtotal in fleet.subtotals(statements)]
+        return _csv(_SUBTOTAL_COLUMNS.split(), [*rows, *(row | {"complete": "false"} for row in unanswered)])
+    labels = sorted({f"label_{name}" for statement in statements for name in statement.subject.labels})
+    rows = [_row(period, statement) for statement in statements]
+    return _csv(
+        [*_COLUMNS.split(), *labels], [*rows, *(row | {"attainment": Attainment.UNKNOWN} for row in unanswered)]
+    )
+
+
+def _csv(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns)
+    writer.writeheader()
+    writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in rows)
+    return text.getvalue()
+
+
+def _given(**fields: object) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _budget_left(statement: Statement | None) -> float | None:
+    return statement.counts.figures.budget.remaining_percent if statement and statement.counts else None
+
+
+def _subtotal(subtotal: Subtotal) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        name: getattr(subtotal, name) for name in ("value", "slos", "met", "missed", "incomplete")
+    }
+    fields["noFigures"] = subtotal.without_figures
+    if worst := subtotal.worst:
+        identity = _given(cluster=worst.subject.cluster, namespace=worst.subject.namespace, name=worst.subject.name)
+        fields["worst"] = identity | {"attainment": worst.attainment, "budgetLeft": _budget_left(worst)}
+    return fields
+
+
+def _subtotal_row(period: ReportedTime, fleet: Fleet, subtotal: Subtotal) -> dict[str, object]:
+    worst = subtotal.worst
+    return {
+        "label": fleet.by,
+        "period": str(period),
+        **{name: getattr(subtotal, name) for name in ("value", "slos", "met", "missed", "incomplete")},
+        "no_figures": subtotal.without_figures,
+        "worst": worst and f"{worst.subject.namespace}/{worst.subject.name}",
+        "worst_budget_left_percent": _budget_left(worst),
+        "cluster": worst and worst.subject.cluster,
+        "complete": "false" if fleet.unanswered else "true",
+    }
+
+
+def _amendment(amendment: ReportedAmendment) -> dict[str, Any]:
+    fields = {"time": format_time(amendment.at)} | _given(reason=amendment.reason, member=amendment.member)
+    if before := amendment.before:
+        figures = status_of(before).to_wire()
+        shown = {name: figures[name] for name in ("currentSLI", "errorBudget", "events") if name in figures}
+        fields["before"] = {"attainment": before.attainment} | shown
+    return fields
+
+
+def _item(statement: Statement) -> dict[str, Any]:
+    subject, terms, counts = statement.subject, statement.terms, statement.counts
+    status = status_of(statement).to_wire()
+    del status["observedGeneration"], status["conditions"]
+    item: dict[str, Any] = _given(cluster=subject.cluster)
+    item["metadata"] = _given(name=subject.name, namespace=subject.namespace, labels=subject.labels)
+    if subject.objective:
+        item |= subject.objective.spec.model_dump(include={"service", "description"}, exclude_none=True)
+    item |= {"attainment": statement.attainment, "status": status, "notes": statement.notes}
+    if statement.amendments:
+        item["amendments"] = list(map(_amendment, statement.amendments))
+    if terms:
+        item |= {"timeZone": terms.zone.key, "closed": terms.is_closed}
+        item["exclusions"] = list(map(_maintenance, statement.excluded))
+        item["plannedMaintenance"] = list(map(_maintenance, statement.planned))
+    if terms and counts:
+        item["countedThrough"] = format_time(counts.through)
+        item["worstHours"] = list(map(_spending, counts.worst_hours))
+        item["worstDays"] = list(map(_worst_day, counts.worst_days(terms.zone)))
+        item |= {"gaps": list(map(_times, counts.gaps)), "seams": list(map(format_time, counts.seams))}
+    return item
+
+
+def _maintenance(exclusion: Exclusion) -> dict[str, Any]:
+    return _times(exclusion.span) | ({"name": exclusion.name, "reason": exclusion.reason} if exclusion.name else {})
+
+
+def _spending(spending: Spending) -> dict[str, Any]:
+    events = {"events": shown_events(spending.tally).to_wire()} if spending.tally else {}
+    return _times(spending.span) | {"budgetSpent": round(100 * spending.share, 2)} | events
+
+
+def _worst_day(day: Spending) -> dict[str, Any]:
+    """A day adds up only its hours with errors, so its total is not known."""
+    return _spending(day) | ({"events": {"bad": shown_events(day.tally).bad}} if day.tally else {})
+
+
+def _row(period: ReportedTime, statement: Statement) -> dict[str, object]:
+    subject, terms, counts, status = statement.subject, statement.terms, statement.counts, status_of(statement)
+    spec, incident = subject.objective and subject.objective.spec, statement.incident
+    return {
+        "namespace": subject.namespace,
+        "name": subject.name,
+        "service": spec and spec.service,
+        "description": spec and spec.description,
+        "period": str(period),
+        "time_zone": terms and terms.zone.key,
+        **(_times(terms.span) if terms else {}),
+        "counted_through": counts and format_time(counts.through),
+        "attainment": statement.attainment,
+        "target_percent": status.target,
+        "sli_percent": status.current_sli,
+        "budget_left_percent": status.error_budget and status.error_budget.remaining,
+        "bad_events": status.events and status.events.bad,
+        "total_events": status.events and status.events.total,
+        "coverage_percent": status.window and status.window.coverage,
+        "excluded_seconds": counts and counts.figures.excluded and counts.figures.excluded.seconds,
+        "violations": len(statement.violations),
+        "notes": " ".join(statement.notes),
+        "incident_since": incident and incident.since,
+        "incident_spent_percent": incident and incident.spent,
+        "incident_causes": incident and "; ".join(map(phrases.cause, incident.causes or ())),
+        "cluster": subject.cluster,
+        **(_amendment_cells(statement.amendments[-1]) if statement.amendments else {}),
+        **{f"label_{name}": value for name, value in subject.labels.items()},
+    }
+
+
+def _amendment_cells(amendment: ReportedAmendment) -> dict[str, object]:
+    before = amendment.before
+    return {
+        "amended_at": format_time(amendment.at),
+        "amend_reason": amendment.reason,
+        "attainment_before": before and before.attainment,
+        "sli_before_percent": before and status_of(before).current_sli,
+        "budget_left_before_percent": _budget_left(before),
+    }
+
+
+def _times(span: Span) -> dict[str, Any]:
+    return {"start": format_time(span.start), "end": format_time(span.end)}
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that begins like a formula. A negative number stays a number."""
+    is_formula = isinstance(cell, str) and (cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@")))
+    return f"'{cell}" if is_formula else cell

@@ -1,1 +1,0 @@
-"""A work queue and its workers. Knows nothing of SLOs."""

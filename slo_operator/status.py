@@ -1,0 +1,320 @@
+"""An SLO's status: the next one from the last, whether it is worth a write, and whether it is still current."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from slo_operator.api.durations import MINUTE, format_duration, parse_duration
+from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
+from slo_operator.api.status import (
+    MAX_LEDGER_KEYS,
+    MAX_LISTED_GROUPS,
+    ConditionType,
+    ErrorBudget,
+    Events,
+    Exclusions,
+    GroupStatus,
+    Phase,
+    PolicyStatus,
+    Reason,
+    Status,
+    WindowStatus,
+)
+from slo_operator.api.wire import format_time, parse_time
+from slo_operator.budget import Tally, Target, percent_rounded_down
+from slo_operator.conditions import ObservedCondition, findings_of, shown_incident, stamped
+from slo_operator.figures import Figures, GroupFigures, Outcome
+from slo_operator.objective import Objective
+from slo_operator.phases import PhaseChange, advance
+
+# Figures, as the status shows them.
+
+_FIELDS = (
+    "current_sli",
+    "error_budget",
+    "events",
+    "burn_rate",
+    "window",
+    "excluded",
+    "group_count",
+    "violated_groups",
+    "groups",
+    "last_evaluation_time",
+    "valid_until",
+)
+
+
+def last_good_figures(status: Status) -> dict[str, Any]:
+    """They keep their time, and lose every claim about now."""
+    fields = {name: getattr(status, name) for name in _FIELDS}
+    if status.error_budget:
+        fields["error_budget"] = status.error_budget.model_copy(update={"exhausts_at": None})
+    if status.groups:
+        fields["groups"] = [group.model_copy(update={"compliant": None, "burn_rate": None}) for group in status.groups]
+    return fields
+
+
+def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
+    budget, coverage, burn_rate = figures.budget, figures.coverage, figures.burn_rate
+    fields: dict[str, Any] = {
+        "current_sli": budget.sli_percent,
+        "error_budget": ErrorBudget(
+            remaining=budget.remaining_percent,
+            exhausts_at=format_time(figures.exhausts_at) if figures.exhausts_at and is_known else None,
+        ),
+        "events": shown_events(figures.tally) if figures.tally is not None else None,
+        "burn_rate": None if burn_rate is None else round(burn_rate, 2),
+        "window": WindowStatus(
+            start=format_time(figures.window.start),
+            end=format_time(figures.window.end),
+            coverage=None if coverage is None else percent_rounded_down(Decimal(repr(coverage)), 2),
+        ),
+    }
+    if (reliability := figures.reliability) and reliability.is_doubtful:
+        fields["error_budget"] = fields["error_budget"].model_copy(
+            update={"lowest": reliability.worst.remaining_percent, "highest": reliability.best.remaining_percent}
+        )
+        # The doubt is not kept by group, so it may be any group's.
+        is_known = False
+    if excluded := figures.excluded:
+        fields["excluded"] = Exclusions(
+            duration=format_duration(excluded.seconds),
+            events=shown_events(excluded.tally),
+            windows=list(excluded.windows[:MAX_LISTED_GROUPS]),
+        )
+    if groups := figures.groups:
+        listed = [shown_group(group, is_known=is_known) for group in groups.worst_first[:MAX_LISTED_GROUPS]]
+        fields |= {"group_count": groups.count, "violated_groups": groups.violated, "groups": listed or None}
+        rates = [group.burn_rate for group in groups.worst_first if group.burn_rate is not None]
+        fields["highest_group_burn_rate"] = round(max(rates), 2) if rates else None
+    return fields
+
+
+def shown_group(group: GroupFigures, *, is_known: bool) -> GroupStatus:
+    return GroupStatus(
+        labels=group.labels,
+        current_sli=group.budget.sli_percent,
+        compliant=group.budget.met if is_known else None,
+        error_budget=ErrorBudget(remaining=group.budget.remaining_percent),
+        burn_rate=None if group.burn_rate is None else round(group.burn_rate, 2),
+    )
+
+
+def shown_events(tally: Tally) -> Events:
+    bad, total = (round(max(0, count), 2) for count in (min(tally.bad, tally.total), tally.total))
+    return Events(bad=int(bad) if bad % 1 == 0 else bad, total=int(total) if total % 1 == 0 else total)
+
+
+# The next status, from the last one and what a reconcile found.
+
+HEARTBEAT = 10 * MINUTE
+"""Unchanged figures are written this often."""
+THAW_MARGIN = 1
+"""A freeze ends this many points above its threshold, so that it does not flap there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    outcome: Outcome
+    now: float
+    spec: ObjectiveSpec | None
+    """None when it cannot be read."""
+    generation: int | None = None
+    child_fault: tuple[Reason, str] | None = None
+    findings: Sequence[ObservedCondition] = ()
+    ledger_key: str | None = None
+    """Of the ledger in use, if that has data."""
+    handled_reconcile: str | None = None
+    handled_recount: str | None = None
+
+
+def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
+    """Return the status, and what the machine did on the way to it."""
+    outcome, spec, now = facts.outcome, facts.spec, format_time(facts.now)
+    sli = outcome.figures.budget.sli_percent if outcome.figures else None
+    began = _overspent_since(previous, outcome) if outcome.reason is Reason.TARGET_MISSED else None
+    change = advance(PhaseChange(previous.phase, outcome.reason, previous.violations or [], sli, now, began))
+    is_same_spec = previous.observed_generation == facts.generation
+    is_known = change.state in (Phase.COMPLIANT, Phase.VIOLATED)
+
+    fields: dict[str, Any] = {}
+    findings = [*findings_of(outcome, facts.child_fault, change.state), *facts.findings]
+    if outcome.at is not None and spec:
+        fields = shown_figures(outcome.figures, is_known=is_known) if outcome.figures else {}
+        fields["last_evaluation_time"] = format_time(outcome.at)
+        fields["valid_until"] = format_time(facts.now + validity(parse_duration(spec.evaluation_interval)))
+    elif is_same_spec:
+        fields = last_good_figures(previous)
+        if held := previous.condition(ConditionType.DATA_RELIABLE):
+            findings.append(ObservedCondition(ConditionType.DATA_RELIABLE, held.status, held.reason, held.message))
+    policy = _policy(previous, facts, is_same_spec)
+    if policy and policy.frozen and not outcome.figures:
+        # A freeze that is only being held ends when the figures behind it go stale.
+        fields["valid_until"] = previous.valid_until
+
+    keys = (facts.ledger_key, *(previous.ledger_keys or ()))
+    fields.update(
+        phase=change.state,
+        observed_generation=-1 if facts.generation is None else facts.generation,
+        target=Target.of(spec.target).percent if spec else None,
+        compliant=change.state is Phase.COMPLIANT if is_known else None,
+        backfill_progress=None if outcome.progress is None else int(100 * outcome.progress),
+        incident=shown_incident(outcome) if is_known else None,
+        violations=change.violations or None,
+        policy=policy,
+        ledger_keys=list(dict.fromkeys(filter(None, keys)))[:MAX_LEDGER_KEYS] or None,
+        last_handled_reconcile=facts.handled_reconcile,
+        last_handled_recount=facts.handled_recount,
+        conditions=stamped(findings, previous, facts.generation, now),
+    )
+    return Status(**{name: value for name, value in fields.items() if value is not None}), change
+
+
+def _overspent_since(previous: Status, outcome: Outcome) -> str | None:
+    """Only for a violation that nobody saw begin, as that of a new SLO. It is never earlier than the last one's end."""
+    if (
+        previous.phase is Phase.COMPLIANT
+        or previous.has_open_violation
+        or not (outcome.figures and outcome.figures.burn)
+    ):
+        return None
+    since = outcome.figures.burn.past.overspent_since()
+    ended = previous.violations[0].end if previous.violations else None
+    return None if since is None else format_time(max(since, parse_time(ended) + 1 if ended else 0))
+
+
+def validity(interval: float) -> float:
+    return max(HEARTBEAT, interval) + max(HEARTBEAT / 2, interval)
+
+
+def is_stale(status: Status, now: float) -> bool:
+    return status.valid_until is None or parse_time(status.valid_until) < now
+
+
+def _policy(previous: Status, facts: Facts, is_same_spec: bool) -> PolicyStatus | None:
+    freeze = facts.spec.policy.freeze if facts.spec and facts.spec.policy else None
+    if freeze is None:
+        return None
+    was_frozen = bool(previous.policy and previous.policy.frozen)
+    if figures := facts.outcome.figures:
+        margin = THAW_MARGIN if was_frozen and is_same_spec else 0
+        budget, reliability = figures.budget, figures.reliability
+        if reliability and reliability.is_doubtful:
+            # Doubt neither starts a freeze nor ends one.
+            budget = reliability.worst if was_frozen else reliability.best
+        return PolicyStatus(frozen=budget.remaining_percent < min(100, freeze.below + margin))
+    is_withdrawn = facts.outcome.reason in (Reason.SUSPENDED, Reason.DELETING)
+    return PolicyStatus(frozen=was_frozen and not is_withdrawn and not is_stale(previous, facts.now))
+
+
+# When a status is worth a write. Every write costs the API server, and wakes every watcher.
+
+BUDGET_POINTS = 0.1
+PROGRESS_POINTS = 5
+COVERAGE_POINTS = 10
+
+
+def is_worth_writing(stored: Status, status: Status, turn: float) -> bool:
+    """`turn` is this SLO's own point in each heartbeat, from 0 to 1."""
+    return (
+        _essentials(stored) != _essentials(status)
+        or _moved(_remaining(stored), _remaining(status), BUDGET_POINTS)
+        or _moved(_lowest(stored), _lowest(status), BUDGET_POINTS)
+        or _burn_step(stored.burn_rate) != _burn_step(status.burn_rate)
+        or _burn_step(stored.highest_group_burn_rate) != _burn_step(status.highest_group_burn_rate)
+        or _moved(stored.backfill_progress, status.backfill_progress, PROGRESS_POINTS)
+        or _moved(_coverage(stored), _coverage(status), COVERAGE_POINTS)
+        or _moved(_evaluated(stored), _evaluated(status), _until_heartbeat(_evaluated(stored) or 0, turn))
+    )
+
+
+def _until_heartbeat(written: float, turn: float) -> float:
+    """Statuses that were written together, as after a long stop, would otherwise stay together for good."""
+    return max(HEARTBEAT / 2, HEARTBEAT - (written - round(turn * HEARTBEAT)) % HEARTBEAT)
+
+
+def _essentials(status: Status) -> tuple[object, ...]:
+    return (
+        status.phase,
+        status.observed_generation,
+        # DataReliable's message counts repairs, which can wait for the next write.
+        [(c.status, c.reason) if c.type == ConditionType.DATA_RELIABLE else c for c in status.conditions],
+        status.policy,
+        status.incident and (status.incident.since, status.incident.causes),
+        status.ledger_keys,
+        status.last_handled_reconcile,
+        status.last_handled_recount,
+        status.group_count,
+        status.violated_groups,
+        status.excluded and status.excluded.windows,
+    )
+
+
+def _remaining(status: Status) -> float | None:
+    return status.error_budget.remaining if status.error_budget else None
+
+
+def _lowest(status: Status) -> float | None:
+    """An overspent budget's can be anything, and changes no decision by moving."""
+    lowest = status.error_budget.lowest if status.error_budget else None
+    return lowest and max(lowest, -100)
+
+
+def _burn_step(rate: float | None) -> int:
+    """A gate reads the burn rate. Past 1, a change by about a fifth is written."""
+    return math.ceil(4 * math.log2(rate)) if rate and rate > 1 else 0
+
+
+def _coverage(status: Status) -> float | None:
+    return status.window.coverage if status.window else None
+
+
+def _evaluated(status: Status) -> float | None:
+    return parse_time(status.last_evaluation_time) if status.last_evaluation_time else None
+
+
+def _moved(before: float | None, after: float | None, by: float) -> bool:
+    return before != after and (before is None or after is None or round(abs(after - before), 6) >= by)
+
+
+# Whether a stored status says anything about now.
+
+STALE = "Stale"
+
+
+class Doubt(NamedTuple):
+    state: str
+    """A phase, or STALE."""
+    message: str
+
+
+def doubt_about(status: Status, generation: int, now: float, *, is_deleting: bool) -> Doubt | None:
+    """None only for current figures of a Compliant or Violated SLO."""
+    if is_deleting:
+        return Doubt(Phase.DELETING, "The SLO is being deleted.")
+    if status.phase is None or status.observed_generation != generation:
+        return Doubt(Phase.PENDING, "The operator has not evaluated the current spec yet.")
+    if status.phase not in (Phase.COMPLIANT, Phase.VIOLATED) or status.error_budget is None:
+        condition = status.condition(ConditionType.COMPLIANT)
+        state = Phase.PENDING if status.phase in (Phase.COMPLIANT, Phase.VIOLATED) else status.phase
+        return Doubt(state, f"{condition.reason}: {condition.message}" if condition else "There are no figures.")
+    if is_stale(status, now):
+        since = f" since {status.valid_until}" if status.valid_until else ""
+        return Doubt(STALE, f"The figures have been stale{since}. Check that the operator is running.")
+    return None
+
+
+# The status of an SLO that was evaluated from a file. It has no generation, no children and no past.
+
+_OF_THE_CLUSTER = (ConditionType.READY, ConditionType.RECONCILING, ConditionType.STALLED)
+
+
+def with_status(objective: Objective, outcome: Outcome, now: float) -> ServiceLevelObjective:
+    status, _ = next_status(Status(), Facts(outcome, now, objective.spec))
+    conditions = [c for c in status.conditions if c.type not in _OF_THE_CLUSTER]
+    status = status.model_copy(update={"conditions": conditions, "violations": None})
+    return ServiceLevelObjective(metadata=objective.metadata, spec=objective.spec, status=status)

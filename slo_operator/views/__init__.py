@@ -1,1 +1,0 @@
-"""Tables, reports and pages."""

@@ -1,0 +1,208 @@
+"""The read-only JSON API, for pipelines, rollout controllers and portals."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qsl
+
+import orjson
+from aiohttp import web
+
+from slo_operator.api import names
+from slo_operator.api.durations import DAY, HOUR
+from slo_operator.api.labels import parse_selector
+from slo_operator.api.wire import format_time
+from slo_operator.gate import Ruling, Verdict, gate_item, overall, rule
+from slo_operator.kube.objects import Key, Raw
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.past import CountedPast
+from slo_operator.reports.record import objective_of
+from slo_operator.spans import Span, round_out
+from slo_operator.status import shown_events
+from slo_operator.web.live_view import LiveView
+from slo_operator.web.openapi import (
+    MOST_ITEMS,
+    PREFIX,
+    BadParameter,
+    GateParameters,
+    HistoryParameters,
+    ListParameters,
+    Parameters,
+    Selection,
+    openapi,
+)
+
+MOST_BYTES = 2 * 2**20
+LONGEST_HISTORY = 401 * DAY
+_CHECK_STATUS = {
+    Verdict.OPEN: HTTPStatus.OK,
+    Verdict.CLOSED: HTTPStatus.CONFLICT,
+    Verdict.UNKNOWN: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
+
+Answer = tuple[int, object]
+
+
+class _Refusal(Exception):
+    def __init__(self, status: HTTPStatus, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def api_routes(view: LiveView, why_unready: Callable[[], str | None]) -> list[web.RouteDef]:
+    api = JSONAPI(view)
+
+    def served(answer: Callable[[web.Request], Awaitable[Answer]]) -> Callable[[web.Request], Awaitable[web.Response]]:
+        async def handle(request: web.Request) -> web.Response:
+            try:
+                if why := why_unready():
+                    raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, f"The operator is not ready: {why}.")
+                status, body = await answer(request)
+            except (BadParameter, _Refusal) as error:
+                status = error.status if isinstance(error, _Refusal) else HTTPStatus.BAD_REQUEST
+                body = {"error": str(error)}
+            return web.Response(
+                body=orjson.dumps(body), status=status, content_type="application/json", headers=_HEADERS
+            )
+
+        return handle
+
+    one = "slos/{namespace}/{name}"
+    answers = {
+        "slos": api.listing,
+        one: api.one,
+        f"{one}/history": api.history,
+        "gate": api.gate,
+        "gate/check": api.check,
+        "openapi.json": api.description,
+    }
+    gets = [web.get(f"{PREFIX}/{path}", served(answer)) for path, answer in answers.items()]
+    return [*gets, web.post(f"{PREFIX}/gate/check", served(api.check))]
+
+
+@dataclass(frozen=True)
+class JSONAPI:
+    view: LiveView
+
+    async def description(self, _: web.Request) -> Answer:
+        return HTTPStatus.OK, openapi()
+
+    async def listing(self, request: web.Request) -> Answer:
+        asked = ListParameters.of(request.query.items())
+        after = tuple(asked.after.split("/"))
+        rest = [slo for slo in self._selected(asked) if slo.key > after]
+        items = _while_they_fit(map(_whole, rest[: asked.limit]))
+        metadata = {"continue": str(rest[len(items) - 1].key)} if len(items) < len(rest) else {}
+        return HTTPStatus.OK, {"apiVersion": "v1", "kind": "List", "metadata": metadata, "items": items}
+
+    async def one(self, request: web.Request) -> Answer:
+        Parameters.of(request.query.items())
+        return HTTPStatus.OK, _whole(self._named(request))
+
+    async def history(self, request: web.Request) -> Answer:
+        asked, slo, now = HistoryParameters.of(request.query.items()), self._named(request), int(time.time())
+        objective = objective_of(slo, slo.status.ledger_keys or ())
+        if not objective or not objective.ledger_key:
+            raise _Refusal(HTTPStatus.NOT_FOUND, "This SLO counts no events of its own, so it has no history.")
+        end = now if asked.end is None else asked.end
+        wanted = Span(objective.window.period(min(end, now)).start if asked.start is None else asked.start, end)
+        if not 0 < wanted.seconds <= LONGEST_HISTORY:
+            raise BadParameter(f"from: must be before to, by at most {LONGEST_HISTORY // DAY} days")
+        figures, hours = await self.view.figures(slo), {}
+        past = figures.burn.past if figures and figures.burn and isinstance(figures.burn.past, CountedPast) else None
+        if past is None or wanted.start < past.ledger.span.start:
+            if (stored := await self.view.ledgers(slo, wanted)) is None:
+                raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The ledger cannot be read just now.")
+            if ledger := stored.ledgers.get(objective.ledger_key):
+                hours = {
+                    hour.start: bucket for hour in round_out(wanted, HOUR).split(HOUR) if (bucket := ledger.get(hour))
+                }
+        hours |= dict(past.hours(wanted) if past else ())
+        counted = [
+            {"start": format_time(hour), **shown_events(bucket.tally).to_wire(), "covered": bucket.covered}
+            for hour, bucket in sorted(hours.items())
+        ]
+        through = past.now if past else max(hours, default=wanted.start - HOUR) + HOUR
+        return HTTPStatus.OK, {"hours": counted, "through": format_time(min(through, round_out(wanted, HOUR).end))}
+
+    async def gate(self, request: web.Request) -> Answer:
+        return HTTPStatus.OK, (await self._judged(request))[1]
+
+    async def check(self, request: web.Request) -> Answer:
+        verdict, body = await self._judged(request)
+        return _CHECK_STATUS[verdict], body
+
+    async def _judged(self, request: web.Request) -> tuple[Verdict, Raw]:
+        asked = GateParameters.of([*request.query.items(), *await _in_the_body(request)])
+        is_cut_off, now = await self.view.silent_since() is not None, time.time()
+        found = {slo.key: slo for slo in self._selected(asked)}
+
+        def ruling_of(slo: StoredSLO | None) -> Ruling:
+            if slo is None:
+                return Ruling(Verdict.UNKNOWN, "There is no such SLO among those that are selected.")
+            if is_cut_off:
+                return Ruling(Verdict.UNKNOWN, "The API server does not answer, so the status may be old.")
+            return rule(slo.status, slo.generation, asked.minimums, now, is_deleting=slo.deleted_at is not None)
+
+        wanted = [Key(asked.namespace, name.strip()) for name in asked.name.split(",") if name.strip()] or found
+        rulings = {key: ruling_of(found.get(key)) for key in wanted}
+        verdict = overall(rulings.values())
+        # Where not all fit, those that settle the verdict do.
+        listed = sorted(rulings, key=lambda key: rulings[key].verdict is not verdict)[:MOST_ITEMS]
+        whole = (
+            gate_item(_whole(found[key]) if key in found else {"metadata": key._asdict()}, rulings[key])
+            for key in listed
+        )
+        items = _while_they_fit(whole)
+        return verdict, {"verdict": verdict, "items": items} | (
+            {"omitted": left} if (left := len(rulings) - len(items)) else {}
+        )
+
+    def _selected(self, asked: Selection) -> list[StoredSLO]:
+        selects, slos = parse_selector(asked.label_selector), self.view.cache.slos.objects
+        return [
+            slos[key] for key in sorted(slos) if asked.namespace in ("", key.namespace) and selects(slos[key].labels)
+        ]
+
+    def _named(self, request: web.Request) -> StoredSLO:
+        if slo := self.view.cache.slos.objects.get(Key(request.match_info["namespace"], request.match_info["name"])):
+            return slo
+        raise _Refusal(HTTPStatus.NOT_FOUND, "This operator serves no such SLO.")
+
+
+async def _in_the_body(request: web.Request) -> Iterable[tuple[str, str]]:
+    """A form, or JSON. Flagger sends its canary's name and phase, with the webhook's parameters under `metadata`."""
+    text = (await request.read()).decode(errors="replace").strip()
+    if not text.startswith(("{", "[")):
+        return parse_qsl(text, keep_blank_values=True)
+    try:
+        sent = orjson.loads(text)
+        given = (sent.get("metadata") or {}) if {"phase", "metadata", "checksum"} & sent.keys() else sent
+        return [
+            (name, value if isinstance(value, str) else orjson.dumps(value).decode()) for name, value in given.items()
+        ]
+    except (ValueError, AttributeError):
+        raise BadParameter("the body: must be a JSON object of parameters, a form, or empty") from None
+
+
+def _whole(slo: StoredSLO) -> Raw:
+    metadata: dict[str, Any] = {**slo.key._asdict(), "uid": slo.uid, "generation": slo.generation, "labels": slo.labels}
+    metadata |= {"resourceVersion": str(slo.version)} | (
+        {"deletionTimestamp": format_time(slo.deleted_at)} if slo.deleted_at else {}
+    )
+    whole = {"apiVersion": names.API_VERSION, "kind": names.SLO.name, "metadata": metadata}
+    return whole | {"spec": orjson.loads(slo.spec), "status": slo.status.to_wire()}
+
+
+def _while_they_fit(items: Iterable[Raw]) -> list[Raw]:
+    taken, size = list[Raw](), 0
+    for item in items:
+        if (size := size + len(orjson.dumps(item))) > MOST_BYTES and taken:
+            break
+        taken.append(item)
+    return taken

@@ -1,0 +1,119 @@
+"""Each SLO's series, from the same status that kubectl shows.
+
+The text is written directly. prometheus-client escapes every label of every sample anew, which takes seconds for
+thousands of SLOs.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Iterator, Mapping, Sequence
+
+import orjson
+
+from slo_operator.api import names
+from slo_operator.api.series import MEANINGS, SLOSeries, exported_label
+from slo_operator.api.status import Phase, Status
+from slo_operator.api.wire import parse_time
+from slo_operator.controller.state import SLOState
+from slo_operator.figures import Groups, Outcome
+from slo_operator.kube.objects import Key
+from slo_operator.kube.slos import StoredSLO
+
+Sample = tuple[SLOSeries, str, float | None]
+"""The series, its further labels, and its value if it has one."""
+
+SLOS_AT_A_TIME = 100
+_PHASE_LABELS = [(phase, f',phase="{phase}"') for phase in Phase]
+_NAMES = {series: series.encode() for series in SLOSeries}
+_TRUTH = {"True": 1, "False": 0}
+
+
+async def exposition(
+    slos: Sequence[StoredSLO], states: Mapping[Key, SLOState], label_keys: Sequence[str] = ()
+) -> list[bytes | bytearray]:
+    """In pieces: at thousands of SLOs, joining them would take tens of megabytes more."""
+    exported = {key: exported_label(key) for key in label_keys}
+    families, now = {series: bytearray() for series in SLOSeries}, time.time()
+    for index, slo in enumerate(slos):
+        if index % SLOS_AT_A_TIME == 0:
+            await asyncio.sleep(0)
+        state = states.get(slo.key)
+        status, outcome = (state.status, state.outcome) if state and state.uid == slo.uid else (slo.status, None)
+        service = str(orjson.loads(slo.spec).get("service") or "")
+        identity = (
+            f'{names.NAMESPACE_SERIES_LABEL}="{slo.key.namespace}",{names.NAME_SERIES_LABEL}="{slo.key.name}",'
+            f'{names.SERVICE_SERIES_LABEL}="{_escaped(service)}"'
+        ).encode()
+        for series, labels, value in _samples(status, outcome, now):
+            if value is not None:
+                families[series] += b"%s{%s%s} %.15g\n" % (_NAMES[series], identity, labels.encode(), value)
+        if exported:
+            own = "".join(
+                f',{name}="{_escaped(slo.labels[key])}"' for key, name in exported.items() if key in slo.labels
+            )
+            families[SLOSeries.LABELS] += b"%s{%s%s} 1\n" % (_NAMES[SLOSeries.LABELS], identity, own.encode())
+    return [
+        piece
+        for series, lines in families.items()
+        if lines
+        for piece in (f"# HELP {series} {MEANINGS[series]}\n# TYPE {series} gauge\n".encode(), lines)
+    ]
+
+
+def _samples(status: Status, outcome: Outcome | None, now: float) -> Iterator[Sample]:
+    if status.phase is None:
+        return
+    for phase, label in _PHASE_LABELS:
+        yield SLOSeries.PHASE, label, phase is status.phase
+    yield SLOSeries.TARGET, "", _ratio(status.target)
+    yield SLOSeries.VIOLATION_OPEN, "", status.has_open_violation
+    yield SLOSeries.FROZEN, "", status.policy.frozen if status.policy else None
+    valid_until = parse_time(status.valid_until) if status.valid_until else None
+    is_stale = valid_until is not None and valid_until < now
+    for condition in status.conditions:
+        if not (is_stale and condition.type == "Compliant"):
+            yield SLOSeries.CONDITION, f',type="{_escaped(condition.type)}"', _TRUTH.get(condition.status)
+    yield SLOSeries.VALID_UNTIL, "", valid_until
+    yield (
+        SLOSeries.LAST_EVALUATION,
+        "",
+        parse_time(status.last_evaluation_time) if status.last_evaluation_time else None,
+    )
+    if not is_stale:
+        yield from _figures(status)
+        if outcome and outcome.figures and outcome.figures.groups:
+            is_known = any(group.compliant is not None for group in status.groups or ())
+            yield from _groups(outcome.figures.groups, is_known=is_known)
+
+
+def _figures(status: Status) -> Iterator[Sample]:
+    yield SLOSeries.SLI, "", _ratio(status.current_sli)
+    if budget := status.error_budget:
+        yield SLOSeries.BUDGET, "", _ratio(budget.remaining)
+        yield SLOSeries.LOWEST_BUDGET, "", _ratio(budget.lowest)
+        yield SLOSeries.HIGHEST_BUDGET, "", _ratio(budget.highest)
+    yield SLOSeries.BURN_RATE, "", status.burn_rate
+    yield SLOSeries.COMPLIANT, "", status.compliant
+    yield SLOSeries.COVERAGE, "", _ratio(status.window.coverage if status.window else None)
+    if status.events:
+        yield SLOSeries.BAD_EVENTS, "", status.events.bad
+        yield SLOSeries.EVENTS, "", status.events.total
+
+
+def _groups(groups: Groups, *, is_known: bool) -> Iterator[Sample]:
+    for group in groups.worst_first:
+        label = f',{names.GROUP_SERIES_LABEL}="{_escaped(group.name)}"'
+        yield SLOSeries.GROUP_SLI, label, _ratio(group.budget.sli_percent)
+        yield SLOSeries.GROUP_BUDGET, label, _ratio(group.budget.remaining_percent)
+        yield SLOSeries.GROUP_BURN_RATE, label, group.burn_rate
+        yield SLOSeries.GROUP_COMPLIANT, label, group.budget.met if is_known else None
+
+
+def _ratio(percent: float | None) -> float | None:
+    return None if percent is None else percent / 100
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", r"\\").replace("\n", r"\n").replace('"', r"\"")

@@ -1,0 +1,199 @@
+"""The work queue and its workers."""
+
+from __future__ import annotations
+
+import asyncio
+import heapq
+import logging
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import count
+from typing import Generic, Protocol, TypeVar
+
+from slo_operator.retries import backoff
+
+# A queue of keys: each is held once, and handed out to one worker at a time.
+
+K = TypeVar("K", bound=Hashable)
+
+# Urgent keys may go this far past a lane's limit, so that they need not wait for slow work to end.
+URGENT_EXTRA = 4
+
+
+class Priority(IntEnum):
+    URGENT = 0
+    ROUTINE = 1
+    BACKGROUND = 2
+
+
+@dataclass(slots=True, eq=False)
+class Item(Generic[K]):
+    key: K
+    priority: Priority
+    due: float
+    lane: str | None = None
+    """Set once it is due."""
+
+
+class WorkQueue(Generic[K]):
+    """Each lane has its own limit on running keys, so that a blocked lane holds up no other."""
+
+    def __init__(self, clock: Callable[[], float], limit: int, lane_of: Callable[[K], str] = lambda _: "") -> None:
+        self._clock, self._lane_of = clock, lane_of
+        self._limits = (limit + URGENT_EXTRA, limit, max(1, limit // 2))
+        self._items: dict[K, Item[K]] = {}
+        self._timers: list[tuple[float, int, Item[K]]] = []
+        self._ready: dict[tuple[Priority, str], dict[K, Item[K]]] = {}
+        self._running: dict[K, Item[K]] = {}
+        self._load: Counter[str | None] = Counter()
+        self._order = count()
+
+    @property
+    def depth(self) -> int:
+        """The keys that are due and wait for a worker."""
+        return sum(map(len, self._ready.values()))
+
+    def add(self, key: K, priority: Priority, after: float = 0) -> None:
+        """Of two requests for one key, the sooner stands. If both are due, so does the better priority."""
+        now = self._clock()
+        item = Item(key, priority, now + after)
+        if held := self._items.get(key):
+            if held.due <= item.due and (after > 0 or (held.priority <= priority and held.lane is None)):
+                return
+            if held.due <= now:
+                item = Item(key, min(priority, held.priority), held.due)
+            if held.lane is not None:
+                del self._ready[held.priority, held.lane][key]
+        self._items[key] = item
+        if key not in self._running:
+            self._schedule(item)
+
+    def take(self) -> Item[K] | None:
+        """The next key that may run now. Call `done` when it has."""
+        now = self._clock()
+        while self._timers and self._timers[0][0] <= now:
+            item = heapq.heappop(self._timers)[2]
+            if self._items.get(item.key) is item:
+                item.lane = self._lane_of(item.key)
+                self._ready.setdefault((item.priority, item.lane), {})[item.key] = item
+        for (priority, lane), waiting in sorted(self._ready.items()):
+            if waiting and self._load[lane] < self._limits[priority]:
+                item = waiting.pop(next(iter(waiting)))
+                self._running[item.key] = self._items.pop(item.key)
+                self._load[lane] += 1
+                return item
+        return None
+
+    def done(self, key: K) -> None:
+        self._load[self._running.pop(key).lane] -= 1
+        if key in self._items:
+            self._schedule(self._items[key])
+
+    def seconds_to_next(self) -> float | None:
+        return max(0, self._timers[0][0] - self._clock()) if self._timers else None
+
+    def _schedule(self, item: Item[K]) -> None:
+        heapq.heappush(self._timers, (item.due, next(self._order), item))
+
+
+# Runs a function for each key of a queue, and decides in one place when the key comes again.
+
+log = logging.getLogger(__name__)
+
+STALLED_AFTER = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Requeue:
+    after: float
+    priority: Priority = Priority.ROUTINE
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    """A failure: come again after `first`, doubled for each failure before it, but no later than `latest`."""
+
+    first: float
+    latest: float = float("inf")
+
+
+Result = Requeue | Retry | None
+
+
+class Observer(Protocol):
+    def started(self, late: float) -> None: ...
+
+    def finished(self, result: str, seconds: float) -> None: ...
+
+
+class Workers(Generic[K]):
+    def __init__(
+        self, work: Callable[[K], Awaitable[Result]], limit: int, lane_of: Callable[[K], str], observer: Observer
+    ) -> None:
+        self.queue: WorkQueue[K] = WorkQueue(time.monotonic, limit, lane_of)
+        self._work, self._observer = work, observer
+        self._failures: dict[K, int] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._timer: asyncio.TimerHandle | None = None
+        self._is_open = False
+        self._last_progress = time.monotonic()
+
+    @property
+    def is_stalled(self) -> bool:
+        return bool(self._tasks) and time.monotonic() - self._last_progress > STALLED_AFTER
+
+    def add(self, key: K, priority: Priority, *, reset_backoff: bool = False, after: float = 0) -> None:
+        if reset_backoff:
+            self._failures.pop(key, None)
+        self.queue.add(key, priority, after)
+        self._dispatch()
+
+    def start(self) -> None:
+        self._is_open = True
+        self._dispatch()
+
+    async def stop(self, patience: float) -> None:
+        """Start nothing more, and cancel what has not ended in time."""
+        self._is_open = False
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=patience)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _dispatch(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if not self._is_open:
+            return
+        while item := self.queue.take():
+            if not self._tasks:
+                self._last_progress = time.monotonic()
+            self._tasks.add(task := asyncio.create_task(self._run(item)))
+            task.add_done_callback(self._tasks.discard)
+        if (wait := self.queue.seconds_to_next()) is not None:
+            self._timer = asyncio.get_running_loop().call_later(wait, self._dispatch)
+
+    async def _run(self, item: Item[K]) -> None:
+        key, began = item.key, time.monotonic()
+        self._observer.started(began - item.due)
+        try:
+            result = await self._work(key)
+            verdict = "retry" if isinstance(result, Retry) else "success"
+        except Exception:
+            log.exception("Work on %s crashed", key)
+            result, verdict = Retry(1), "crash"
+        self._last_progress = time.monotonic()
+        self._observer.finished(verdict, self._last_progress - began)
+        if isinstance(result, Retry):
+            self._failures[key] = self._failures.get(key, 0) + 1
+            self.queue.add(key, Priority.ROUTINE, min(backoff(result.first, self._failures[key]), result.latest))
+        else:
+            self._failures.pop(key, None)
+            if result:
+                self.queue.add(key, result.priority, result.after)
+        self.queue.done(key)
+        self._dispatch()

@@ -1,0 +1,36 @@
+from unittest.mock import Mock
+
+import pytest
+
+from slo_operator.budget import Tally
+from slo_operator.counting.bucket import Bucket
+from slo_operator.ledger.ledger import Ledger
+from slo_operator.ledger.sync import LedgerSync
+from slo_operator.spans import Span
+
+HOUR = 3600
+
+
+def ledger(hours):
+    """One character an hour: a digit is its errors, and a dot has no data."""
+    made = Ledger()
+    for index, mark in enumerate(hours, start=1):
+        bucket = Bucket(Tally(), 0, False, {}) if mark == "." else Bucket(Tally(int(mark), 10), HOUR, True, {})
+        made.put(Span(index * HOUR, (index + 1) * HOUR), bucket)
+    return made
+
+
+@pytest.mark.parametrize(
+    ("previous", "own", "seams"),
+    [("555..", "", [4]), ("55555", "..111", [3]), ("55555", "11111", []), (".....", "", [])],
+)
+async def test_history_continues_only_where_the_old_indicator_has_data_and_the_new_has_none_stored(
+    previous, own, seams
+):
+    async def read_all(key):
+        return ledger({"old": previous, "new": own}[key])
+
+    sync = LedgerSync("new")
+    await sync.continue_from_earlier(Mock(read_all=read_all, earlier_keys=lambda _: ["old"]), ())
+    assert sync.ledger.seams == [hour * HOUR for hour in seams]
+    assert sync.ledger.span.end == max(sync.ledger.seams, default=0)

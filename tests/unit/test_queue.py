@@ -1,0 +1,83 @@
+from itertools import pairwise
+
+import pytest
+
+from slo_operator.retries import LONGEST, backoff
+from slo_operator.workqueue import URGENT_EXTRA, Priority, WorkQueue
+
+URGENT, ROUTINE, BACKGROUND = Priority
+
+
+class Clock:
+    now = 0
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def queue(clock):
+    return WorkQueue(clock, limit=4, lane_of=lambda key: key[0])
+
+
+def taken(queue):
+    return [item.key for item in iter(queue.take, None)]
+
+
+def test_a_key_added_twice_runs_once(queue):
+    queue.add("a", ROUTINE)
+    queue.add("a", ROUTINE)
+    assert taken(queue) == ["a"]
+    queue.done("a")
+    assert taken(queue) == []
+
+
+def test_a_key_added_while_it_runs_waits_for_itself(queue):
+    queue.add("a", ROUTINE)
+    queue.take()
+    queue.add("a", URGENT)
+    queue.add("a", ROUTINE, after=60)
+    assert taken(queue) == []
+    queue.done("a")
+    assert queue.take().priority is URGENT
+
+
+def test_the_sooner_of_two_requests_stands(queue, clock):
+    for after in (30, 10, 20):
+        queue.add("a", ROUTINE, after)
+    assert (taken(queue), queue.seconds_to_next()) == ([], 10)
+    clock.now = 10
+    assert taken(queue) == ["a"]
+    queue.done("a")
+    clock.now = 100
+    assert taken(queue) == []
+
+
+def test_an_edit_overtakes_routine_work_that_is_already_waiting(queue):
+    for number in range(9):
+        queue.add(f"a{number}", ROUTINE)
+    assert (taken(queue), queue.depth) == (["a0", "a1", "a2", "a3"], 5)
+    queue.add("a8", URGENT)
+    assert taken(queue) == ["a8"]
+
+
+@pytest.mark.parametrize(("priority", "at_once"), [(URGENT, 4 + URGENT_EXTRA), (ROUTINE, 4), (BACKGROUND, 2)])
+def test_a_full_lane_holds_up_no_other(queue, priority, at_once):
+    for number in range(20):
+        queue.add(f"a{number}", priority)
+    assert len(taken(queue)) == at_once
+    queue.add("b", BACKGROUND)
+    assert taken(queue) == ["b"]
+
+
+def test_backoff_doubles_with_jitter_up_to_five_minutes():
+    waits = [backoff(10, failures) for failures in range(1, 7)]
+    assert all(before < after for before, after in pairwise(waits))
+    assert 9 <= waits[0] <= 10
+    assert 270 <= backoff(10, 10_000) <= LONGEST
+    assert backoff(10, 1) != backoff(10, 1)
