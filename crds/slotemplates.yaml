@@ -67,7 +67,7 @@ spec:
                 type: object
                 properties:
                   kind:
-                    description: Their kind.
+                    description: The kind of the workloads.
                     enum:
                     - Service
                     - Deployment
@@ -180,7 +180,7 @@ spec:
                     type: object
                     properties:
                       labels:
-                        description: Its labels.
+                        description: The SLO's labels.
                         maxProperties: 32
                         type: object
                         x-kubernetes-validations:
@@ -190,7 +190,7 @@ spec:
                           maxLength: 512
                           type: string
                       annotations:
-                        description: Its annotations.
+                        description: The SLO's annotations.
                         maxProperties: 32
                         type: object
                         x-kubernetes-validations:
@@ -414,7 +414,7 @@ spec:
                                       minLength: 1
                                       type: string
                                     weight:
-                                      description: Its share, relative to the other weights.
+                                      description: The member's share, relative to the other weights.
                                       default: 1
                                       exclusiveMinimum: true
                                       maximum: 1000000

@@ -100,10 +100,7 @@ def _judge(budget: float, coverage: float | None, minimums: Minimums, *, is_viol
 
 def overall(rulings: Iterable[Ruling]) -> Verdict:
     """One closed SLO settles it, whatever the unknown ones would say. No SLO at all opens nothing."""
-    verdicts = {ruling.verdict for ruling in rulings}
-    if Verdict.CLOSED in verdicts:
-        return Verdict.CLOSED
-    return Verdict.OPEN if verdicts == {Verdict.OPEN} else Verdict.UNKNOWN
+    return min((ruling.verdict for ruling in rulings), key=_SETTLING_FIRST.index, default=Verdict.UNKNOWN)
 
 
 def gate_item(raw: Mapping[str, object], ruling: Ruling) -> dict[str, object]:

@@ -784,7 +784,7 @@ spec:
                               type: string
                             weight:
                               default: 1
-                              description: Its share, relative to the other weights.
+                              description: The member's share, relative to the other weights.
                               exclusiveMinimum: true
                               maximum: 1000000
                               minimum: 0
@@ -1364,7 +1364,7 @@ spec:
                 description: The objects that each get an SLO.
                 properties:
                   kind:
-                    description: Their kind.
+                    description: The kind of the workloads.
                     enum:
                     - Service
                     - Deployment
@@ -1479,7 +1479,7 @@ spec:
                         additionalProperties:
                           maxLength: 4096
                           type: string
-                        description: Its annotations.
+                        description: The SLO's annotations.
                         maxProperties: 32
                         type: object
                         x-kubernetes-validations:
@@ -1489,7 +1489,7 @@ spec:
                         additionalProperties:
                           maxLength: 512
                           type: string
-                        description: Its labels.
+                        description: The SLO's labels.
                         maxProperties: 32
                         type: object
                         x-kubernetes-validations:
@@ -1870,7 +1870,7 @@ spec:
                                       type: string
                                     weight:
                                       default: 1
-                                      description: Its share, relative to the other weights.
+                                      description: The member's share, relative to the other weights.
                                       exclusiveMinimum: true
                                       maximum: 1000000
                                       minimum: 0

@@ -28,7 +28,7 @@ _VIOLATION_HELD = HOUR
 
 
 def burn_alert(plan: Plan, urgency: Urgency) -> Alert:
-    """Its value is the burn rate over the long range."""
+    """The alert's value is the burn rate over the long range."""
     met = " or ".join(dict.fromkeys(_is_met(plan, window) for window in plan.windows if window.urgency is urgency))
     query = unless_during(f"({met})/{plan.objective.target.allowed:f}", plan.quiet)
     return BURN_NOTICES[urgency].alert(plan, query, parse_duration(plan.alert(urgency).pending_for or "0s"))
@@ -110,7 +110,8 @@ def rule_groups(
     if isinstance(measure, QueryMeasure) and objective.indicator.has_past:
         fast = {seconds for seconds in plan.recorded_ranges if seconds <= max(plan.ranges(Urgency.PAGE))}
         slow = _slow_group(plan, measure, set(plan.recorded_ranges) - fast)
-        return [_main_group(plan, measure, fast, [Urgency.PAGE]), *[slow] * bool(slow.recordings or slow.alerts)]
+        main = _main_group(plan, measure, fast, [Urgency.PAGE])
+        return [main, slow] if slow.recordings or slow.alerts else [main]
     return [_main_group(plan, measure, plan.recorded_ranges, [*Urgency] if objective.indicator.has_past else [])]
 
 

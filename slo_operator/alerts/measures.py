@@ -77,7 +77,7 @@ class CompositeMeasure(Measure):
         return None
 
     def _member(self, name: str, seconds: int) -> str:
-        """Its groups weigh by their events. Without events it has no errors."""
+        """A member's groups weigh by their events. A member without events has no errors."""
         ratio, events = (self.plan.series(kind, seconds, of=name) for kind in (Recorded.ERROR_RATIO, Recorded.EVENTS))
         return f"(sum({ratio} * {events}) / (sum({events}) > 0) or max({ratio}) or vector(0))"
 
@@ -96,7 +96,7 @@ class EventMeasure(Measure):
     indicator: EventIndicator
 
     def rates(self) -> list[Recording]:
-        """Both sides are counted in one rule. Some rulers show a rule's result only at their next evaluation."""
+        """Count both sides in one rule. Some rulers show a rule's result only at their next evaluation."""
         plan, seconds = self.plan, self.plan.rate_range
         counts = self.counts(seconds)
         part = f"({counts.part} or 0*{counts.total})"

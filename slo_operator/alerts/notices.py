@@ -20,7 +20,7 @@ _RATE = '{{ $value | printf "%.1f" }}'
 @dataclass(frozen=True)
 class Notice:
     section: str
-    """Its field in spec.alerting."""
+    """The alert's field in spec.alerting."""
     name: str
     severity: str
     summary: str
@@ -87,7 +87,7 @@ class Notice:
 
 
 def _label(name: str) -> str:
-    """Its value, in a template."""
+    """Return the template that gives a label's value."""
     return f"$labels.{name}" if spell_label(name) == name else f"(index $labels {quote(name)})"
 
 

@@ -91,14 +91,14 @@ class RuleState:
     """What is known of one SLO's rules. They are not kept: building them again is cheaper than holding thousands."""
 
     inputs: tuple[object, ...] = ()
-    """Of the rules that were last written."""
+    """The inputs of the rules that were last written."""
     is_current: bool = False
     withheld_from: int | None = None
     """The generation whose query the backend cannot parse."""
     target: RuleTarget | None = None
     revisions: Mapping[str, str] = field(default_factory=dict)
     version: object = None
-    """Of the object or file, as it was left."""
+    """The version of the object or file, as it was left."""
     health: ChildHealth = field(default_factory=ChildHealth)
     repairs: int = 0
     repaired_at: float = 0
@@ -110,7 +110,7 @@ class RuleState:
         return self.withheld_from is not None
 
     def is_behind(self, status: Status) -> bool:
-        """Whether they say otherwise of the violation than this status."""
+        """Whether the rules say otherwise of the violation than this status."""
         return self.is_violated is not None and self.is_violated != status.has_open_violation
 
 

@@ -106,10 +106,6 @@ def child_labels_of(metadata: Metadata, extra: Mapping[str, str]) -> dict[str, s
     return {**inherited, **extra, **names.child_labels(metadata.name)}
 
 
-def prometheus_rule(metadata: Metadata, groups: Sequence[RuleGroup], extra_labels: Mapping[str, str]) -> dict[str, Any]:
-    return rule_object(names.PROMETHEUS_RULE, metadata, groups, extra_labels)
-
-
 def rule_object(
     kind: names.Kind, metadata: Metadata, groups: Sequence[RuleGroup], extra_labels: Mapping[str, str]
 ) -> dict[str, Any]:

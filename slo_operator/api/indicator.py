@@ -74,7 +74,7 @@ class MemberSpec(SpecModel):
     name: ObjectName
     """An SLO in the same namespace, with the same window."""
     weight: Annotated[float, Field(gt=0, le=1_000_000)] = 1
-    """Its share, relative to the other weights."""
+    """The member's share, relative to the other weights."""
 
 
 class CompositeSpec(SpecModel):

@@ -36,7 +36,7 @@ WORKLOAD_KINDS = {
     "Deployment": Kind("Deployment", "deployments", "apps/v1"),
     "StatefulSet": Kind("StatefulSet", "statefulsets", "apps/v1"),
 }
-"""Those that a template can be for."""
+"""The kinds that a template can be for."""
 
 FINALIZER = f"{GROUP}/finalizer"
 MANAGED_BY_LABEL = "app.kubernetes.io/managed-by"

@@ -30,7 +30,7 @@ class MatchSpec(SpecModel):
     """The objects that each get an SLO."""
 
     kind: Literal["Service", "Deployment", "StatefulSet"]
-    """Their kind."""
+    """The kind of the workloads."""
     selector: MatchSelector | None = None
     """Selects them by their own labels. Absent or {} selects all."""
     namespace_selector: MatchSelector | None = None
@@ -41,9 +41,9 @@ class PatternMetadata(SpecModel):
     """The metadata of each SLO."""
 
     labels: Annotated[dict[LabelKey, Annotated[str, Field(max_length=512)]], Field(max_length=32)] | None = None
-    """Its labels."""
+    """The SLO's labels."""
     annotations: Annotated[dict[LabelKey, Annotated[str, Field(max_length=4096)]], Field(max_length=32)] | None = None
-    """Its annotations."""
+    """The SLO's annotations."""
 
 
 class PatternSpec(ObjectiveSpec):

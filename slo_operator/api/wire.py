@@ -13,18 +13,11 @@ from pydantic.alias_generators import to_camel
 
 from slo_operator.api.durations import parse_duration
 
-_FIELD_SETS: dict[frozenset[str], set[str]] = {}
-
 
 class Model(BaseModel):
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, frozen=True, use_attribute_docstrings=True
     )
-
-    def model_post_init(self, _: Any, /) -> None:
-        # pydantic keeps a set of the given fields for each object, which is most of its size. Nothing changes it.
-        given = self.__pydantic_fields_set__
-        object.__setattr__(self, "__pydantic_fields_set__", _FIELD_SETS.setdefault(frozenset(given), given))
 
     def to_wire(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)

@@ -65,7 +65,7 @@ def _summary(backtest: Backtest, figures: Figures) -> Iterator[str]:
     if figures.coverage is not None:
         yield f"Coverage         {number(math.floor(figures.coverage * 1000) / 10, '%')}"
     counts = {urgency: sum(alert.urgency is urgency for alert in backtest.alerts) for urgency in Urgency}
-    yield f"Alerts           {', '.join(f'{n} {urgency}' + 's' * (n != 1) for urgency, n in counts.items())}"
+    yield f"Alerts           {', '.join(f'{n} {urgency}' + ('' if n == 1 else 's') for urgency, n in counts.items())}"
     yield f"Tightest target  {backtest.tightest_target or 'none'}"
 
 
@@ -76,9 +76,8 @@ def _chart(backtest: Backtest, blocks: str) -> Iterator[str]:
     per_row = (1 - floor) / _ROWS
     for row in reversed(range(_ROWS)):
         bottom = floor + row * per_row
-        label = (
-            f"{1:.0%}" if row == _ROWS - 1 else f"{bottom:.0%}" if row == 0 else "0%" * (bottom <= 0 < bottom + per_row)
-        )
+        zero = "0%" if bottom <= 0 < bottom + per_row else ""
+        label = "100%" if row == _ROWS - 1 else f"{bottom:.0%}" if row == 0 else zero
         eighths = (round((value - bottom) / per_row * 8) for value in left)
         yield f"{label:>8} |{''.join(blocks[min(max(n, int(row == 0)), 8)] for n in eighths)}".rstrip()
     yield f"{'':>8} +{''.join(_marks(backtest.span.start, [at for at, _ in backtest.burn_down], backtest.alerts))}"

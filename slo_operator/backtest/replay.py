@@ -187,7 +187,7 @@ class PastAlert:
 
 
 def past_alerts(plan: Plan, replay: Replay, tracks: Mapping[Group, Track], since: int) -> list[PastAlert]:
-    """Those that fired after `since`, oldest first."""
+    """Return the alerts that fired after `since`, oldest first."""
     enabled = [urgency for urgency, notice in BURN_NOTICES.items() if notice.is_enabled(plan.objective)]
     found = (
         a for group, track in tracks.items() for urgency in enabled for a in _of(plan, replay, group, track, urgency)

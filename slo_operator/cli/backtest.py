@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 import time
 from pathlib import Path
@@ -33,7 +34,6 @@ def command(
     also for a missed target, 1 for invalid input, and 3 if an SLO has no figures.
     """
     import asyncio
-    import json
 
     from slo_operator.alerts.rules import RuleSettings
     from slo_operator.backtest.backtester import Backtester

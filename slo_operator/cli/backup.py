@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING
 
 import click
 
+from slo_operator.api import names
 from slo_operator.cli.cluster import in_cluster, scope_options
 
 if TYPE_CHECKING:
@@ -23,9 +25,6 @@ def command(namespace: str | None, all_namespaces: bool) -> None:
     It leaves out what ties them to this cluster: a ledger whose owner has another uid would be deleted.
     With -A it has the SLOTemplates too. The SLOs that they made are left out, and are made again from them.
     """
-    import json
-
-    from slo_operator.api import names
     from slo_operator.kube.objects import KubeError, NotFound
     from slo_operator.kube.slos import TemplateOrigin
 

@@ -61,7 +61,7 @@ _NOTABLE = Decimal("0.05")
 class Comparison(NamedTuple):
     line: str
     is_known: bool
-    """Both sides have a figure."""
+    """Whether the original and the new SLO both have a figure."""
 
 
 def compare(imported: Imported, configs: Mapping[str, DatasourceConfig], at: int | None) -> list[Comparison]:

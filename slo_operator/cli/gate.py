@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import math
 import time
 from typing import TYPE_CHECKING
 
 import click
 
+from slo_operator.api import names
 from slo_operator.cli.cluster import in_cluster, namespace_option, selector_option
 from slo_operator.cli.options import ExitStatus
 
@@ -56,18 +58,15 @@ def command(
     min_budget: float,
     min_coverage: float,
     output: str,
-    not_burning: bool = False,
-    max_burn_rate: float | None = None,
-    each_group: bool = False,
+    not_burning: bool,
+    max_burn_rate: float | None,
+    each_group: bool,
 ) -> None:
     """Tell a pipeline whether a release may go ahead.
 
     It judges the named SLOs, those that match the labels, or else all of the namespace. The exit status is 0 if all
     have enough budget, 1 if one has too little, and otherwise 3: stale figures, an error, or no such SLO.
     """
-    import json
-
-    from slo_operator.api import names
     from slo_operator.gate import Minimums, Ruling, Verdict, gate_item, overall, rule
     from slo_operator.kube.slos import StoredSLO
     from slo_operator.tables import aligned, number

@@ -15,8 +15,9 @@ def _check_window(context: click.Context, parameter: click.Parameter, window: st
     from slo_operator.manifests.load import check_spec
 
     spec = {"target": 99.9, "window": window, "indicator": {"boolGauge": {"metric": "up"}}}
-    for mistake in check_spec(spec, ObjectiveSpec).mistakes:
-        raise click.BadParameter(mistake.message)
+    _, mistakes = check_spec(spec, ObjectiveSpec)
+    if mistakes:
+        raise click.BadParameter(mistakes[0].message)
     return window
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -73,7 +74,6 @@ def command(
       slo-operator suggest --prometheus-url http://localhost:9090 | kubectl apply -f -
     """
     import asyncio
-    import json
 
     from slo_operator.alerts.rules import RuleSettings
     from slo_operator.memory import tune_memory
@@ -119,7 +119,7 @@ def command(
         printed = f"Suggested {counted(len(suggestions), 'SLO')}"
         fail(f"{printed}, but more may be missing: some queries got no answer. See above.", ExitStatus.UNKNOWN)
     services = counted(len({suggestion.candidate.service for suggestion in suggestions}), "service")
-    nothing = "Found no service to suggest an SLO for." + " Check --match." * bool(match)
+    nothing = "Found no service to suggest an SLO for." + (" Check --match." if match else "")
     click.echo(f"Suggested {counted(len(suggestions), 'SLO')} for {services}." if suggestions else nothing, err=True)
 
 

@@ -21,7 +21,7 @@ from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import Problem
-from slo_operator.prometheus.combining_backend import CombiningBackend
+from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.prometheus.datasource import Datasource, Datasources
 from slo_operator.retries import ChildHealth
 

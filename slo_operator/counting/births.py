@@ -86,7 +86,7 @@ class Service(NamedTuple):
     """What the other processes say of a birth."""
 
     rate: float
-    """Their events a second."""
+    """The events a second of these series."""
     traces: Sequence[Trace]
     unwatched: float | None
     """For how long nothing was scraped before it. None if nothing ever was."""

@@ -88,7 +88,8 @@ def count_events(samples: SpanSamples) -> SpanEvents:
             events[judgement.series] += judgement.extra
         judgements += found
         has_old_counters |= birth.size > 0 and not any(judgement.extra for judgement in found)
-        unexplained += [birth] * (not birth.is_plainly_new)
+        if not birth.is_plainly_new:
+            unexplained.append(birth)
     quality = merged(_qualities(judgements, part_is_good=samples.part_is_good))
     is_settled &= not unexplained
     return SpanEvents(events, quality, unexplained, leapt, has_old_counters, is_settled, plain_series)

@@ -69,9 +69,9 @@ class BegunSpan:
 @dataclass(slots=True)
 class ScreenedSpan:
     events: dict[SeriesID, float] = field(default_factory=dict)
-    """Of the plain processes."""
+    """The events of the plain processes."""
     samples: int = 0
-    """Of the plain processes."""
+    """The samples of the plain processes."""
     suspects: dict[Labels, int] = field(default_factory=dict)
     """The other targets, and how many samples each has."""
     series: int = 0

@@ -148,7 +148,7 @@ class Trace:
         return sum(bisect_right(times, end) - bisect_right(times, start) for times in (self.times, self.blanks))
 
     def index_at(self, time: float) -> int:
-        """Of the first sample at or after it."""
+        """Return the index of the first sample at or after the time."""
         return bisect_left(self.times, time)
 
     def joined(self, other: Trace) -> Trace:

@@ -12,7 +12,7 @@ from slo_operator.api import names
 from slo_operator.kube.objects import Raw, owner_uids, version_of
 
 DIGEST_ANNOTATION = f"{names.GROUP}/digest"
-"""Of all that was applied. It tells when a label that the child has is no longer wanted."""
+"""The digest of all that was applied, which tells when a label that the child has is no longer wanted."""
 
 
 def digest(value: object) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-import logging
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 
 from kubernetes.aio import config
 from kubernetes.aio.client import Configuration
+from kubernetes.aio.config.kube_config import KUBE_CONFIG_DEFAULT_LOCATION, KubeConfigMerger
 
 from slo_operator.kube.objects import KubeError
 
@@ -21,6 +20,7 @@ from slo_operator.kube.objects import KubeError
 
 
 def proxy_for(server: str) -> str | None:
+    """Return the proxy through which kubectl would reach the API server."""
     parts, proxies = urlsplit(server), getproxies()
     host, proxy = parts.hostname or "", proxies.get(parts.scheme)
     # Python's own check of NO_PROXY knows no address ranges.
@@ -37,8 +37,6 @@ def _holds(network: str, host: str) -> bool:
 
 
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
-_LOADER_LOG = logging.getLogger("kubernetes.aio.config.kube_config")
-MAX_PLUGIN_MESSAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -55,43 +53,28 @@ class Credentials:
     context: str | None = None
 
 
-class _Complaints(logging.Filter):
-    """The loader logs why an exec plugin failed, and goes on without credentials."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.messages: list[str] = []
-        self._task = asyncio.current_task()
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        if is_ours := record.levelno >= logging.ERROR and asyncio.current_task() is self._task:
-            self.messages.append(record.getMessage())
-        return not is_ours
-
-
 async def load_credentials(context: str | None = None) -> Credentials:
     """Reads the files anew, so a rotated token is picked up."""
-    found, complaints = Configuration(), _Complaints()
-    _LOADER_LOG.addFilter(complaints)
+    found, has_plugin = Configuration(), False
     try:
         if "KUBERNETES_SERVICE_HOST" in os.environ and not (context or os.environ.get("KUBECONFIG")):
             config.load_incluster_config(found)
             namespace = _POD_NAMESPACE.read_text().strip()
         else:
-            path = os.environ.get("KUBECONFIG") or None
+            path = os.environ.get("KUBECONFIG") or KUBE_CONFIG_DEFAULT_LOCATION
             loader = await config.load_kube_config(path, context, client_configuration=found, persist_config=False)
-            namespace = loader.current_context["context"].get("namespace") or "default"
+            current = loader.current_context["context"]
+            namespace = current.get("namespace") or "default"
+            has_plugin = current.get("user") in _users_with_plugins(path)
     except Exception as error:
         # The loader raises all sorts, and its messages can quote the file.
         wanted = f"a valid kubeconfig that has the context {context}" if context else "a valid kubeconfig"
         raise KubeError(
             f"No usable cluster configuration ({type(error).__name__}). Point KUBECONFIG at {wanted}."
         ) from None
-    finally:
-        _LOADER_LOG.removeFilter(complaints)
-    if complaints.messages and not (found.api_key or found.cert_file):
-        # This is what the plugin printed for its user, as kubectl shows it. Credentials go to its standard output.
-        raise KubeError(f"The kubeconfig's exec plugin failed: {complaints.messages[0][:MAX_PLUGIN_MESSAGE]}")
+    if has_plugin and not (found.api_key or found.cert_file):
+        # The loader logs what the plugin said, and goes on without credentials.
+        raise KubeError("The kubeconfig's exec plugin gave no credentials. Sign in again, or run it to see why.")
     found.proxy = found.proxy or proxy_for(found.host)
     if token := found.api_key.get("BearerToken"):
         found.api_key["BearerToken"] = token = token.strip()
@@ -107,3 +90,8 @@ async def load_credentials(context: str | None = None) -> Credentials:
         found,
         context,
     )
+
+
+def _users_with_plugins(path: str) -> list[str]:
+    users = KubeConfigMerger(path).config.safe_get("users") or ()
+    return [user["name"] for user in users if "user" in user and user["user"] and "exec" in user["user"]]

@@ -57,10 +57,10 @@ class Lease:
                     lease["spec"] |= {"holderIdentity": "", "leaseDurationSeconds": 1}
                     await self.kube.replace(names.LEASE, self.key, lease)
 
-    async def _claim(self, patience: float) -> bool:
+    async def _claim(self, timeout: float) -> bool:
         asked = self.clock()
         try:
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 lease = await self.kube.get(names.LEASE, self.key)
                 if lease and not self._is_free(lease.get("spec") or {}):
                     self._renewed = -float("inf")

@@ -13,7 +13,7 @@ from slo_operator.figures_more import check_members
 from slo_operator.maintenance import Maintenance, compile_maintenance
 from slo_operator.manifests.documents import Document, Located
 from slo_operator.manifests.load import Manifests, envelope_mistakes, load_manifests, without_nulls
-from slo_operator.manifests.sources import Finding
+from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec, Mistake
 from slo_operator.promql.regexes import REFUSAL
@@ -32,8 +32,8 @@ class PatternDocument(Document):
 
     match: str = ""
 
-    def finding(self, mistake: Mistake) -> Finding:
-        return super().finding(Mistake((*PATTERN, *mistake.path), f"for {self.match}, {mistake.message}"))
+    def finding(self, mistake: Mistake, severity: Severity = Severity.MISTAKE) -> Finding:
+        return super().finding(Mistake((*PATTERN, *mistake.path), f"for {self.match}, {mistake.message}"), severity)
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _matches(
 
 
 def _of_kind(kind: str, documents: Sequence[Document]) -> list[Located[Workload]]:
-    """Of two with one name the later counts, as with kubectl apply."""
+    """The later of two workloads with one name counts, as with kubectl apply."""
     found = {}
     for document in documents:
         if document.text("kind") == kind:

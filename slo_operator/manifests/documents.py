@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
 from slo_operator.manifests.parsing import Node, NodeBuilder, event_streams
-from slo_operator.manifests.sources import Finding, Source, Unreadable, read_sources
+from slo_operator.manifests.sources import Finding, Severity, Source, Unreadable, read_sources
 from slo_operator.problems import FieldPath, Mistake
 
 # The documents in users' files, of whatever kind, with Lists unpacked and empty ones left out.
@@ -22,7 +22,7 @@ class Document:
     root: Node = field(repr=False)
     found_in_folder: bool = False
     is_ambiguous: bool = False
-    """It sets a key twice. That has its own finding, and either value would be a guess."""
+    """The document sets a key twice. That has its own finding, and either value would be a guess."""
 
     @property
     def value(self) -> Any:
@@ -42,8 +42,8 @@ class Document:
             node = node.children[part]
         return node.line
 
-    def finding(self, mistake: Mistake) -> Finding:
-        return Finding(self.file, self.line_of(mistake.path), mistake.field, mistake.message)
+    def finding(self, mistake: Mistake, severity: Severity = Severity.MISTAKE) -> Finding:
+        return Finding(self.file, self.line_of(mistake.path), mistake.field, mistake.message, severity)
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Located(Generic[T]):
     value: T
     document: Document
 
-    def finding(self, mistake: Mistake) -> Finding:
-        return self.document.finding(mistake)
+    def finding(self, mistake: Mistake, severity: Severity = Severity.MISTAKE) -> Finding:
+        return self.document.finding(mistake, severity)
 
 
 def read_documents(paths: Sequence[str]) -> Iterator[Document | Finding]:

@@ -6,15 +6,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from slo_operator.api import names
-from slo_operator.api.labels import NAMESPACE, OBJECT_NAME, WORD_RULE
-from slo_operator.api.labels import is_label_key as is_label_key
-from slo_operator.api.labels import is_label_value as is_label_value
-from slo_operator.api.labels import is_name as is_name
+from slo_operator.api.labels import NAMESPACE, OBJECT_NAME, WORD_RULE, is_label_key, is_label_value, is_name
 from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.template import SLOTemplate, TemplateSpec
@@ -96,20 +93,11 @@ def _map_mistakes(field: str, entries: object) -> Iterator[Mistake]:
 
 # Checks a spec against its model, and mends what it can so that one mistake does not hide the next.
 
-Spec = TypeVar("Spec", bound=BaseModel)
 
 _SPEC = ("spec",)
 # Required fields cannot be mended by leaving them out.
 _STAND_INS: dict[str | int, object] = {"target": 99.9, "threshold": "1", "selector": {"matchLabels": {}}, "below": 0}
 _MAX_MENDS = 3
-
-
-@dataclass(frozen=True)
-class CheckedSpec(Generic[Spec]):
-    """With mistakes, the spec is a mended one that is good only for finding more of them."""
-
-    spec: Spec | None
-    mistakes: list[Mistake]
 
 
 def without_nulls(value: Any) -> Any:
@@ -119,22 +107,23 @@ def without_nulls(value: Any) -> Any:
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
-def check_spec(written: Any, model: type[Spec]) -> CheckedSpec[Spec]:
+def check_spec(written: Any, model: type[BaseModel]) -> tuple[BaseModel | None, list[Mistake]]:
+    """Return the spec and its mistakes. A spec with mistakes is mended, so that one does not hide the next."""
     if written is None:
-        return CheckedSpec(None, [Mistake(_SPEC, "is required: add it")])
+        return None, [Mistake(_SPEC, "is required: add it")]
     draft = without_nulls(written)
     mistakes = [] if draft == written else _unknown_nulls(written, model)
     mended: list[FieldPath] = []
     for _ in range(_MAX_MENDS):
         try:
-            return CheckedSpec(model.model_validate(draft), mistakes)
+            return model.model_validate(draft), mistakes
         except ValidationError as error:
             # What a mend itself brought about is not the user's mistake.
             blamed = {(*_SPEC, *path[:length]) for path in mended for length in range(len(path) + 1)}
             found = [mistake for mistake in mistakes_in(error, model, _SPEC) if mistake.path not in blamed]
             mistakes = list(dict.fromkeys(mistakes + found))
             mended += _mend(draft, error, model)
-    return CheckedSpec(None, mistakes)
+    return None, mistakes
 
 
 def _unknown_nulls(written: Any, model: type[BaseModel]) -> list[Mistake]:
@@ -293,17 +282,17 @@ def _add(document: Document, kind: str, mistakes: list[Mistake], manifests: Mani
         metadata = Metadata(name="unnamed")
     else:
         metadata = Metadata(**{name: value for name in USERS_FIELDS if (value := written.get(name))})
-    checked = check_spec(document.value.get("spec"), _SPECS[kind])
+    spec, in_spec = check_spec(document.value.get("spec"), _SPECS[kind])
     if kind == names.SLO_TEMPLATE.name and len(metadata.name) > names.MAX_LABEL_VALUE_LENGTH:
         flaws.append(Mistake(("metadata", "name"), "is too long for a template: keep it to 63 characters"))
-    mistakes = [*mistakes, *flaws, *checked.mistakes]
+    mistakes = [*mistakes, *flaws, *in_spec]
     is_mended = mistakes or document.is_ambiguous
-    if isinstance(checked.spec, ObjectiveSpec):
-        slo = Located(ServiceLevelObjective(metadata=metadata, spec=checked.spec), document)
+    if isinstance(spec, ObjectiveSpec):
+        slo = Located(ServiceLevelObjective(metadata=metadata, spec=spec), document)
         (manifests.mended if is_mended else manifests.objectives).append(slo)
-    elif isinstance(checked.spec, MaintenanceSpec):
-        window = Located(MaintenanceWindow(metadata=metadata, spec=checked.spec), document)
+    elif isinstance(spec, MaintenanceSpec):
+        window = Located(MaintenanceWindow(metadata=metadata, spec=spec), document)
         (manifests.mended if is_mended else manifests.maintenance).append(window)
-    elif isinstance(checked.spec, TemplateSpec) and not is_mended:
-        manifests.templates.append(Located(SLOTemplate(metadata=metadata, spec=checked.spec), document))
+    elif isinstance(spec, TemplateSpec) and not is_mended:
+        manifests.templates.append(Located(SLOTemplate(metadata=metadata, spec=spec), document))
     manifests.findings.extend(map(document.finding, mistakes))

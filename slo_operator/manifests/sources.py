@@ -2,28 +2,41 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 # A mistake, with the place in a file where it stands.
 
 
+class Severity(StrEnum):
+    """The value is printed before the message."""
+
+    MISTAKE = ""
+    WARNING = "warning"
+    UNCHECKED = "not checked against its data"
+    NOTE = "note"
+    LOSS = "not carried over"
+    REFUSAL = "not converted"
+
+
 @dataclass(frozen=True, order=True)
 class Finding:
-    """The line is 0 and the field is empty when it concerns a whole file."""
+    """What a command says of a place in a file. For a whole file, the line is 0 and the field is empty."""
 
     file: str
     line: int
     field: str
     message: str
+    severity: Severity = Severity.MISTAKE
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        text = ": ".join(filter(None, (place, self.field, self.message)))
+        text = ": ".join(filter(None, (place, self.field, self.severity, self.message)))
         # Shows what an editor hides, such as a no-break space, and keeps a file from steering the terminal.
         return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
 
@@ -44,8 +57,6 @@ EXTENSIONS = (".yaml", ".yml", ".json")
 STANDARD_INPUT = "<stdin>"
 
 _MAX_BYTES = MAX_FILE_MEBIBYTES * 2**20
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
 @dataclass(frozen=True)
@@ -110,7 +121,8 @@ def _cannot_read(name: str, error: OSError) -> Finding:
 def decode(data: bytes) -> str:
     if len(data) > _MAX_BYTES:
         raise Unreadable(0, f"is larger than {MAX_FILE_MEBIBYTES} MiB: split it into several files")
-    encoding = _encoding(data)
+    # YAML tells its encodings apart as JSON does.
+    encoding = json.detect_encoding(data).removesuffix("-sig")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -119,12 +131,3 @@ def decode(data: bytes) -> str:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     # Files joined with cat keep their byte order marks.
     return re.sub("\n\ufeff+", "\n", text.lstrip("\ufeff")) if "\ufeff" in text else text
-
-
-def _encoding(data: bytes) -> str:
-    """Go by the byte order mark or, as YAML does, by the zero bytes around a first character that is ASCII."""
-    for encoding in _WIDE_ENCODINGS:
-        first = data[: len(codecs.encode(" ", encoding))].decode(encoding, "replace")
-        if first == "\ufeff" or "\0" < first < "\x7f":
-            return encoding
-    return "utf-8"

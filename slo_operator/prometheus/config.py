@@ -42,7 +42,7 @@ URL = Annotated[str, AfterValidator(_checked_url)]
 
 
 class ConfigError(Exception):
-    """Its message names the field and the fix, and never a value: that may be a secret."""
+    """A mistake in the settings. The message names the field and the fix, and never a value: that may be a secret."""
 
 
 class BasicAuth(SpecModel):

@@ -14,8 +14,7 @@ from slo_operator.backend import Series
 from slo_operator.problems import BackendUnavailable, Problem, UnknownDatasource
 from slo_operator.prometheus.answers import Throttled
 from slo_operator.prometheus.client import Client, Shrink
-from slo_operator.prometheus.combining import Answer, Combiner, Times
-from slo_operator.prometheus.combining_backend import CombiningBackend
+from slo_operator.prometheus.combining import Answer, Combiner, CombiningBackend, Times
 from slo_operator.prometheus.config import DatasourceConfig, RulesConfig
 from slo_operator.prometheus.sign_in import SignIn
 

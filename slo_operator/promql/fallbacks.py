@@ -77,7 +77,7 @@ def is_constant(node: tree.Node) -> bool:
 
 
 def series_needed(node: tree.Node) -> list[tree.VectorSelector]:
-    """Those that it reads, but for the ones that it only wants to be absent."""
+    """Return the series that a query reads, but for those that it only wants to be absent."""
     if isinstance(node, tree.Leaf):
         return [node] if isinstance(node, tree.VectorSelector) else []
     if isinstance(node, tree.Call) and node.function.startswith("absent"):
@@ -90,7 +90,7 @@ def may_be_empty(node: tree.Node) -> bool:
 
 
 def value_with(node: tree.Node, series: float | None) -> float | None:
-    """Its value if every series has this one. None is empty. NaN is PromQL's own, or what the text does not tell."""
+    """A query's value if every series has this one. None is empty. NaN is PromQL's own, or not told by the text."""
     if (number := constant(node)) is not None:
         return number
     if isinstance(node, tree.Leaf):

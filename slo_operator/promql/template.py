@@ -76,7 +76,7 @@ class Template:
         return _distinct(tree.series_in(self.root)) if self.root else ()
 
     def selectors_behind_fallback(self) -> tuple[Selector, ...]:
-        """Those that carry its value, if it answers even without them. An opaque one shows them if it is PromQL."""
+        """The selectors that carry the value, if the query answers without them. An opaque query must be PromQL."""
         try:
             root = self.root or Template.parse(str(self)).root
         except PromQLError:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from slo_operator.promql import Matcher, Selector, escape_regex
-from slo_operator.suggest.conventions import RELAYS, Convention, Vantage
+from slo_operator.suggest.conventions import RELAYS, Convention, CountedAt
 from slo_operator.suggest.metrics import (
     NO_STATUS,
     PLUMBING,
@@ -83,7 +83,7 @@ class Candidate:
 
 
 def telling_labels(convention: Convention, existing: Collection[str]) -> list[str]:
-    """Those of the backend's labels that `candidates_of` reads."""
+    """Return the backend's labels that `candidates_of` reads."""
     wanted = {*convention.services, *convention.namespaces, *convention.statuses, *convention.sides[:1]}
     wanted |= {*convention.not_requests, *convention.streams, *_SENDING, _SCOPE_LABEL, "job"}
     return sorted(label for label in existing if underscored(label) in wanted)
@@ -161,7 +161,7 @@ def _place(
     named = read_service(underscored(label), value, namespaces)
     name = named.name or re.split("[._]", metric.name)[0]
     is_relayed = "namespace" in pairs and ("exported_job" in labels or re.fullmatch(RELAYS, labels.get("job", "")))
-    is_sidecar = identity.is_anonymous and convention.vantage is not Vantage.PROBE
+    is_sidecar = identity.is_anonymous and convention.counted_at is not CountedAt.PROBE
     # A PodMonitor's job begins with the monitor's namespace, which need not be the pods'.
     is_own = (is_sidecar or not convention.is_shared) and not is_relayed and (label.endswith("job") or not named.scope)
     if is_own and identity.namespace:
@@ -249,7 +249,8 @@ def _faults(metric: RequestMetric, groups: Sequence[SeriesGroup]) -> tuple[Match
     for matcher in found:
         # Another version of the service may use another label, and a failed gRPC call mostly has the HTTP status 200.
         is_alone = any(matcher.name in g.labels and all(m.name not in g.labels for m in chosen) for g in groups)
-        chosen += [matcher] * (is_alone or "grpc" in matcher.name)
+        if is_alone or "grpc" in matcher.name:
+            chosen.append(matcher)
     return tuple(chosen)
 
 
@@ -303,8 +304,8 @@ def by_service(
 def _is_alike(one: Candidate, other: Candidate, traffic: Mapping[Candidate, Traffic]) -> bool:
     if one.metric.convention is other.metric.convention and one.service.scope and other.service.scope:
         return False
-    if one.metric.convention.vantage is Vantage.PROBE:
-        return other.metric.convention.vantage is not Vantage.PROBE
+    if one.metric.convention.counted_at is CountedAt.PROBE:
+        return other.metric.convention.counted_at is not CountedAt.PROBE
     return any(
         _agree(traffic[one].requests, theirs, _SAME if one.service.scope else _MOST) for theirs in traffic[other]
     )
@@ -323,16 +324,16 @@ def in_order(
     """
     checked = [traffic[rival].with_health_checks for rival in rivals if not _agree(*traffic[rival], _SAME)]
     diluted = {r for r in rivals if not r.left_out and any(_agree(traffic[r].requests, n, _SAME) for n in checked)}
-    known = [r for r in rivals if r.metric.convention.vantage < Vantage.GUESSED and r not in diluted]
+    known = [r for r in rivals if r.metric.convention.counted_at < CountedAt.GUESSED and r not in diluted]
     most = _MOST * max((traffic[rival].requests for rival in known), default=0)
 
     def rank(rival: Candidate) -> tuple[object, ...]:
-        vantage, requests = rival.metric.convention.vantage, traffic[rival].requests
-        if vantage >= Vantage.GUESSED:
+        counted_at, requests = rival.metric.convention.counted_at, traffic[rival].requests
+        if counted_at >= CountedAt.GUESSED:
             likeness = max((len({*_words(rival)} & {*_words(other)}) for other in beside), default=0)
-            return vantage, not rival.metric.speaks_of_requests, rival in diluted, -likeness, -requests
+            return counted_at, not rival.metric.speaks_of_requests, rival in diluted, -likeness, -requests
         is_beside = any(rival.metric.convention is other.metric.convention for other in beside)
-        return 0, rival in diluted, requests < most, not is_beside, vantage, len(rival.service.name)
+        return 0, rival in diluted, requests < most, not is_beside, counted_at, len(rival.service.name)
 
     return sorted(rivals, key=rank)
 
@@ -353,7 +354,7 @@ def why_redundant(
         if is_same:
             return f"its requests are counted once, in {other.metric.name}"
     is_guess = (
-        candidate.is_latency and convention.vantage is Vantage.GUESSED and not candidate.metric.speaks_of_requests
+        candidate.is_latency and convention.counted_at is CountedAt.GUESSED and not candidate.metric.speaks_of_requests
     )
     if is_guess and chosen and all(_words(candidate)[0] != _words(other)[0] for other in chosen):
         return "does not seem to time the service's requests"

@@ -52,7 +52,7 @@ ANONYMOUS = rf"kubernetes-(pods|service-endpoints|services)(-slow)?|unknown(_ser
 NGINX_CONTROLLER = r".*(ingress-nginx|nginx-ingress)(-controller.*|-metrics)?"
 
 
-class Vantage(IntEnum):
+class CountedAt(IntEnum):
     """Where requests are counted. The earlier ones also see the requests that never reach the service."""
 
     EDGE = 1
@@ -65,7 +65,7 @@ class Vantage(IntEnum):
 @dataclass(frozen=True, eq=False)
 class Convention:
     title: str
-    vantage: Vantage
+    counted_at: CountedAt
     counters: tuple[str, ...] = ()
     histograms: Mapping[str, int] = field(default_factory=dict)
     """Without _bucket, each with its units in a second."""
@@ -85,7 +85,7 @@ class Convention:
     is_shared: bool = False
     """One process reports many services, so its namespace may not be theirs."""
     is_listener: bool = False
-    """It may count together what the same proxy also counts by service."""
+    """The metric may count together what the same proxy also counts by service."""
 
 
 def _counts(histograms: Mapping[str, int]) -> tuple[str, ...]:
@@ -110,7 +110,7 @@ _ENVOY_ANONYMOUS = rf"{ANONYMOUS}|(local|self)([-_]?(service|app|cluster|host))?
 CONVENTIONS = (
     Convention(
         "ingress-nginx",
-        Vantage.EDGE,
+        CountedAt.EDGE,
         ("nginx_ingress_controller_requests", "nginx_ingress_controller_requests_total"),
         {"nginx_ingress_controller_request_duration_seconds": SECONDS},
         # A scrape that does not honour labels keeps the plain names for the controller's own.
@@ -120,7 +120,7 @@ CONVENTIONS = (
     ),
     Convention(
         "Traefik",
-        Vantage.EDGE,
+        CountedAt.EDGE,
         ("traefik_service_requests_total", "traefik_backend_requests_total"),
         {"traefik_service_request_duration_seconds": SECONDS, "traefik_backend_request_duration_seconds": SECONDS},
         services=("exported_service", "backend", "service"),
@@ -129,7 +129,7 @@ CONVENTIONS = (
     ),
     Convention(
         "Istio",
-        Vantage.MESH,
+        CountedAt.MESH,
         ("istio_requests_total",),
         {"istio_request_duration_milliseconds": MILLISECONDS, "istio_request_duration_seconds": SECONDS},
         services=(
@@ -143,7 +143,7 @@ CONVENTIONS = (
     ),
     Convention(
         "Linkerd",
-        Vantage.MESH,
+        CountedAt.MESH,
         ("response_total",),
         {"response_latency_ms": MILLISECONDS},
         services=("deployment", "statefulset", "daemonset", "service", "app", "job"),
@@ -154,7 +154,7 @@ CONVENTIONS = (
     ),
     Convention(
         "Envoy",
-        Vantage.MESH,
+        CountedAt.MESH,
         ("envoy_cluster_upstream_rq_xx", "envoy_cluster_upstream_rq_xx_total", "envoy_cluster_upstream_rq"),
         {"envoy_cluster_upstream_rq_time": MILLISECONDS},
         services=("envoy_cluster_name", "cluster_name", *WORKLOAD_LABELS),
@@ -164,7 +164,7 @@ CONVENTIONS = (
     ),
     Convention(
         "Envoy listener",
-        Vantage.MESH,
+        CountedAt.MESH,
         ("envoy_http_downstream_rq_xx", "envoy_http_downstream_rq_xx_total"),
         {"envoy_http_downstream_rq_time": MILLISECONDS},
         services=("envoy_http_conn_manager_prefix", "http_conn_manager_prefix", *WORKLOAD_LABELS),
@@ -176,27 +176,27 @@ CONVENTIONS = (
         ),
         is_listener=True,
     ),
-    Convention("OpenTelemetry", Vantage.SERVICE, _counts(_OTEL_HTTP), _OTEL_HTTP, "http"),
-    Convention("Micrometer", Vantage.SERVICE, _counts(_MICROMETER), _MICROMETER, "http"),
+    Convention("OpenTelemetry", CountedAt.SERVICE, _counts(_OTEL_HTTP), _OTEL_HTTP, "http"),
+    Convention("Micrometer", CountedAt.SERVICE, _counts(_MICROMETER), _MICROMETER, "http"),
     Convention(
         "Prometheus client",
-        Vantage.SERVICE,
+        CountedAt.SERVICE,
         ("http_requests_total", "http_server_requests_total", *_counts(_CLIENT_LIBRARIES)),
         _CLIENT_LIBRARIES,
         "http",
     ),
     Convention(
         "gRPC",
-        Vantage.SERVICE,
+        CountedAt.SERVICE,
         ("grpc_server_handled_total",),
         {"grpc_server_handling_seconds": SECONDS, "grpc_server_handled_latency_seconds": SECONDS},
         "grpc",
         streams={"grpc_type": "(?i).*stream.*"},
     ),
-    Convention("OpenTelemetry RPC", Vantage.SERVICE, _counts(_OTEL_RPC), _OTEL_RPC, "grpc"),
+    Convention("OpenTelemetry RPC", CountedAt.SERVICE, _counts(_OTEL_RPC), _OTEL_RPC, "grpc"),
     Convention(
         "blackbox probe",
-        Vantage.PROBE,
+        CountedAt.PROBE,
         ("probe_success",),
         services=("service", "kubernetes_name", "job", "target", "instance"),
         anonymous=rf"{ANONYMOUS}|.*(blackbox|black-box|probe|uptime|synthetic).*|https?([-_]2xx)?",
@@ -206,4 +206,4 @@ CONVENTIONS = (
     ),
 )
 
-BY_SHAPE = Convention("found by its shape", Vantage.GUESSED)
+BY_SHAPE = Convention("found by its shape", CountedAt.GUESSED)

@@ -77,13 +77,13 @@ class Discovery:
         holders = {label for convention in CONVENTIONS for label in convention.namespaces} & {*self._labels}
         self._namespaces = {value for label in holders for value in await self._index(f"label/{label}/values")}
         metrics = [m for m in found if isinstance(m, RequestMetric) and any(map(self._wants, _spellings(m)))]
-        skipped = [each for each in found if isinstance(each, Skipped) and self._wants(each.subject)]
+        skipped = [each for each in found if isinstance(each, Skipped) and self._wants(each.name)]
 
         guessed = [metric for metric in metrics if metric.convention is BY_SHAPE]
         batches = [guessed[at : at + _NAMES_PER_QUERY] for at in range(0, len(guessed), _NAMES_PER_QUERY)]
         screened = await few_at_once("Screening metrics", batches, self._screen, on_progress)
         counts = {metric.counter for metric in guessed if metric.units_per_second}
-        skipped += [s for s in screened if isinstance(s, Skipped) and (s.is_failure or s.subject not in counts)]
+        skipped += [s for s in screened if isinstance(s, Skipped) and (s.is_failure or s.name not in counts)]
         guessed = sorted((m for m in screened if isinstance(m, RequestMetric)), key=lambda m: not m.speaks_of_requests)
         too_many = f"more than {MAX_GUESSED_METRICS} unknown metrics look like requests: choose some with --match"
         skipped += [Skipped(metric.name, too_many) for metric in guessed[MAX_GUESSED_METRICS:]]

@@ -29,7 +29,7 @@ _PLUMBING_NAMESPACES = ("kube-system", "istio-system", "linkerd", "linkerd-viz",
 
 class ServiceName(NamedTuple):
     scope: str
-    """Its namespace, which need not be one of Kubernetes. Empty if unknown."""
+    """The service's namespace, which need not be one of Kubernetes. Empty if unknown."""
     name: str
 
     def __str__(self) -> str:
@@ -140,7 +140,7 @@ _SERVED = _any_word("(http|api|g?rpc|server|service)_(request|response|call|late
 @dataclass(frozen=True)
 class RequestMetric:
     name: str
-    """Of a histogram, without _bucket."""
+    """A histogram's name is without _bucket."""
     convention: Convention
     units_per_second: int | None = None
     """Set for a histogram of durations."""
@@ -156,7 +156,7 @@ class RequestMetric:
 
 @dataclass(frozen=True)
 class Skipped:
-    subject: str
+    name: str
     reason: str
     is_failure: bool = False
     """The backend did not answer, so there may be an SLO to suggest after all."""
@@ -168,7 +168,7 @@ def underscored(name: str) -> str:
 
 
 def request_metrics(names: Collection[str]) -> Iterator[RequestMetric | Skipped]:
-    """Those of the conventions in the table's order, then those whose labels have yet to show what they count."""
+    """Yield the conventions' metrics in the table's order, then those whose labels have yet to show what they count."""
     spellings: dict[str, list[str]] = {}
     for name in sorted(names):
         spellings.setdefault(underscored(name), []).append(name)
@@ -257,7 +257,9 @@ def fault_matcher(label: str, values: Collection[str], metric: RequestMetric) ->
     if has("[1-5]([0-9]{2}|xx)") and (is_known or fits("[1-5]([0-9]{2}|xx)|0+|-1|[a-z]+", "[23]..")):
         # Some write 0, or a word, when there was no response at all.
         others = sorted(value for value, word in words.items() if re.fullmatch(_FAULT, word) and _is_fault(word))
-        no_response = {value for value in words if re.fullmatch("0+|-1", value)} | {*["0"] * (plain == "response_code")}
+        no_response = {value for value in words if re.fullmatch("0+|-1", value)}
+        if plain == "response_code":
+            no_response.add("0")
         return Matcher(label, "=~", "|".join(["5..", *sorted(no_response), *map(escape_regex, others)]))
     if fits("true|false", "false" if plain in ("error", "failed") else "true"):
         verdict = {"success": "false", "ok": "false", "error": "true", "failed": "true"}.get(plain)
@@ -270,7 +272,9 @@ def fault_matcher(label: str, values: Collection[str], metric: RequestMetric) ->
     if can_fail and fits(f"{_GOOD}|{_CLIENTS_FAULT}|{_FAULT}", _GOOD):
         # By exclusion, so that a kind of failure that has not happened yet will count.
         fine = sorted(value for value, word in words.items() if not _is_fault(word))
-        return Matcher(label, "!~", "|".join([*map(escape_regex, fine), *[""] * ("" in values)]))
+        if "" in values:
+            fine.append("")
+        return Matcher(label, "!~", "|".join(map(escape_regex, fine)))
     return None
 
 

@@ -121,7 +121,7 @@ class Suggester:
         results = await few_at_once("Reading history", namesakes(wanted), work, on_progress)
         # A histogram without a status is no loss beside a counter with one.
         counted = {candidate.service for candidate in wanted if candidate.faults}
-        no_loss = {s for s in skipped if s.reason == NO_STATUS and s.service in counted and s.subject.endswith("count")}
+        no_loss = {s for s in skipped if s.reason == NO_STATUS and s.service in counted and s.name.endswith("count")}
         return [*(each for each in skipped if each not in no_loss), *results]
 
     async def _of_namesakes(

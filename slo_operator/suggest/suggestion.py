@@ -174,14 +174,15 @@ def evidence_lines(suggestion: Suggestion) -> list[str]:
 
 def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
     """One for each reason."""
-    subjects: dict[str, set[str]] = defaultdict(set)
+    by_reason: dict[str, set[str]] = defaultdict(set)
     for each in skipped:
-        subjects[each.reason].add(each.subject)
-    return [_one_line(f"Skipped {_listed(sorted(own))}: {reason}") for reason, own in subjects.items()]
+        by_reason[each.reason].add(each.name)
+    return [_one_line(f"Skipped {_listed(sorted(own))}: {reason}") for reason, own in by_reason.items()]
 
 
 def _listed(items: Sequence[str]) -> str:
-    return ", ".join(items[:_MAX_LISTED]) + f" and {len(items) - _MAX_LISTED:,} more" * (len(items) > _MAX_LISTED)
+    rest = f" and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else ""
+    return ", ".join(items[:_MAX_LISTED]) + rest
 
 
 def _rate(a_second: float) -> str:

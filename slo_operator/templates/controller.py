@@ -52,7 +52,7 @@ class Task(NamedTuple):
 
 @dataclass
 class TemplateState:
-    """Of one generation. Matches and results go by the key of the SLO."""
+    """What is known of one generation of a template. Matches and results go by the key of the SLO."""
 
     stored: StoredTemplate
     compiled: CompiledTemplate | InvalidSpec
@@ -100,7 +100,8 @@ class TemplateController:
 
     def _informers_of(self, template: CompiledTemplate) -> list[Informer]:
         """A kind is watched from when a template first needs it."""
-        caches = [self._workloads[template.spec.match.kind], *[self._namespaces] * template.reads_namespaces]
+        workloads = self._workloads[template.spec.match.kind]
+        caches = [workloads, self._namespaces] if template.reads_namespaces else [workloads]
         for cache in caches:
             if cache.kind not in self._informers:
                 informer = self._informers[cache.kind] = Informer(self._kube, cache, self._activate, metadata_only=True)

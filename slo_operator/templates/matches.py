@@ -80,7 +80,7 @@ def template_status(previous: TemplateStatus, own: TemplateShare, now: float, *,
 
 
 def invalid_status(previous: TemplateStatus, mistakes: str, generation: int, now: float) -> TemplateStatus:
-    """Of a template that cannot be acted on. It has no figures, since none are known."""
+    """The status of a template that cannot be acted on has no figures, since none are known."""
     said = f"Its SLOs are left as they are. {mistakes}"
     conditions = conditions_after(previous.conditions, {"Ready": ("False", "InvalidSpec", said)}, generation, now)
     return TemplateStatus(observed_generation=generation, conditions=conditions, shards=previous.shards)

@@ -4,8 +4,7 @@ import pytest
 import yaml
 
 from slo_operator.demo.sandbox import free_port
-from slo_operator.kube.credentials import load_credentials, proxy_for
-from slo_operator.kube.objects import KubeError
+from slo_operator.kube.credentials import proxy_for
 from tests.support.operator import Operator
 from tests.support.slos import spec
 
@@ -45,11 +44,3 @@ def test_watches_and_writes_use_the_tls_server_name_and_pass_by_the_proxy(cluste
     ):
         kube.apply_slo("shop", namespace, spec("healthy", window="1h"))
         kube.wait_for_phase("shop", namespace, "Compliant", timeout=15)
-
-
-async def test_a_failing_exec_plugin_is_quoted(cluster, tmp_path, monkeypatch):
-    command = {"command": "sh", "args": ["-c", "echo 'run: cloud login' >&2; exit 1"]}
-    user = {"exec": {"apiVersion": "client.authentication.k8s.io/v1", **command}}
-    monkeypatch.setenv("KUBECONFIG", str(edited(cluster, tmp_path, user=user)))
-    with pytest.raises(KubeError, match=r"exec plugin failed.*run: cloud login"):
-        await load_credentials()

@@ -9,7 +9,7 @@ import pytest
 from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics
 from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
 from slo_operator.prometheus import combining
-from slo_operator.prometheus.combining_backend import CombiningBackend
+from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.status import with_status
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.slos import HOUR, NOW, condition, datasource, objective, service, spec, status_of

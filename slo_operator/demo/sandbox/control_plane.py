@@ -25,7 +25,7 @@ CONTROLLERS = ("garbage-collector-controller", "namespace-controller", "clusterr
 
 
 class ControlPlane(Server):
-    """It starts with the project's CRDs installed, unless `crds` is false."""
+    """A control plane that starts with the project's CRDs installed, unless `crds` is false."""
 
     def __init__(self, *, crds: bool = True) -> None:
         super().__init__()

@@ -10,13 +10,12 @@ from slo_operator.api import names
 from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import Document, Format, documents_in, foreign_format
 from slo_operator.manifests.importers import pyrra, sloth
-from slo_operator.manifests.importers import sloth as sloth_windows
-from slo_operator.manifests.importers.draft import Draft, Gravity, Options, OriginalQueries, Remark, Run
+from slo_operator.manifests.importers.draft import Draft, Options, OriginalQueries, Run
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.openslo import slos as openslo
 from slo_operator.manifests.importers.openslo.catalog import Catalog, supporting_kind
 from slo_operator.manifests.load import load_documents
-from slo_operator.manifests.sources import Finding, Source
+from slo_operator.manifests.sources import Finding, Severity, Source
 from slo_operator.yaml_values import to_yaml
 
 # Tells by its shape what a document is when its header does not, so that no SLO is skipped in silence.
@@ -76,20 +75,20 @@ def _holds_slo(value: object) -> bool:
 class Imported:
     manifests: list[str]
     """One YAML document for each SLO."""
-    remarks: list[Remark]
+    remarks: list[Finding]
     originals: Mapping[tuple[str, str], OriginalQueries] = field(default_factory=dict)
     """By the new SLO's namespace and name. A composite has none."""
 
     @property
     def is_complete(self) -> bool:
-        return bool(self.manifests) and all(remark.gravity is Gravity.NOTE for remark in self.remarks)
+        return bool(self.manifests) and all(remark.severity is Severity.NOTE for remark in self.remarks)
 
 
 def import_documents(documents: Iterable[Document | Finding], options: Options) -> Imported:
     run = Run(options)
     definitions, supporting = _sorted_out(documents, run)
-    alert_windows = [root for root in supporting if root.document.text("kind") == sloth_windows.KIND]
-    run.sloth_windows = sloth_windows.windows_for_period(alert_windows, run)
+    alert_windows = [root for root in supporting if root.document.text("kind") == sloth.KIND]
+    run.sloth_windows = sloth.windows_for_period(alert_windows, run)
     catalog = Catalog(root for root in supporting if supporting_kind(root.document))
     manifests, originals = [], {}
     fully_read: dict[int, Field] = {}
@@ -103,7 +102,7 @@ def import_documents(documents: Iterable[Document | Finding], options: Options) 
                         originals[draft.identity.namespace or "default", draft.identity.name] = draft.measure.original
         used = catalog.take_lately_used()
         # A refused SLO may have read only half of an object that it refers to.
-        if all(remark.gravity is not Gravity.REFUSAL for remark in run.report.remarks[earlier:]):
+        if all(remark.severity is not Severity.REFUSAL for remark in run.report.remarks[earlier:]):
             fully_read |= {id(other): other for other in used}
     for root in catalog.unused():
         run.report.note(root, f"skipped: no converted SLO takes anything from this {root.document.text('kind')}")
@@ -127,7 +126,7 @@ def _sorted_out(documents: Iterable[Document | Finding], run: Run) -> tuple[list
             what = " ".join(filter(None, map(document.text, ("apiVersion", "kind")))) or "this document"
             run.report.note(Field.root(document), f"skipped: {what} is no SLO of Sloth, Pyrra or OpenSLO")
         elif not document.is_ambiguous:
-            is_windows = tool is Format.SLOTH and document.text("kind") == sloth_windows.KIND
+            is_windows = tool is Format.SLOTH and document.text("kind") == sloth.KIND
             supports = is_windows or (tool is Format.OPENSLO and supporting_kind(document))
             (supporting if supports else definitions).append(Field.root(document))
     return definitions, supporting

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from enum import StrEnum
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -20,7 +19,7 @@ from slo_operator.api.fields import LABEL_NAME_PATTERN
 from slo_operator.api.labels import is_label_key, is_label_value
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.load import IGNORED_FIELDS, as_name
-from slo_operator.manifests.sources import Finding
+from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.mistakes import show
 from slo_operator.promql import tree
 
@@ -29,66 +28,57 @@ from slo_operator.promql import tree
 
 @dataclass(frozen=True)
 class OriginalQueries:
+    """How the old tool measured an SLO, in the queries that its author wrote."""
+
     queries: tuple[tree.Node, ...]
     """A share, or a part and its total."""
     part_is_good: bool
     spans_the_window: bool = False
-    """They are asked once, over the SLO's window. Otherwise they are asked all along it, over five minutes."""
+    """The queries are asked once, over the SLO's window, and not all along it, over five minutes."""
 
 
 # What an import has to say besides its manifests.
 
 
-class Gravity(StrEnum):
-    NOTE = "note"
-    LOSS = "not carried over"
-    REFUSAL = "not converted"
-
-
-@dataclass(frozen=True, order=True)
-class Remark:
-    finding: Finding
-    gravity: Gravity
-
-    def __str__(self) -> str:
-        return str(replace(self.finding, message=f"{self.gravity}: {self.finding.message}"))
-
-
-def summarized(remarks: Iterable[Remark]) -> Iterator[Remark]:
-    """One for each that repeats. What needs mending keeps all its places."""
-    alike: dict[tuple[Gravity, str, str], list[Remark]] = {}
-    for remark in remarks:
-        name = re.sub(r"\[\d+\]", "", remark.finding.field).rpartition(".")[2]
-        alike.setdefault((remark.gravity, name, remark.finding.message), []).append(remark)
+def summarized(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Yield one finding for each that repeats. What needs mending keeps all its places."""
+    alike: dict[tuple[Severity, str, str], list[Finding]] = {}
+    for finding in findings:
+        name = re.sub(r"\[\d+\]", "", finding.field).rpartition(".")[2]
+        alike.setdefault((finding.severity, name, finding.message), []).append(finding)
     for first, *others in alike.values():
-        message = first.finding.message
-        if others and first.gravity is Gravity.NOTE:
+        message = first.message
+        if others and first.severity is Severity.NOTE:
             message += f" ({len(others) + 1} times)"
         elif others:
-            by_file = groupby((other.finding for other in others), key=lambda finding: finding.file)
+            by_file = groupby(others, key=lambda finding: finding.file)
             places = (f"{file}:{','.join(str(one.line) for one in found)}" for file, found in by_file)
             message += f" ({len(others) + 1} times, also at {' '.join(places)})"
-        yield replace(first, finding=replace(first.finding, message=message))
+        yield replace(first, message=message)
 
 
 @dataclass
 class Report:
-    remarks: list[Remark] = field(default_factory=list)
+    """What an import has to say besides its manifests."""
+
+    remarks: list[Finding] = field(default_factory=list)
 
     def note(self, where: Field, message: str) -> None:
         """Say what was assumed, or what has no counterpart because none is needed."""
-        self._add(where, message, Gravity.NOTE)
+        where.settle()
+        self.caveat(where, message, Severity.NOTE)
 
     def loss(self, where: Field, message: str) -> None:
         """Name something that the converted SLO lacks."""
-        self._add(where, message, Gravity.LOSS)
+        where.settle()
+        self.caveat(where, message, Severity.LOSS)
 
-    def caveat(self, where: Field, message: str, gravity: Gravity = Gravity.NOTE) -> None:
+    def caveat(self, where: Field, message: str, severity: Severity = Severity.NOTE) -> None:
         """Remark on a whole section, whose unknown fields are still to be named."""
-        self.remarks.append(Remark(where.finding(message), gravity))
+        self.remarks.append(where.finding(message, severity))
 
     def refusal(self, finding: Finding) -> None:
-        self.remarks.append(Remark(finding, Gravity.REFUSAL))
+        self.remarks.append(replace(finding, severity=Severity.REFUSAL))
 
     @contextmanager
     def attempt(self, scope: Field) -> Iterator[None]:
@@ -98,10 +88,6 @@ class Report:
         except Refusal as refusal:
             self.refusal(refusal.where.finding(str(refusal)))
             scope.settle()
-
-    def _add(self, where: Field, message: str, gravity: Gravity) -> None:
-        where.settle()
-        self.caveat(where, message, gravity)
 
 
 # Business hours leave the total empty for this long over a long weekend.
@@ -265,7 +251,7 @@ class Run:
                 self.report.caveat(origin, message)
             else:
                 # Imported without the other document, this SLO would take that one's name and overwrite it.
-                self.report.caveat(origin, f"{message}: rename one of them", Gravity.LOSS)
+                self.report.caveat(origin, f"{message}: rename one of them", Severity.LOSS)
         elif name != wanted:
             self.report.caveat(origin, f"named {name}, because Kubernetes takes no name like {show(wanted)}")
         self._taken[namespace or "default", name] = origin
@@ -358,8 +344,13 @@ def _filled(fields: Mapping[str, object]) -> dict[str, object]:
 _LONGEST_RANGE, _LONGEST_WAIT, _MOST_WINDOWS = 30 * DAY, 7 * DAY, 4
 
 
-def fitted(alerts: Alerts, percent: Decimal, where: Field, report: Report, gravity: Gravity = Gravity.LOSS) -> Alerts:
-    """`gravity` is that of a change: the old tool's built-in conditions are nobody's choice."""
+def fitted(
+    alerts: Alerts, percent: Decimal, where: Field, report: Report, severity: Severity = Severity.LOSS
+) -> Alerts:
+    """Fit burn conditions to what an alert can hold here, and name what does not fit.
+
+    `severity` is that of a change: the old tool's built-in conditions are nobody's choice.
+    """
 
     def fit(alert: DraftAlert, name: str) -> DraftAlert:
         kept: list[DraftWindow] = []
@@ -369,16 +360,16 @@ def fitted(alerts: Alerts, percent: Decimal, where: Field, report: Report, gravi
                 report.caveat(where, f"left out {condition}: not even a total outage exceeds it at this target")
             elif not 1 <= window.short <= window.long <= _LONGEST_RANGE or window.wait > _LONGEST_WAIT:
                 limits = "ranges are from 1s to 30d, the short one first, and a wait is at most 7d"
-                report.caveat(where, f"left out {condition}: {limits}", gravity)
+                report.caveat(where, f"left out {condition}: {limits}", severity)
             elif len(kept) == _MOST_WINDOWS:
-                report.caveat(where, f"left out {condition}: the {name} alert has {_MOST_WINDOWS} already", gravity)
+                report.caveat(where, f"left out {condition}: the {name} alert has {_MOST_WINDOWS} already", severity)
             else:
                 kept.append(window)
         if alert.enabled and alert.windows and not kept:
-            report.caveat(where, f"no condition of the {name} alert is left, so the default ones apply", gravity)
+            report.caveat(where, f"no condition of the {name} alert is left, so the default ones apply", severity)
         if len({window.wait for window in kept}) > 1:
             message = "an alert has one `for`, so it got the shortest: its other conditions fire sooner than before"
-            report.caveat(where, message, gravity)
+            report.caveat(where, message, severity)
         return replace(alert, windows=tuple(kept))
 
     return replace(alerts, page=fit(alerts.page, "page"), ticket=fit(alerts.ticket, "ticket"))

@@ -11,7 +11,7 @@ from typing import Any
 from slo_operator.api.durations import parse_duration
 from slo_operator.manifests.documents import Document
 from slo_operator.manifests.parsing import Node
-from slo_operator.manifests.sources import Finding
+from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.mistakes import nearest, respell_duration, respell_number, show
 from slo_operator.problems import FieldPath, Mistake
 from slo_operator.yaml_values import resolve
@@ -131,8 +131,8 @@ class Field:
             else:
                 yield child, nearest(name, sorted(asked))
 
-    def finding(self, message: str) -> Finding:
-        return self.document.finding(Mistake(self.path, message))
+    def finding(self, message: str, severity: Severity = Severity.MISTAKE) -> Finding:
+        return self.document.finding(Mistake(self.path, message), severity)
 
     def _expect(self, expected: Any, description: str) -> None:
         if self and not isinstance(self.value, expected):

@@ -18,7 +18,6 @@ from slo_operator.manifests.importers.draft import (
     DraftAlert,
     DraftIndicator,
     DraftWindow,
-    Gravity,
     OriginalQueries,
     Report,
     Run,
@@ -27,6 +26,7 @@ from slo_operator.manifests.importers.draft import (
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.sampling import binary
 from slo_operator.manifests.importers.templates import with_labels_kept
+from slo_operator.manifests.sources import Severity
 from slo_operator.promql import Matcher, PromQLError, Selector, tree
 from slo_operator.promql.regexes import matches
 
@@ -56,7 +56,7 @@ def convert(root: Field, run: Run) -> Iterator[Draft]:
     measure = replace(measure, original=_original(kind, indicator, total, measure.group_by))
     percent, window = draft.percent_in(spec["target"], run.report), spec["window"].duration()
     alerts = _with_pyrras_windows(_alerts(spec["alerting"], metadata, run.report), window)
-    alerts = fitted(alerts, percent, spec["alerting"], run.report, Gravity.NOTE)
+    alerts = fitted(alerts, percent, spec["alerting"], run.report, Severity.NOTE)
     on_series = {**alerts.labels, **{m.name: m.value for m in total.matchers if m.op == "="}}
     measure, alerts = with_labels_kept(measure, alerts, on_series, metadata, run.report)
     if run.options.keep_alert_labels:
@@ -109,7 +109,7 @@ def _original(kind: str, indicator: Field, total: Selector, group_by: tuple[str,
 
 
 def _errors_among(total: Selector, query: Field, report: Report) -> Selector:
-    """Of one metric Pyrra records only the total, and picks the errors of its budget from that."""
+    """Pyrra records only the total of a metric, and picks the errors of its budget from that."""
     errors = _selector(query)
     if errors.name != total.name:
         return errors

@@ -59,7 +59,7 @@ def binary(operator: str, *operands: tree.Node) -> tree.Binary:
 
 
 def part_and_total(original: OriginalQueries) -> tuple[str, str]:
-    """Of a share, they are the sum and the number of its results, so that their quotient is its mean."""
+    """Return the two queries whose quotient is the old figure: for a share, the sum and the number of its results."""
 
     def aggregated(operator: str, query: tree.Node) -> str:
         if not original.spans_the_window:

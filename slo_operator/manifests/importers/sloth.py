@@ -18,7 +18,6 @@ from slo_operator.manifests.importers.draft import (
     Draft,
     DraftAlert,
     DraftWindow,
-    Gravity,
     Identity,
     OriginalQueries,
     Report,
@@ -29,6 +28,7 @@ from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.manifests.importers.queries import EventQueries, Share, measure, parse_query, quotient, with_caveats
 from slo_operator.manifests.importers.sampling import binary
 from slo_operator.manifests.importers.templates import with_labels_kept
+from slo_operator.manifests.sources import Severity
 from slo_operator.promql import tree
 
 # Sloth's AlertWindows: the burn conditions of all its SLOs with one period.
@@ -60,7 +60,7 @@ def windows_for_period(roots: Iterable[Field], run: Run) -> Mapping[str, tuple[D
                 chosen = found
     for other in others:
         message = f"these windows are not used, as the SLOs have {window}: for them, give --window {other.text()}"
-        run.report.caveat(other, message, Gravity.NOTE if chosen else Gravity.LOSS)
+        run.report.caveat(other, message, Severity.NOTE if chosen else Severity.LOSS)
     return chosen
 
 

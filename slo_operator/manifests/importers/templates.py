@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from slo_operator.manifests.importers.algebra import all_may_keep, is_listed
-from slo_operator.manifests.importers.draft import Alerts, DraftAlert, DraftIndicator, Gravity, Report
+from slo_operator.manifests.importers.draft import Alerts, DraftAlert, DraftIndicator, Report
 from slo_operator.manifests.importers.fields import Field, Refusal
+from slo_operator.manifests.sources import Severity
 from slo_operator.promql import PromQLError, Template, quote
 from slo_operator.promql.go_template import literal
 
@@ -39,10 +40,10 @@ def with_labels_kept(
             message = f"{reads}, which would be empty: keep it in every `by` of the queries, or write the value out"
             if name in routing:
                 raise Refusal(where, message)
-            report.caveat(where, message, Gravity.LOSS)
+            report.caveat(where, message, Severity.LOSS)
         else:
             message = f"{reads}, which the SLO's series lack, so it is empty: group by it, or write the value out"
-            report.caveat(where, message, Gravity.LOSS if name in routing else Gravity.NOTE)
+            report.caveat(where, message, Severity.LOSS if name in routing else Severity.NOTE)
     if alerts.absent.enabled and (grouped := sorted(_read_in(alerts.labels) & set(measure.group_by))):
         report.caveat(
             where, f"SLOMetricAbsent and SLOViolated have no {', '.join(grouped)}: they need a route that does without"

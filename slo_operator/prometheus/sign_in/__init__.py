@@ -26,7 +26,7 @@ for _library in ("azure", "botocore", "google", "msal", "oauthlib"):
 
 
 class SignInRefused(Exception):
-    """Its message is our own, and holds no secret."""
+    """A failed sign-in. The message is our own, and holds no secret."""
 
 
 @dataclass(frozen=True)

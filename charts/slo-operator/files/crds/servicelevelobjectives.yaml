@@ -286,7 +286,7 @@ spec:
                               minLength: 1
                               type: string
                             weight:
-                              description: Its share, relative to the other weights.
+                              description: The member's share, relative to the other weights.
                               default: 1
                               exclusiveMinimum: true
                               maximum: 1000000
