@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import accumulate
 
@@ -14,14 +14,15 @@ from slo_operator.api.durations import MINUTE
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
 from slo_operator.backtest.replay import (
+    Line,
     PastAlert,
+    RecordedSeries,
     Replay,
-    Track,
     added,
-    composite_tracks,
-    event_tracks,
     past_alerts,
-    query_tracks,
+    recorded_from_events,
+    recorded_from_members,
+    recorded_from_query,
 )
 from slo_operator.budget import Budget, Target
 from slo_operator.counting.bucket import Group
@@ -40,59 +41,8 @@ POINTS = 60
 ROUND_TARGETS = (99.999, 99.995, 99.99, 99.95, 99.9, 99.5, 99, 98, 95, 90, 80, 75, 50)
 
 
-@dataclass(frozen=True)
-class BudgetTimeline:
-    """Running sums of rates. They give the shape only: the exact count of the whole span gives the size."""
-
-    span: Span
-    times: range
-    bad: list[float]
-    total: list[float]
-
-    @classmethod
-    def of(cls, span: Span, times: range, tracks: Collection[Track]) -> BudgetTimeline:
-        bad, total = added([track.bad for track in tracks]), added([track.total for track in tracks])
-        return cls(span, times, list(accumulate(bad)), list(accumulate(total)))
-
-    def burn_down(self, budget: Budget) -> list[tuple[int, float]]:
-        """The share of the span's budget that was left at evenly spaced times."""
-        start, spent, all_bad = self.span.start, float(1 - budget.remaining), self._sum(self.bad, self.span)
-        times = sorted({start + self.span.seconds * point // POINTS for point in range(1, POINTS + 1)})
-        if all_bad <= 0:
-            return [(time, 1 - spent * (time - start) / self.span.seconds) for time in times]
-        return [(time, 1 - spent * self._sum(self.bad, Span(start, time)) / all_bad) for time in times]
-
-    def worst_error_ratio(self, budget: Budget, window: Window) -> Decimal | None:
-        """Of the whole span, or of the worst window that fits into it."""
-        overall = self._ratio(self.span)
-        if budget.error_ratio is None or overall <= 0:
-            return budget.error_ratio
-        worst = max(map(self._ratio, self._windows(window)), default=overall)
-        return min(Decimal(1), budget.error_ratio * Decimal(repr(round(max(1, worst / overall), 6))))
-
-    def _windows(self, window: Window) -> Iterator[Span]:
-        if not isinstance(window, CalendarWindow):
-            ends = range(self.span.start + window.seconds, self.span.end + 1, self.times.step)
-            yield from (Span(end - window.seconds, end) for end in ends)
-            return
-        period = window.period(self.span.start + 1)
-        while period.end <= self.span.end:
-            if period.start >= self.span.start:
-                yield period
-            period = window.period(period.end + 1)
-
-    def _ratio(self, span: Span) -> float:
-        total = self._sum(self.total, span)
-        return self._sum(self.bad, span) / total if total > 0 else 0
-
-    def _sum(self, running: list[float], span: Span) -> float:
-        first, last = ((time - self.times.start) // self.times.step for time in span)
-        return running[last] - running[first] if running else 0
-
-
-def tightest_target(error_ratio: Decimal | None) -> Target | None:
-    targets = map(Target.of, ROUND_TARGETS)
-    return None if error_ratio is None else next((t for t in targets if error_ratio <= t.allowed), None)
+SumOver = Callable[[Span], float]
+"""Sums up rates. That gives the shape only: the exact count of the whole span gives the size."""
 
 
 _NO_PAST = Outcome(Reason.NO_DATA, "A metricQuery without {{window}} tells only of one instant, so it has no past.")
@@ -124,6 +74,8 @@ class Backtester:
     backend_of: Callable[[Objective], tuple[Backend, int]]
     settings: RuleSettings
     start: int | None = None
+    _members: dict[tuple[str, str, range], dict[Group, RecordedSeries]] = field(default_factory=dict, init=False)
+    """The series of composites' members, by namespace, name and times. Many paths may lead to one member."""
 
     async def run(self, end: int, on_progress: Callable[[Objective, float], None]) -> list[Backtest]:
         spans = [self._span(objective, end) for objective in self.objectives]
@@ -142,39 +94,95 @@ class Backtester:
             return Backtest(objective, span, _NO_PAST)
         times = self._times(objective, span)
         try:
-            plan, replay, tracks = await self._tracks(objective, times)
+            recorded = await self._recorded(objective, times)
         except Problem as problem:
             return Backtest(objective, span, Outcome.of_problem(problem))
-        budget, spending = outcome.figures.budget, BudgetTimeline.of(span, times, tracks.values())
+        bad = _sum_over(times, [series.bad for series in recorded.values()])
+        total = _sum_over(times, [series.total for series in recorded.values()])
+        budget, replay = outcome.figures.budget, Replay(self.backend_of(objective)[0], times)
         return Backtest(
             objective,
             span,
             outcome,
-            spending.burn_down(budget) if tracks else (),
-            past_alerts(plan, replay, tracks, span.start),
-            tightest_target(spending.worst_error_ratio(budget, objective.window)),
+            _burn_down(span, budget, bad) if recorded else (),
+            past_alerts(self._plan(objective, times), replay, recorded, span.start),
+            _tightest_target(span, budget, _windows_in(span, objective.window, times.step), bad, total),
         )
 
     def _times(self, objective: Objective, span: Span) -> range:
-        """They begin one longest range early, so that the alerts of the span's first day see what came before."""
+        """The steps begin one longest range early, so that the alerts of the span's first day see what came before."""
         plan = Plan(objective, self.settings)
         step = min(MINUTE, max(1, plan.rate_range // 2))
         return range(round_down(span.start - max(window.long for window in plan.windows), step), span.end + 1, step)
 
-    async def _tracks(self, objective: Objective, times: range) -> tuple[Plan, Replay, dict[Group, Track]]:
-        namespace, labels = objective.metadata.namespace, objective.metadata.labels
-        own = [window for window in self.maintenance if window.selects(namespace, labels)]
+    def _plan(self, objective: Objective, times: range) -> Plan:
+        metadata = objective.metadata
+        own = [window for window in self.maintenance if window.selects(metadata.namespace, metadata.labels)]
         quiet = merge(span for window in own for span in window.spans(Span(times.start, times.stop)))
-        plan, replay = Plan(objective, self.settings, tuple(quiet)), Replay(self.backend_of(objective)[0], times)
+        return Plan(objective, self.settings, tuple(quiet))
 
-        async def of_members(composite: Composite) -> dict[Group, Track]:
-            neighbours = {o.metadata.name: o for o in self.objectives if o.metadata.namespace == namespace}
-            tracks = {name: (await self._tracks(neighbours[name], times))[2] for name in composite.members}
-            return composite_tracks(CompositeMeasure(plan, composite), tracks)
+    async def _recorded(self, objective: Objective, times: range) -> dict[Group, RecordedSeries]:
+        namespace, name = objective.metadata.namespace, objective.metadata.name
+        if (known := self._members.get((namespace, name, times))) is not None:
+            return known
+        neighbours = {o.metadata.name: o for o in self.objectives if o.metadata.namespace == namespace}
+        plan, replay = self._plan(objective, times), Replay(self.backend_of(objective)[0], times)
 
-        tracks = await objective.indicator.by_source(
-            lambda events: event_tracks(EventMeasure(plan, events), replay),
-            lambda query: query_tracks(QueryMeasure(plan, query), replay),
+        async def of_members(composite: Composite) -> dict[Group, RecordedSeries]:
+            members = {member: await self._recorded(neighbours[member], times) for member in composite.members}
+            return recorded_from_members(CompositeMeasure(plan, composite), members)
+
+        recorded = await objective.indicator.by_source(
+            lambda events: recorded_from_events(EventMeasure(plan, events), replay),
+            lambda query: recorded_from_query(QueryMeasure(plan, query), replay),
             of_members,
         )
-        return plan, replay, tracks
+        if any(name in neighbour.indicator.members for neighbour in neighbours.values()):
+            self._members[namespace, name, times] = recorded
+        return recorded
+
+
+def _sum_over(times: range, lines: Sequence[Line]) -> SumOver:
+    running = list(accumulate(added(lines)))
+
+    def over(span: Span) -> float:
+        first, last = ((time - times.start) // times.step for time in span)
+        return running[last] - running[first] if running else 0
+
+    return over
+
+
+def _burn_down(span: Span, budget: Budget, bad: SumOver) -> list[tuple[int, float]]:
+    """Return the share of the span's budget that was left at evenly spaced times."""
+    start, spent = span.start, float(1 - budget.remaining)
+    times = sorted({start + span.seconds * point // POINTS for point in range(1, POINTS + 1)})
+    if bad(span) <= 0:
+        return [(time, 1 - spent * (time - start) / span.seconds) for time in times]
+    return [(time, 1 - spent * bad(Span(start, time)) / bad(span)) for time in times]
+
+
+def _tightest_target(
+    span: Span, budget: Budget, windows: Iterable[Span], bad: SumOver, total: SumOver
+) -> Target | None:
+    """Return the highest round target that the whole span, and the worst of the windows in it, would have met."""
+
+    def ratio(part: Span) -> float:
+        return bad(part) / events if (events := total(part)) > 0 else 0
+
+    if (error_ratio := budget.error_ratio) is None:
+        return None
+    if (overall := ratio(span)) > 0:
+        worst = max(map(ratio, windows), default=overall)
+        error_ratio *= Decimal(repr(round(max(1, worst / overall), 6)))
+    return next((target for target in map(Target.of, ROUND_TARGETS) if error_ratio <= target.allowed), None)
+
+
+def _windows_in(span: Span, window: Window, step: int) -> Iterator[Span]:
+    if not isinstance(window, CalendarWindow):
+        yield from (Span(end - window.seconds, end) for end in range(span.start + window.seconds, span.end + 1, step))
+        return
+    period = window.period(span.start + 1)
+    while period.end <= span.end:
+        if period.start >= span.start:
+            yield period
+        period = window.period(period.end + 1)

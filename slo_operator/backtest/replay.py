@@ -1,4 +1,4 @@
-"""The pages and tickets that an SLO's rules would have raised."""
+"""What an SLO's rules would have recorded over a stretch of history, and the alerts that they would have raised."""
 
 from __future__ import annotations
 
@@ -29,8 +29,11 @@ Line = Sequence[float]
 
 
 @dataclass(frozen=True)
-class Track:
-    """Of one group. `ratios` and `events` are by range; `bad` and `total` are rates, with 0 for no data."""
+class RecordedSeries:
+    """The series that the rules would have recorded for one group.
+
+    `ratios` and `events` are by range. `bad` and `total` are rates, with 0 for no data.
+    """
 
     ratios: Mapping[int, Line]
     events: Mapping[int, Line]
@@ -73,17 +76,19 @@ class Replay:
         return [ratio * min(1, (index - first) * self.times.step / seconds) for index, ratio in enumerate(ratios)]
 
 
-async def event_tracks(measure: EventMeasure, replay: Replay) -> dict[Group, Track]:
+async def recorded_from_events(measure: EventMeasure, replay: Replay) -> dict[Group, RecordedSeries]:
     """The SLO is taken to be as old as its data."""
     plan = measure.plan
-    raw = {seconds: measure.counts(seconds) for seconds in {plan.rate_range, *filter(plan.is_raw, _ranges(plan))}}
+    raw = {
+        seconds: measure.counts(seconds) for seconds in {plan.rate_range, *filter(plan.is_raw, plan.recorded_ranges)}
+    }
     terms = {f"total{s}": counts.total for s, counts in raw.items()} | {f"part{s}": c.part for s, c in raw.items()}
     groups = await replay.lines(terms, plan.group_by)
     first = max(0, min((_first(lines[f"total{plan.rate_range}"]) for lines in groups.values()), default=0) - 1)
-    return {group: _event_track(measure, replay, lines, first) for group, lines in groups.items()}
+    return {group: _recorded_group(measure, replay, lines, first) for group, lines in groups.items()}
 
 
-def _event_track(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line], first: int) -> Track:
+def _recorded_group(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line], first: int) -> RecordedSeries:
     def counted(seconds: int) -> tuple[Line, Line]:
         total, part = (_zero_filled(lines[f"{term}{seconds}"]) for term in ("total", "part"))
         bad = [whole - good for whole, good in zip(total, part, strict=True)]
@@ -96,7 +101,7 @@ def _event_track(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line
     ratios: dict[int, array[float]] = {}
     events: dict[int, Line] = {}
     bad_events: dict[int, Line] = {}
-    for seconds in _ranges(plan):
+    for seconds in plan.recorded_ranges:
         sums = replay.sums(total, seconds)
         ratios[seconds] = array("d", _divided(replay.sums(bad, seconds), sums))
         events[seconds] = [rates * replay.times.step for rates in sums]
@@ -112,32 +117,38 @@ def _event_track(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line
             ratios[seconds] = array("d", replay.eased_in(ratios[seconds], seconds, first))
     # Packed, since there may be hundreds of groups.
     packed = {seconds: array("d", line) for seconds, line in events.items()}
-    return Track(ratios, packed, array("d", bad), array("d", total), bad_events)
+    return RecordedSeries(ratios, packed, array("d", bad), array("d", total), bad_events)
 
 
-async def query_tracks(measure: QueryMeasure, replay: Replay) -> dict[Group, Track]:
+async def recorded_from_query(measure: QueryMeasure, replay: Replay) -> dict[Group, RecordedSeries]:
     plan = measure.plan
     if not measure.indicator.query.has_window:
         return {}
-    lines = (await replay.lines({str(seconds): measure.error_ratio(seconds) for seconds in _ranges(plan)}, ())).get(())
+    lines = (
+        await replay.lines({str(seconds): measure.error_ratio(seconds) for seconds in plan.recorded_ranges}, ())
+    ).get(())
     if lines is None:
         return {}
-    ratios = {s: [r if math.isnan(r) else min(max(r, 0), 1) for r in lines[str(s)]] for s in _ranges(plan)}
+    ratios = {s: [r if math.isnan(r) else min(max(r, 0), 1) for r in lines[str(s)]] for s in plan.recorded_ranges}
     first = max(0, _first(ratios[min(ratios)]) - 1)
-    return _track_of({s: replay.eased_in(line, s, first) if plan.is_eased(s) else line for s, line in ratios.items()})
+    return _recorded_ratios(
+        {s: replay.eased_in(line, s, first) if plan.is_eased(s) else line for s, line in ratios.items()}
+    )
 
 
-def composite_tracks(measure: CompositeMeasure, members: Mapping[str, Mapping[Group, Track]]) -> dict[Group, Track]:
+def recorded_from_members(
+    measure: CompositeMeasure, members: Mapping[str, Mapping[Group, RecordedSeries]]
+) -> dict[Group, RecordedSeries]:
     composite = measure.indicator
     weighted = [(float(composite.weights[name] / composite.total_weight), t) for name, t in members.items() if t]
     if not weighted:
         return {}
-    return _track_of(
+    return _recorded_ratios(
         {
             seconds: added(
-                [[weight * r for r in _overall(list(tracks.values()), seconds)] for weight, tracks in weighted]
+                [[weight * r for r in _overall(list(groups.values()), seconds)] for weight, groups in weighted]
             )
-            for seconds in _ranges(measure.plan)
+            for seconds in measure.plan.recorded_ranges
         }
     )
 
@@ -146,21 +157,19 @@ def added(lines: Sequence[Line]) -> Line:
     return [sum(values) for values in zip(*lines, strict=True)]
 
 
-def _overall(tracks: Sequence[Track], seconds: int) -> Line:
-    if len(tracks) == 1:
-        return _zero_filled(tracks[0].ratios[seconds])
-    bad = [[r * n for r, n in zip(_zero_filled(t.ratios[seconds]), t.events[seconds], strict=True)] for t in tracks]
-    return _zero_filled(_divided(added(bad), added([track.events[seconds] for track in tracks])))
+def _overall(groups: Sequence[RecordedSeries], seconds: int) -> Line:
+    if len(groups) == 1:
+        return _zero_filled(groups[0].ratios[seconds])
+    bad = [[r * n for r, n in zip(_zero_filled(t.ratios[seconds]), t.events[seconds], strict=True)] for t in groups]
+    return _zero_filled(_divided(added(bad), added([series.events[seconds] for series in groups])))
 
 
-def _track_of(ratios: Mapping[int, Line]) -> dict[Group, Track]:
+def _recorded_ratios(ratios: Mapping[int, Line]) -> dict[Group, RecordedSeries]:
     """Without events, each step with data weighs the same."""
     shortest = ratios[min(ratios)]
-    return {(): Track(ratios, {}, _zero_filled(shortest), [float(not math.isnan(ratio)) for ratio in shortest])}
-
-
-def _ranges(plan: Plan) -> set[int]:
-    return set(plan.recorded_ranges)
+    return {
+        (): RecordedSeries(ratios, {}, _zero_filled(shortest), [float(not math.isnan(ratio)) for ratio in shortest])
+    }
 
 
 def _first(line: Line) -> int:
@@ -186,20 +195,20 @@ class PastAlert:
     peak_burn_rate: float
 
 
-def past_alerts(plan: Plan, replay: Replay, tracks: Mapping[Group, Track], since: int) -> list[PastAlert]:
+def past_alerts(plan: Plan, replay: Replay, groups: Mapping[Group, RecordedSeries], since: int) -> list[PastAlert]:
     """Return the alerts that fired after `since`, oldest first."""
     enabled = [urgency for urgency, notice in BURN_NOTICES.items() if notice.is_enabled(plan.objective)]
     found = (
-        a for group, track in tracks.items() for urgency in enabled for a in _of(plan, replay, group, track, urgency)
+        a for group, series in groups.items() for urgency in enabled for a in _of(plan, replay, group, series, urgency)
     )
     return sorted((alert for alert in found if alert.end is None or alert.end > since), key=lambda alert: alert.start)
 
 
-def _of(plan: Plan, replay: Replay, group: Group, track: Track, urgency: Urgency) -> Iterator[PastAlert]:
+def _of(plan: Plan, replay: Replay, group: Group, series: RecordedSeries, urgency: Urgency) -> Iterator[PastAlert]:
     burning: dict[int, float] = {}
     for window in reversed(plan.windows):
         if window.urgency is urgency:
-            burning |= _burn_rates_while_met(plan, track, window)
+            burning |= _burn_rates_while_met(plan, series, window)
     name = BURN_NOTICES[urgency].name_for(plan.objective)
     labels, times = dict(zip(plan.group_by, group, strict=True)), replay.times
     firing = sorted(burning.keys() - replay.during(plan.quiet))
@@ -211,15 +220,15 @@ def _of(plan: Plan, replay: Replay, group: Group, track: Track, urgency: Urgency
         yield PastAlert(name, urgency, labels, times[steps[0]], end, max(burning[step] for step in steps))
 
 
-def _burn_rates_while_met(plan: Plan, track: Track, window: BurnWindow) -> dict[int, float]:
+def _burn_rates_while_met(plan: Plan, series: RecordedSeries, window: BurnWindow) -> dict[int, float]:
     allowed, alerting = float(plan.objective.target.allowed), plan.objective.spec.alerting
     fewest = alerting and alerting.min_events
     over, fewest_bad = float(error_ratio_limit(plan, window)), plan.alert(window.urgency).min_bad_events
     return {
         step: long / allowed
-        for step, (long, short) in enumerate(zip(track.ratios[window.long], track.ratios[window.short], strict=True))
+        for step, (long, short) in enumerate(zip(series.ratios[window.long], series.ratios[window.short], strict=True))
         if long > over
         and short > over
-        and (not fewest or round(track.events[window.long][step]) >= fewest)
-        and (not fewest_bad or round(track.bad_events[window.long][step]) >= fewest_bad)
+        and (not fewest or round(series.events[window.long][step]) >= fewest)
+        and (not fewest_bad or round(series.bad_events[window.long][step]) >= fewest_bad)
     }

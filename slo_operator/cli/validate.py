@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -25,22 +24,27 @@ def command(files: tuple[str, ...], prometheus_url: str | None, config: Path | N
     An SLOTemplate is also checked with each workload among the files that it selects.
     """
     from slo_operator.manifests.compiled import load_compiled
+    from slo_operator.manifests.sources import Severity
     from slo_operator.promql.template import Dialect
 
     if prometheus_url or config:
-        from slo_operator.cli.examination import examine
-        from slo_operator.cli.offline import dialects_of
+        import asyncio
+
+        from slo_operator.cli.offline import Backends, dialects_of
+        from slo_operator.manifests.examination import examine
 
         configs = datasource_configs(config, prometheus_url)
         compiled = load_compiled(files, Dialect(opaque=True) if metricsql else dialects_of(configs))
-        mistakes, warnings, failures = examine(compiled.objectives, configs)
-        findings = sorted({*compiled.findings, *mistakes})
+        with Backends(configs, None) as backends:
+            examined = asyncio.run(examine(compiled.objectives, backends.of))
     else:
-        compiled = load_compiled(files, Dialect(opaque=metricsql))
-        findings, warnings, failures = compiled.findings, [], []
+        compiled, examined = load_compiled(files, Dialect(opaque=metricsql)), []
+    findings = sorted({*compiled.findings, *(found for found in examined if found.severity is Severity.MISTAKE)})
+    failures = [found for found in examined if found.severity is Severity.UNCHECKED]
+    warnings = [found for found in examined if found.severity is Severity.WARNING]
     for slo in compiled.objectives:
         if warning := slo.value.grouping_warning:
-            warnings.append(slo.finding(replace(warning, message=f"warning: {warning.message}")))
+            warnings.append(slo.finding(warning, Severity.WARNING))
     for note in (*compiled.notes, *failures):
         click.echo(note, err=True)
     for finding in (*findings, *warnings):

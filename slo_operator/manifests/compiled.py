@@ -36,15 +36,9 @@ class PatternDocument(Document):
         return super().finding(Mistake((*PATTERN, *mistake.path), f"for {self.match}, {mistake.message}"), severity)
 
 
-@dataclass(frozen=True)
-class Expansion:
-    objectives: list[Located[ServiceLevelObjective]] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    notes: list[Finding] = field(default_factory=list)
-
-
-def expand_templates(manifests: Manifests, dialect_of: Callable[[str], Dialect]) -> Expansion:
-    expansion = Expansion()
+def expand_templates(manifests: Manifests, dialect_of: Callable[[str], Dialect]) -> Manifests:
+    """Return the SLOs that the templates give the workloads in the same files."""
+    expansion = Manifests()
     taken = {_key(slo.value): slo.document for slo in manifests.objectives}
     for located in manifests.templates:
         spec = located.value.spec
@@ -69,7 +63,7 @@ def _add(
     template: Located[CompiledTemplate],
     match: Located[Workload],
     taken: dict[tuple[str, str], Document],
-    expansion: Expansion,
+    expansion: Manifests,
 ) -> None:
     workload, home = match.value, template.document
     if template.value.is_declined_by(workload):
@@ -90,7 +84,7 @@ def _add(
 
 
 def _matches(
-    template: CompiledTemplate, documents: Sequence[Document], expansion: Expansion
+    template: CompiledTemplate, documents: Sequence[Document], expansion: Manifests
 ) -> Iterator[Located[Workload]]:
     kind = names.NAMESPACE.name
     namespaces = {found.value.name: found.value.labels for found in _of_kind(kind, documents)}

@@ -1,8 +1,9 @@
-"""Finds the mistakes that only the data shows."""
+"""Finds the mistakes that only the data shows: in each selector, then in the last day's figures and the retention."""
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -13,11 +14,13 @@ from slo_operator.api.durations import DAY, HOUR, format_duration
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
 from slo_operator.conditions import describe_reliability
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluate import AT_ONCE, EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures
 from slo_operator.incidents.burning import DEFAULT_ALERTING
+from slo_operator.manifests.documents import Located
+from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.objective import Objective
-from slo_operator.problems import BackendUnavailable, FieldPath, Mistake
+from slo_operator.problems import BackendUnavailable, FieldPath, Mistake, Problem, QueryFailed, UnknownDatasource
 from slo_operator.promql import Matcher, PromQLError, Selector, Template, spell_label
 from slo_operator.windows import RollingWindow
 
@@ -30,12 +33,6 @@ _FALLS_OF_A_GAUGE = 16
 
 
 @dataclass(frozen=True)
-class Diagnosis:
-    mistake: Mistake
-    is_warning: bool = False
-
-
-@dataclass(frozen=True)
 class Use:
     path: FieldPath
     selector: Selector
@@ -43,17 +40,14 @@ class Use:
     may_be_empty: bool = False
     """An error series is often created by the first error."""
 
-    def diagnosis(self, message: str, is_warning: bool = False) -> Diagnosis:
-        return Diagnosis(Mistake(self.path, message), is_warning)
 
-
-def field_of(objective: Objective) -> FieldPath:
+def _field_of(objective: Objective) -> FieldPath:
     indicator = objective.spec.indicator
     return ("spec", "indicator", *indicator.to_wire()) if indicator else ("spec", "metricQuery")
 
 
-def uses_of(objective: Objective) -> list[Use]:
-    path, spec, indicator = field_of(objective), objective.spec, objective.indicator
+def _uses_of(objective: Objective) -> list[Use]:
+    path, spec, indicator = _field_of(objective), objective.spec, objective.indicator
     written = spec.indicator.chosen.to_wire() if spec.indicator else {}
     if named := indicator.selectors_by_field:
         return [Use((*path, name), one, name != "histogram", name == "errors") for name, one in named.items()]
@@ -68,85 +62,68 @@ def uses_of(objective: Objective) -> list[Use]:
     return uses
 
 
-@dataclass(frozen=True)
-class SelectorChecks:
-    backend: Backend
-    now: int
-    seconds: float
-
-    async def unmatched(self, use: Use) -> Diagnosis | None:
-        selector = use.selector
-        if await self._values(selector) or (use.may_be_empty and await self._values(selector, seconds=DAY)):
-            return None
-        nothing = f"{selector} matches nothing in the last {format_duration(self.seconds)}"
-        narrowed = Selector(selector.name, ())
-        if not await self._values(narrowed):
-            return use.diagnosis(f"{nothing}: there is no metric {selector.name}", use.may_be_empty)
-        for matcher in selector.matchers:
-            if not await self._values(narrowed.where(matcher)):
-                return await self._blame(use, narrowed, matcher, nothing)
-            narrowed = narrowed.where(matcher)
-        return None
-
-    async def gauge(self, use: Use, declared_type: str | None) -> Diagnosis | None:
-        fell = f"({use.selector} < bool {use.selector} offset 1m)[{format_duration(HOUR)}:1m]"
-        falls = f"quantile(0.5, sum_over_time({fell})) >= {_FALLS_OF_A_GAUGE}"
-        if await self.backend.instant(falls, self.now):
-            sign = "goes up and down, so it is a gauge"
-        elif declared_type == "gauge":
-            sign = "is declared as a gauge"
-        else:
-            return None
-        return use.diagnosis(f"{use.selector.name} {sign}, not a counter: use boolGauge, timeSlices or expression")
-
-    async def _blame(self, use: Use, others: Selector, matcher: Matcher, nothing: str) -> Diagnosis:
-        values = sorted(filter(None, await self._values(others, matcher.name)))
-        if not values:
-            # Some conventions give a label to errors only, and select them by its presence.
-            is_warning = use.may_be_empty and matcher.value in ("", ".+")
-            return use.diagnosis(f"{nothing}: {matcher} is at fault, as no series has that label", is_warning)
-        listed = ", ".join(map(repr, values[:_MAX_LISTED_VALUES])) + ", ..." * (len(values) > _MAX_LISTED_VALUES)
-        excuse = " That is fine if there have been no errors." if use.may_be_empty else ""
-        return use.diagnosis(f"{nothing}: {matcher} is at fault. The values are {listed}.{excuse}", use.may_be_empty)
-
-    async def _values(self, selector: Selector, label: str = "__name__", seconds: float = 0) -> list[str]:
-        series = f"last_over_time({selector}[{format_duration(max(seconds, self.seconds))}])"
-        return [
-            found.labels.get(label, "")
-            for found in await self.backend.instant(f"count by ({spell_label(label)}) ({series})", self.now)
-        ]
-
-
 # With fewer bad events than this in a whole budget, chance decides whether the target is met.
 SMALLEST_USEFUL_BUDGET = 10
 
 
 class Inspectable(Backend, Protocol):
-    """Both answer None where the backend does not tell."""
+    """A backend that tells of itself. The methods answer None where the backend does not tell."""
 
     async def retention(self) -> float | None: ...
 
     async def metric_type(self, name: str) -> str | None: ...
 
 
+async def examine(
+    slos: Sequence[Located[Objective]], backend_of: Callable[[Objective], tuple[Inspectable, int]]
+) -> list[Finding]:
+    """Return the mistakes, the warnings, and the SLOs that could not be checked."""
+    findings, slots = [], asyncio.Semaphore(AT_ONCE)
+
+    async def examine_one(slo: Located[Objective]) -> None:
+        try:
+            async with slots:
+                async for found in Examination(slo, *backend_of(slo.value)).findings():
+                    findings.append(found)
+        except UnknownDatasource as problem:
+            findings.append(slo.finding(Mistake(("spec", "datasource"), str(problem).partition(": ")[2])))
+        except QueryFailed as problem:
+            findings.append(slo.finding(Mistake(_field_of(slo.value), str(problem))))
+        except Problem as problem:
+            findings.append(slo.finding(Mistake((), str(problem)), Severity.UNCHECKED))
+
+    await asyncio.gather(*map(examine_one, slos))
+    return sorted(findings)
+
+
 @dataclass(frozen=True)
 class Examination:
-    objective: Objective
+    slo: Located[Objective]
     backend: Inspectable
     now: int
 
-    async def diagnoses(self) -> AsyncIterator[Diagnosis]:
+    @property
+    def objective(self) -> Objective:
+        return self.slo.value
+
+    @property
+    def _lookback(self) -> float:
+        return max(HOUR, self.objective.absent_after)
+
+    def _finding(self, path: FieldPath, message: str, is_warning: bool = False) -> Finding:
+        return self.slo.finding(Mistake(path, message), Severity.WARNING if is_warning else Severity.MISTAKE)
+
+    async def findings(self) -> AsyncIterator[Finding]:
         """Raises a Problem if the backend cannot be asked."""
         if self.objective.indicator.members:
             return
-        checks = SelectorChecks(self.backend, self.now, max(HOUR, self.objective.absent_after))
         is_sound = True
-        for use in uses_of(self.objective):
-            found = await checks.unmatched(use)
+        for use in _uses_of(self.objective):
+            found = await self._unmatched(use)
             if found is None and use.is_counter:
-                found = await checks.gauge(use, await self.backend.metric_type(use.selector.name))
+                found = await self._gauge(use)
             if found:
-                is_sound &= found.is_warning
+                is_sound &= found.severity is Severity.WARNING
                 yield found
         if is_sound:
             async for found in self._of_the_last_day():
@@ -154,28 +131,76 @@ class Examination:
         if found := await self._of_retention():
             yield found
 
-    async def _of_the_last_day(self) -> AsyncIterator[Diagnosis]:
-        objective, field = self.objective, field_of(self.objective)
+    async def _unmatched(self, use: Use) -> Finding | None:
+        selector = use.selector
+        if await self._values(selector) or (use.may_be_empty and await self._values(selector, seconds=DAY)):
+            return None
+        nothing = f"{selector} matches nothing in the last {format_duration(self._lookback)}"
+        narrowed = Selector(selector.name, ())
+        if not await self._values(narrowed):
+            return self._finding(use.path, f"{nothing}: there is no metric {selector.name}", use.may_be_empty)
+        for matcher in selector.matchers:
+            if not await self._values(narrowed.where(matcher)):
+                return await self._blame(use, narrowed, matcher, nothing)
+            narrowed = narrowed.where(matcher)
+        return None
+
+    async def _gauge(self, use: Use) -> Finding | None:
+        fell = f"({use.selector} < bool {use.selector} offset 1m)[{format_duration(HOUR)}:1m]"
+        falls = f"quantile(0.5, sum_over_time({fell})) >= {_FALLS_OF_A_GAUGE}"
+        if await self.backend.instant(falls, self.now):
+            sign = "goes up and down, so it is a gauge"
+        elif await self.backend.metric_type(use.selector.name) == "gauge":
+            sign = "is declared as a gauge"
+        else:
+            return None
+        return self._finding(
+            use.path, f"{use.selector.name} {sign}, not a counter: use boolGauge, timeSlices or expression"
+        )
+
+    async def _blame(self, use: Use, others: Selector, matcher: Matcher, nothing: str) -> Finding:
+        values = sorted(filter(None, await self._values(others, matcher.name)))
+        if not values:
+            # Some conventions give a label to errors only, and select them by its presence.
+            is_warning = use.may_be_empty and matcher.value in ("", ".+")
+            return self._finding(use.path, f"{nothing}: {matcher} is at fault, as no series has that label", is_warning)
+        listed = ", ".join(map(repr, values[:_MAX_LISTED_VALUES]))
+        if len(values) > _MAX_LISTED_VALUES:
+            listed += ", ..."
+        excuse = " That is fine if there have been no errors." if use.may_be_empty else ""
+        return self._finding(
+            use.path, f"{nothing}: {matcher} is at fault. The values are {listed}.{excuse}", use.may_be_empty
+        )
+
+    async def _values(self, selector: Selector, label: str = "__name__", seconds: float = 0) -> list[str]:
+        series = f"last_over_time({selector}[{format_duration(max(seconds, self._lookback))}])"
+        return [
+            found.labels.get(label, "")
+            for found in await self.backend.instant(f"count by ({spell_label(label)}) ({series})", self.now)
+        ]
+
+    async def _of_the_last_day(self) -> AsyncIterator[Finding]:
+        objective, field = self.objective, _field_of(self.objective)
         recent = replace(objective, window=RollingWindow(min(DAY, objective.window.seconds)))
         outcome = await evaluate_objective(recent, self.backend, self.now, EvaluationContext())
         if outcome.reason in (Reason.BACKEND_UNAVAILABLE, Reason.BACKEND_UNAUTHORIZED):
             raise BackendUnavailable(outcome.message)
         if outcome.figures is None:
-            yield Diagnosis(_placed(field, outcome.message))
+            yield self.slo.finding(_placed(field, outcome.message))
             return
         if (reliability := outcome.figures.reliability) and reliability.is_doubtful:
-            yield Diagnosis(Mistake(field, ": ".join(describe_reliability(reliability))), is_warning=True)
+            yield self._finding(field, ": ".join(describe_reliability(reliability)), is_warning=True)
         thresholds, events = thresholds_of(objective, DEFAULT_ALERTING.scrape_interval), objective.indicator.events
         if events and (warning := await slow_scrapes(events, thresholds, self.backend, self.now)):
-            yield Diagnosis(warning, is_warning=True)
+            yield self.slo.finding(warning, Severity.WARNING)
         if outcome.figures.groups and outcome.figures.groups.fault:
-            yield Diagnosis(Mistake(("spec", "groupBy"), outcome.figures.groups.fault[1]))
+            yield self._finding(("spec", "groupBy"), outcome.figures.groups.fault[1])
         for label in _labels_without_values(outcome.figures):
-            yield Diagnosis(Mistake(("spec", "groupBy"), f"no series has the label {label}: check its name"))
+            yield self._finding(("spec", "groupBy"), f"no series has the label {label}: check its name")
         if found := self._of_traffic(outcome.figures):
             yield found
 
-    def _of_traffic(self, figures: Figures) -> Diagnosis | None:
+    def _of_traffic(self, figures: Figures) -> Finding | None:
         if figures.tally is None or not figures.coverage:
             return None
         target = self.objective.target
@@ -187,9 +212,9 @@ class Examination:
             f"traffic is too thin for {target}: about {events:,.0f} events in a window allow only {allowed:.2g} bad "
             "ones. Lower the target or lengthen the window, and set alerting.minEvents"
         )
-        return Diagnosis(Mistake(("spec", "target"), message), is_warning=True)
+        return self._finding(("spec", "target"), message, is_warning=True)
 
-    async def _of_retention(self) -> Diagnosis | None:
+    async def _of_retention(self) -> Finding | None:
         retention = await self.backend.retention()
         if retention is None or retention >= self.objective.window.seconds:
             return None
@@ -200,7 +225,7 @@ class Examination:
             else "metricQuery would silently cover less. Use an indicator, which has a ledger, or shorten the window"
         )
         message = f"is longer than the backend's retention of {format_duration(retention)}: {effect}"
-        return Diagnosis(Mistake(("spec", "window"), message), is_warning=has_ledger)
+        return self._finding(("spec", "window"), message, is_warning=has_ledger)
 
 
 def _placed(field: FieldPath, message: str) -> Mistake:

@@ -10,19 +10,9 @@ from typing import Any, NamedTuple
 
 from slo_operator.promql import Matcher, Selector, escape_regex
 from slo_operator.suggest.conventions import RELAYS, Convention, CountedAt
-from slo_operator.suggest.metrics import (
-    NO_STATUS,
-    PLUMBING,
-    SENT,
-    RequestMetric,
-    ServiceName,
-    Skipped,
-    common_name,
-    fault_matcher,
-    is_plumbing,
-    read_service,
-    underscored,
-)
+from slo_operator.suggest.metrics import NO_STATUS, PLUMBING, SENT, RequestMetric, Skipped, underscored
+from slo_operator.suggest.services import ServiceName, common_name, is_plumbing, read_service
+from slo_operator.suggest.statuses import fault_matcher
 
 # Sorts a metric's series into services, and writes the selectors of each.
 

@@ -15,7 +15,7 @@ from slo_operator.alerts.rules import RuleSettings
 from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.backend import Backend
-from slo_operator.backtest.replay import Replay, event_tracks, past_alerts
+from slo_operator.backtest.replay import Replay, past_alerts, recorded_from_events
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.counting.quality import Cause
 from slo_operator.evaluate import WindowEvaluator
@@ -55,7 +55,10 @@ _LULL = 0.5
 
 
 def bad_hours(hours: Mapping[Span, Tally], windows: Sequence[BurnWindow], target: Target) -> list[Span]:
-    """The hours are consecutive. Each span that is returned begins early enough to fill the longest range."""
+    """Return the spans in which a page is conceivable, as replaying all the others by the minute is too costly.
+
+    The hours are consecutive. Each span begins early enough to fill the longest range.
+    """
     spans, lead, found = sorted(hours), max(window.long for window in windows), []
     for index, hour in enumerate(spans):
         for window in windows:
@@ -73,12 +76,14 @@ def bad_hours(hours: Mapping[Span, Tally], windows: Sequence[BurnWindow], target
 async def count_pages(
     plan: Plan, indicator: EventIndicator, backend: Backend, ledger: Ledger, window: Span, tally: Tally
 ) -> int:
-    """As `backtest` does, but only around the bad hours. The ledger and the tally are those of the window."""
+    """Count pages as `backtest` does, but only around the bad hours. The ledger and the tally are the window's."""
     windows = [each for each in plan.windows if each.urgency is Urgency.PAGE]
     step, pages = min(MINUTE, max(1, plan.rate_range // 2)), 0
     for span in bad_hours(_hours(ledger, window, tally), windows, plan.objective.target):
         replay = Replay(backend, range(round_down(span.start, step), span.end + 1, step))
-        alerts = past_alerts(plan, replay, await event_tracks(EventMeasure(plan, indicator), replay), window.start)
+        alerts = past_alerts(
+            plan, replay, await recorded_from_events(EventMeasure(plan, indicator), replay), window.start
+        )
         pages += sum(alert.urgency is Urgency.PAGE for alert in alerts)
     return pages
 
@@ -93,7 +98,7 @@ def _hours(ledger: Ledger, window: Span, tally: Tally) -> dict[Span, Tally]:
 
 
 class _Unmeasurable(Problem):
-    """This reporter gives no figures. Another may."""
+    """A reporter gives no figures. Another may."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ class Suggester:
     datasource: str
     dialect: Dialect
     namespaces: Collection[str] | None
-    """Those that may use the datasource, if not all."""
+    """The namespaces that may use the datasource, if not all."""
     settings: RuleSettings
 
     async def run(self, on_progress: OnProgress) -> list[Suggestion | Skipped]:
@@ -184,8 +189,11 @@ class Suggester:
             raise _Unmeasurable(outcome.message)
         error_ratio, worst = _error_ratios(figures, figures.reliability)
         if (target := supported_target(worst)) is None:
-            attained = f"{Budget(TARGETS[-1], worst).sli_percent:g}%" + f" within {boundary[0]}" * candidate.is_latency
-            attained += " at worst, since its samples can be read in more than one way" * (worst != error_ratio)
+            attained = f"{Budget(TARGETS[-1], worst).sli_percent:g}%"
+            if candidate.is_latency:
+                attained += f" within {boundary[0]}"
+            if worst != error_ratio:
+                attained += " at worst, since its samples can be read in more than one way"
             reason = f"attained {attained}, which does not meet even {TARGETS[-1]} with a quarter of the budget left"
             return _skipped(candidate, reason)
 
