@@ -1,4 +1,7 @@
-"""Turns pydantic's errors into mistakes that name the field and show the right spelling."""
+"""Turns pydantic's errors into mistakes that name the field and show the right spelling.
+
+A guess at what a misspelled number, duration or time meant is only ever shown, never used.
+"""
 
 from __future__ import annotations
 
@@ -15,8 +18,6 @@ from pydantic_core import ErrorDetails
 from slo_operator.api.durations import DAY, HOUR, MINUTE, PATTERN, format_duration
 from slo_operator.problems import FieldPath, Mistake
 
-# Guesses what a misspelled number, duration or time meant. The guess is only ever shown, never used.
-
 _UNITS = {
     "ms|msecs?|millis|milliseconds?": 0.001,
     "s|secs?|seconds?": 1,
@@ -29,6 +30,26 @@ _UNITS = {
 }
 _CALENDAR_WORDS = {"weekly": "week", "monthly": "month", "quarterly": "quarter"}
 _AMOUNT = r"([0-9]{1,9}(?:[.,][0-9]{1,9})?)[\s-]*([a-z]+)[\s,]*"
+_DURATION_FIELDS = ("window", "evaluationInterval", "absentAfter", "slice", "duration")
+_TIME_FIELDS = ("start", "end")
+_MESSAGES = {
+    "missing": "is required: add it",
+    "string_too_short": "is empty: give it a value, or remove it",
+    "string_too_long": "is too long: keep it to {max_length} characters",
+    "too_short": "has too few entries: give at least {min_length}",
+    "too_long": "has too many entries: keep to {max_length}",
+    "greater_than": "must be more than {gt}",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than_equal": "must be at most {le}",
+    "literal_error": "must be {expected}, not {shown}",
+    "string_pattern_mismatch": "{shown} is not allowed here: it must match {pattern}",
+    "string_type": "must be text, not {shown}: put it in quotes",
+    "list_type": "must be a list, not {shown}: write it as [a, b]",
+    "dict_type": "must be a mapping, not {shown}: write it as {{name: value}}",
+    "model_type": "must be a mapping, not {shown}: write its fields indented below it",
+    "bool_type": "must be true or false without quotes, not {shown}",
+    "int_type": "must be a whole number without quotes, not {shown}",
+}
 
 
 def respell_number(text: str) -> str | None:
@@ -66,28 +87,6 @@ def respell_time(text: str) -> str | None:
     except ValueError:
         return None
     return moment.isoformat().removesuffix("+00:00") + ("" if moment.utcoffset() else "Z")
-
-
-_DURATION_FIELDS = ("window", "evaluationInterval", "absentAfter", "slice", "duration")
-_TIME_FIELDS = ("start", "end")
-_MESSAGES = {
-    "missing": "is required: add it",
-    "string_too_short": "is empty: give it a value, or remove it",
-    "string_too_long": "is too long: keep it to {max_length} characters",
-    "too_short": "has too few entries: give at least {min_length}",
-    "too_long": "has too many entries: keep to {max_length}",
-    "greater_than": "must be more than {gt}",
-    "greater_than_equal": "must be at least {ge}",
-    "less_than_equal": "must be at most {le}",
-    "literal_error": "must be {expected}, not {shown}",
-    "string_pattern_mismatch": "{shown} is not allowed here: it must match {pattern}",
-    "string_type": "must be text, not {shown}: put it in quotes",
-    "list_type": "must be a list, not {shown}: write it as [a, b]",
-    "dict_type": "must be a mapping, not {shown}: write it as {{name: value}}",
-    "model_type": "must be a mapping, not {shown}: write its fields indented below it",
-    "bool_type": "must be true or false without quotes, not {shown}",
-    "int_type": "must be a whole number without quotes, not {shown}",
-}
 
 
 def mistakes_in(error: ValidationError, model: type[BaseModel], prefix: FieldPath = ()) -> list[Mistake]:

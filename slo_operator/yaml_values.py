@@ -9,9 +9,11 @@ from typing import Any
 
 import yaml
 
-# Reads unquoted YAML scalars as kubectl does: `no` is false, 010 is eight, and a date stays text.
-
 Scalar = str | int | float | bool | None
+_PREFIXED = re.compile(r"[-+]?0(?:[xX][0-9a-fA-F]{1,16}|[oO][0-7]{1,22}|[bB][01]{1,64})")
+_OCTAL = re.compile(r"[-+]?0[0-7]{1,22}")
+_DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_NEVER_FOLD = 2**30
 
 
 def _spellings(words: str, value: Scalar) -> dict[str, Scalar]:
@@ -28,12 +30,10 @@ _WORDS = {
     **_spellings("-.inf", -math.inf),
     **_spellings(".nan", math.nan),
 }
-_PREFIXED = re.compile(r"[-+]?0(?:[xX][0-9a-fA-F]{1,16}|[oO][0-7]{1,22}|[bB][01]{1,64})")
-_OCTAL = re.compile(r"[-+]?0[0-7]{1,22}")
-_DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 
 
 def resolve(text: str) -> Scalar:
+    """Read an unquoted scalar as kubectl does: `no` is false, 010 is eight, and a date stays text."""
     if text in _WORDS:
         return _WORDS[text]
     if text[0] not in "+-.0123456789":
@@ -47,11 +47,6 @@ def resolve(text: str) -> Scalar:
         return text
     # kubectl sends JSON, in which 10.0 is written 10.
     return int(number) if number.is_integer() and abs(number) < 2**63 else number
-
-
-# Writes a manifest as YAML that kubectl reads back as the same values.
-
-_NEVER_FOLD = 2**30
 
 
 class _Dumper(yaml.SafeDumper):
@@ -72,4 +67,5 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def to_yaml(manifest: Mapping[str, Any]) -> str:
+    """Write a manifest as YAML that kubectl reads back as the same values."""
     return yaml.dump(manifest, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_NEVER_FOLD)

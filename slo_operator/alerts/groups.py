@@ -1,4 +1,7 @@
-"""An SLO's rule groups, and when each alert fires."""
+"""An SLO's rule groups, and when each alert fires.
+
+The rules go into one group. Only a metricQuery has a second, since its long ranges read the raw series.
+"""
 
 from __future__ import annotations
 
@@ -20,8 +23,6 @@ from slo_operator.api.wire import Metadata
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
 from slo_operator.spans import Span
-
-# When each alert fires.
 
 BURN_RATE_PLACES = 6
 _VIOLATION_HELD = HOUR
@@ -91,9 +92,6 @@ def start_recording(plan: Plan) -> Recording:
 
 def _at_least_shortest(plan: Plan, seconds: int) -> str:
     return format_duration(max(seconds, shortest_range(plan.scrape_interval)))
-
-
-# Puts an SLO's rules into one group. Only a metricQuery has a second, since its long ranges read the raw series.
 
 
 def measure_of(plan: Plan) -> Measure:

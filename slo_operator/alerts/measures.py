@@ -1,4 +1,9 @@
-"""How an SLO's error ratio over each alert range gets recorded. Alerts and composites read only the result."""
+"""How an SLO's error ratio over each alert range gets recorded. Alerts and composites read only the result.
+
+For events, the ratio is raw for the fastest pair, and else comes from sums of recorded rates. The ranges share their
+rules, and the queries are written tight: rulers limit the rules of a group, and the Prometheus Operator restarts
+Prometheus when all rules together pass half a MiB.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +20,10 @@ from slo_operator.indicators.base import EventIndicator, RangeCounts
 from slo_operator.indicators.composite import Composite
 from slo_operator.indicators.metric_query import MetricQuery
 from slo_operator.spans import Span
+
+_STEPS_PER_RANGE = 120
+_IDENTITY = f"({names.NAMESPACE_SERIES_LABEL},{names.NAME_SERIES_LABEL})"
+_ALL, _BAD, _GOOD = "", "bad", "good"
 
 
 @dataclass(frozen=True)
@@ -80,15 +89,6 @@ class CompositeMeasure(Measure):
         """A member's groups weigh by their events. A member without events has no errors."""
         ratio, events = (self.plan.series(kind, seconds, of=name) for kind in (Recorded.ERROR_RATIO, Recorded.EVENTS))
         return f"(sum({ratio} * {events}) / (sum({events}) > 0) or max({ratio}) or vector(0))"
-
-
-# Error ratios of the indicators that count events: raw for the fastest pair, else from sums of recorded rates.
-# The ranges share their rules, and the queries are written tight. Rulers limit the rules of a group, and the Prometheus
-# Operator restarts Prometheus when all rules together pass half a MiB.
-
-_STEPS_PER_RANGE = 120
-_IDENTITY = f"({names.NAMESPACE_SERIES_LABEL},{names.NAME_SERIES_LABEL})"
-_ALL, _BAD, _GOOD = "", "bad", "good"
 
 
 @dataclass(frozen=True)

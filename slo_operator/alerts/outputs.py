@@ -20,7 +20,14 @@ from slo_operator.prometheus.datasource import Datasource, Datasources
 from slo_operator.retries import ChildConflict, ChildFailed, ChildHealth
 from slo_operator.settings import Settings
 
-# Where rules can be written.
+_ADVICE = {
+    names.PROMETHEUS_RULE: "Check that the Prometheus's ruleSelector and ruleNamespaceSelector match the "
+    "PrometheusRule; the operator's --rule-labels adds labels to it.",
+    names.VM_RULE: "Check that the VMAlert's ruleSelector and ruleNamespaceSelector match the VMRule; the operator's "
+    "--rule-labels adds labels to it.",
+    names.GOOGLE_RULES: "Check the status of the Rules object, and the log of Google's rule-evaluator.",
+    names.CONFIG_MAP: "Check that the ConfigMap reaches a folder in the Prometheus's rule_files, and that it reloads.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +60,6 @@ class Output(Protocol):
 
     def reload_once(self) -> None:
         """Called when the backend does not run the rules."""
-
-
-# Which backend runs the rules of a datasource's SLOs, and how they get there.
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,18 +116,6 @@ class RuleState:
     def is_behind(self, status: Status) -> bool:
         """Whether the rules say otherwise of the violation than this status."""
         return self.is_violated is not None and self.is_violated != status.has_open_violation
-
-
-# Rules as a child object: a PrometheusRule, or a ConfigMap that holds a rule file.
-
-_ADVICE = {
-    names.PROMETHEUS_RULE: "Check that the Prometheus's ruleSelector and ruleNamespaceSelector match the "
-    "PrometheusRule; the operator's --rule-labels adds labels to it.",
-    names.VM_RULE: "Check that the VMAlert's ruleSelector and ruleNamespaceSelector match the VMRule; the operator's "
-    "--rule-labels adds labels to it.",
-    names.GOOGLE_RULES: "Check the status of the Rules object, and the log of Google's rule-evaluator.",
-    names.CONFIG_MAP: "Check that the ConfigMap reaches a folder in the Prometheus's rule_files, and that it reloads.",
-}
 
 
 @dataclass(eq=False)

@@ -19,12 +19,14 @@ from slo_operator.promql import quote
 from slo_operator.promql.tree import label_list
 from slo_operator.spans import Span
 
-# When a burn is worth an alert: the windows of the Site Reliability Workbook, fitted to an SLO.
-
 _FULL_SIZE_FROM = 28 * DAY
 _FEWEST_SCRAPES = 4
 # How far from the budgeted error ratio towards a total outage a threshold may lie.
 _REACHABLE = Decimal("0.9")
+RANGE_LABEL = "slo_range"
+INDICATOR_LABEL = "slo_indicator"
+SIDE_LABEL = "slo_side"
+_DEFAULT_ALERT = BurnAlertSpec()
 
 
 class Urgency(StrEnum):
@@ -42,6 +44,7 @@ class BurnWindow:
     short: int
 
 
+# The windows of the Site Reliability Workbook.
 _STANDARD = (
     BurnWindow(Urgency.PAGE, Decimal("14.4"), HOUR, 5 * MINUTE),
     BurnWindow(Urgency.PAGE, Decimal(6), 6 * HOUR, 30 * MINUTE),
@@ -76,11 +79,6 @@ def written_windows(urgency: Urgency, written: Iterable[BurnWindowSpec], scrape_
     return sorted(windows, key=lambda window: window.long)
 
 
-RANGE_LABEL = "slo_range"
-INDICATOR_LABEL = "slo_indicator"
-SIDE_LABEL = "slo_side"
-
-
 class Recorded(StrEnum):
     SINCE = "slo:recording_start:timestamp_seconds"
     EVENT_RATE = "slo:events:rate"
@@ -93,7 +91,6 @@ class Recorded(StrEnum):
 
 # Their history is read, and that of another indicator would mislead.
 _OF_ONE_INDICATOR = (Recorded.SINCE, Recorded.EVENT_RATE, Recorded.BAD_EVENT_RATE)
-_DEFAULT_ALERT = BurnAlertSpec()
 
 
 @dataclass(frozen=True)

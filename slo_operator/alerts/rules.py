@@ -1,4 +1,7 @@
-"""Rules and groups as Prometheus reads them, as a file or a Kubernetes object."""
+"""Rules and groups as Prometheus reads them, as a file or a Kubernetes object.
+
+Each group has a digest, by which it is recognised once loaded.
+"""
 
 from __future__ import annotations
 
@@ -15,10 +18,18 @@ from slo_operator.api.durations import format_duration
 from slo_operator.api.wire import Metadata
 from slo_operator.yaml_values import to_yaml
 
-# Rules and groups as Prometheus reads them, each group with a digest by which it is recognised once loaded.
-
 REVISION = "slo_revision"
 REVISION_SERIES = "slo:rules:info"
+# A tool that finds its label on a child takes the child for its own, and prunes it.
+_TRACKING_DOMAINS = (
+    *("argoproj.io", "fluxcd.io", "flux.weave.works", "helm.sh", "applyset.kubernetes.io", "k14s.io", "carvel.dev"),
+    *("config.k8s.io", "cli-utils.sigs.k8s.io", "configsync.gke.io", "configmanagement.gke.io", "cattle.io"),
+    *("tanka.dev", "kubecfg.ksonnet.io", "skaffold.dev", "timoni.sh", "werf.io", "kluctl.io", "pipecd.dev"),
+)
+_IN_TRACKING_DOMAIN = re.compile(rf"(.*\.)?({'|'.join(map(re.escape, _TRACKING_DOMAINS))})/")
+_TRACKING_LABELS = ("app.kubernetes.io/instance", names.MANAGED_BY_LABEL, "heritage", "chart")
+_SET_BY_GOOGLE = ("project_id", "location", "cluster", "namespace")
+_SUFFIX = ".yaml"
 
 
 @dataclass(frozen=True)
@@ -84,19 +95,6 @@ def loaded_revision(api_group: Mapping[str, Any]) -> str | None:
     return None
 
 
-# An SLO's rules as a Kubernetes object.
-
-# A tool that finds its label on a child takes the child for its own, and prunes it.
-_TRACKING_DOMAINS = (
-    *("argoproj.io", "fluxcd.io", "flux.weave.works", "helm.sh", "applyset.kubernetes.io", "k14s.io", "carvel.dev"),
-    *("config.k8s.io", "cli-utils.sigs.k8s.io", "configsync.gke.io", "configmanagement.gke.io", "cattle.io"),
-    *("tanka.dev", "kubecfg.ksonnet.io", "skaffold.dev", "timoni.sh", "werf.io", "kluctl.io", "pipecd.dev"),
-)
-_IN_TRACKING_DOMAIN = re.compile(rf"(.*\.)?({'|'.join(map(re.escape, _TRACKING_DOMAINS))})/")
-_TRACKING_LABELS = ("app.kubernetes.io/instance", names.MANAGED_BY_LABEL, "heritage", "chart")
-_SET_BY_GOOGLE = ("project_id", "location", "cluster", "namespace")
-
-
 def is_tracking_label(name: str) -> bool:
     return name in _TRACKING_LABELS or bool(_IN_TRACKING_DOMAIN.match(name))
 
@@ -127,11 +125,6 @@ def _for_google(group: dict[str, Any]) -> dict[str, Any]:
     for rule in group["rules"]:
         rule["labels"] = {name: value for name, value in rule["labels"].items() if name not in _SET_BY_GOOGLE}
     return {"name": group["name"], "interval": "30s"} | group
-
-
-# An SLO's rules as a Prometheus rule file.
-
-_SUFFIX = ".yaml"
 
 
 def rule_file_name(namespace: str, name: str) -> str:

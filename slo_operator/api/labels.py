@@ -8,13 +8,17 @@ from collections.abc import Callable, Mapping
 from slo_operator.api import names
 from slo_operator.api.maintenance import LabelRequirement, LabelSelector
 
-# Kubernetes names and labels: which are valid, and which a selector takes.
-
 DNS_LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
 OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){DNS_LABEL}(?:\.{DNS_LABEL})*")
 NAMESPACE = re.compile(f"(?=.{{1,63}}$){DNS_LABEL}")
 WORD_RULE = "use up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
 _WORD = re.compile("(?=.{1,63}$)[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?")
+_KEY, _VALUE = "[A-Za-z0-9][-A-Za-z0-9_./]*", "[-A-Za-z0-9_.]*"
+_TERM = re.compile(
+    rf"\s*(?:!\s*(?P<lacks>{_KEY})|(?P<key>{_KEY})"
+    rf"(?:\s*(?P<sign>==?|!=)\s*(?P<value>{_VALUE})|\s*(?P<order>[<>])\s*(?P<limit>[0-9]{{1,19}})"
+    r"|\s+(?P<word>in|notin)\s*\((?P<values>[-A-Za-z0-9_.,\s]*)\))?)\s*"
+)
 
 
 def is_name(text: str) -> bool:
@@ -52,18 +56,8 @@ def _holds(requirement: LabelRequirement, labels: Mapping[str, str]) -> bool:
     return found == (requirement.operator in ("In", "Exists"))
 
 
-# Kubernetes label selectors in their text form, as in `team=payments,tier in (web, api),!canary`.
-
-_KEY, _VALUE = "[A-Za-z0-9][-A-Za-z0-9_./]*", "[-A-Za-z0-9_.]*"
-_TERM = re.compile(
-    rf"\s*(?:!\s*(?P<lacks>{_KEY})|(?P<key>{_KEY})"
-    rf"(?:\s*(?P<sign>==?|!=)\s*(?P<value>{_VALUE})|\s*(?P<order>[<>])\s*(?P<limit>[0-9]{{1,19}})"
-    r"|\s+(?P<word>in|notin)\s*\((?P<values>[-A-Za-z0-9_.,\s]*)\))?)\s*"
-)
-
-
 def parse_selector(text: str) -> Callable[[Mapping[str, str]], bool]:
-    """Raises ValueError."""
+    """Read a selector such as `team=payments,tier in (web, api),!canary`. Raises ValueError."""
     tests = [_test(term) for term in re.split(r",(?![^(]*\))", text)] if text.strip() else []
     return lambda labels: all(test(labels) for test in tests)
 

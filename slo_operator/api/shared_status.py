@@ -10,14 +10,15 @@ from pydantic import Field
 from slo_operator.api.status import MAX_MESSAGE_LENGTH
 from slo_operator.api.wire import Model, format_time, parse_time
 
-# Parts of a status that several shards of the operator may write together.
-
 MAX_SHARDS = 64
 
 Word = Annotated[str, Field(max_length=64)]
 Name = Annotated[str, Field(max_length=253)]
 Message = Annotated[str, Field(max_length=MAX_MESSAGE_LENGTH)]
 StatusTime = Annotated[str, Field(max_length=40, json_schema_extra={"format": "date-time"})]
+RENEW_AFTER = 600
+DROP_AFTER = 3 * RENEW_AFTER
+Truth = Literal["True", "False", "Unknown"]
 
 
 class ObjectCondition(Model):
@@ -46,11 +47,7 @@ class ShardShare(Model):
     """When the shard last wrote it. It is dropped after 30 minutes without a renewal."""
 
 
-RENEW_AFTER = 600
-DROP_AFTER = 3 * RENEW_AFTER
-
 S = TypeVar("S", bound=ShardShare)
-Truth = Literal["True", "False", "Unknown"]
 
 
 def with_share(stored: Sequence[S] | None, own: S, now: float) -> list[S]:

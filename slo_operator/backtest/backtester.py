@@ -35,8 +35,6 @@ from slo_operator.problems import Problem
 from slo_operator.spans import Span, merge, round_down
 from slo_operator.windows import CalendarWindow, RollingWindow, Window
 
-# How the budget ran down over a stretch of history, and the target that the stretch would have met.
-
 POINTS = 60
 ROUND_TARGETS = (99.999, 99.995, 99.99, 99.95, 99.9, 99.5, 99, 98, 95, 90, 80, 75, 50)
 

@@ -20,8 +20,6 @@ from slo_operator.counting.bucket import Group
 from slo_operator.indicators.terms import TERM_LABEL, tagged
 from slo_operator.spans import Span
 
-# What an SLO's recording rules would have held at each step of a stretch of history.
-
 _STEPS_PER_QUERY = 2880
 
 Line = Sequence[float]

@@ -28,14 +28,17 @@ from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.promql import PromQLError, Template
 from slo_operator.spans import Span
 
-# The quotient of two queries over a span, taken at their word: no ledger, and no model of counters.
-
 # Prometheus gives at most 11,000 points a series.
 _MOST_POINTS = 10_000
+# A smaller share of the budget is what rate() and its extrapolation account for.
+_NOTABLE = Decimal("0.05")
 
 
 async def share_over(backend: Backend, part: Template, total: Template, span: Span) -> Decimal | None:
-    """A query with {{window}} is asked once, and any other is added up along the span. None without a total."""
+    """A query with {{window}} is asked once, and any other is added up along the span. None without a total.
+
+    The queries are taken at their word: no ledger, and no model of counters.
+    """
     step = MINUTE if span.seconds <= _MOST_POINTS * MINUTE else 5 * MINUTE
     times = range(span.end, span.start, -step)[::-1]
 
@@ -52,10 +55,6 @@ async def share_over(backend: Backend, part: Template, total: Template, span: Sp
     known = [time for time, value in totals.items() if math.isfinite(value + parts.get(time, 0))]
     whole = math.fsum(totals[time] for time in known)
     return round(Decimal(math.fsum(parts.get(time, 0) for time in known) / whole), 12) if whole > 0 else None
-
-
-# A smaller share of the budget is what rate() and its extrapolation account for.
-_NOTABLE = Decimal("0.05")
 
 
 class Comparison(NamedTuple):

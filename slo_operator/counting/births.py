@@ -1,4 +1,7 @@
-"""Series that appear. Their first value is new events, or what an old counter had counted before it came into view."""
+"""Series that appear. Their first value is new events, or what an old counter had counted before it came into view.
+
+One process that is scraped twice, under different labels, is recognised as one.
+"""
 
 from __future__ import annotations
 
@@ -15,14 +18,14 @@ from slo_operator.counting.traces import GRID, Labels, SeriesID, Trace, gathered
 from slo_operator.indicators.counters import Side
 from slo_operator.spans import Span
 
-# One process that is scraped twice, under different labels.
-
 # Smaller counters are often alike by chance.
 TELLING_VALUE = 50
 # The share of samples that must agree. A restart or a glitch may reach only one of two scrapes.
 AGREEMENT = 0.9
 
 _Scrape = dict[tuple[Side, Labels], Trace]
+# First values up to this size count as new events, even on a process that was not being scraped.
+SMALL_ON_NEW_PROCESS = 5 * HANDFUL
 
 
 def without_duplicates(traces: Sequence[Trace]) -> tuple[Sequence[Trace], list[SeriesID]]:
@@ -76,10 +79,6 @@ def _extended(kept: Trace | None, other: Trace, scrape: _Scrape) -> Trace:
         sibling = next(iter(scrape.values())).id
         return Trace(other.id._replace(job=sibling.job), other.times, other.values, other.blanks)
     return kept.joined(other.between(0, kept.times[0] - 1e-3)).joined(other.between(kept.times[-1], float("inf")))
-
-
-# First values up to this size count as new events, even on a process that was not being scraped.
-SMALL_ON_NEW_PROCESS = 5 * HANDFUL
 
 
 class Service(NamedTuple):

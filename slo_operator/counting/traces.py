@@ -21,8 +21,6 @@ from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, is_probed
 from slo_operator.promql import Matcher, Selector
 from slo_operator.spans import Span, round_down
 
-# Which process a series comes from, as far as its labels tell.
-
 Labels = tuple[tuple[str, str], ...]
 """Sorted by name."""
 
@@ -34,6 +32,11 @@ _TARGET_LABEL = re.compile(
 _SCRAPE_LABEL = re.compile(
     r"(scrape_|kubernetes_)?(job|service|endpoint)|kubernetes_name|prometheus|(__|prometheus_|receive_)?replica(__)?"
 )
+# A span is read with this much around it and no more, so that its count is the same whatever else was fetched.
+LOOKBEHIND = 20 * MINUTE
+LOOKAHEAD = 10 * MINUTE
+GRID = 5 * MINUTE
+Point = tuple[float, float]
 
 
 class SeriesID(NamedTuple):
@@ -90,16 +93,6 @@ def _names_a_target(label: str) -> bool:
 @lru_cache(1024)
 def _names_a_scrape(label: str) -> bool:
     return bool(_SCRAPE_LABEL.fullmatch(label))
-
-
-# Raw samples of counters.
-
-# A span is read with this much around it and no more, so that its count is the same whatever else was fetched.
-LOOKBEHIND = 20 * MINUTE
-LOOKAHEAD = 10 * MINUTE
-GRID = 5 * MINUTE
-
-Point = tuple[float, float]
 
 
 def surroundings(span: Span, now: int) -> Span:
@@ -206,9 +199,6 @@ def gaps(traces: Collection[Trace], during: Span) -> list[Span]:
 def distinct_times(traces: Iterable[Trace]) -> Iterable[Sequence[float]]:
     """The series of one scrape share their times, so most need not be looked at."""
     return {(trace.times[0], trace.times[-1], len(trace.times)): trace.times for trace in traces}.values()
-
-
-# How much of a span raw samples cover.
 
 
 def coverage(traces: Collection[Trace], span: Span, around: Span) -> tuple[int, bool]:

@@ -1,4 +1,4 @@
-"""What the demo shows: a line for each thing that happens, and on a terminal a live table below them."""
+"""What the demo shows: a line for each thing that happens or pages, and on a terminal a live table below them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,14 @@ from slo_operator.conditions import describe_causes
 from slo_operator.demo.sandbox import Alertmanager
 from slo_operator.demo.service import serving
 
-# Stands in for the on-call engineer's pager: it receives Alertmanager's notifications.
+PHASE_STYLES = {
+    Phase.PENDING: "yellow",
+    Phase.EVALUATING: "cyan",
+    Phase.COMPLIANT: "green",
+    Phase.VIOLATED: "bold red",
+    Phase.ERROR: "magenta",
+    Phase.DELETING: "dim",
+}
 
 
 @dataclass(frozen=True)
@@ -55,16 +62,6 @@ def alertmanager_paging(notify: Callable[[Notification], None]) -> Iterator[Aler
         receiver = {"name": "pager", "webhook_configs": [{"url": f"http://{webhook}/"}]}
         with Alertmanager({"route": route, "receivers": [receiver]}) as alertmanager:
             yield alertmanager
-
-
-PHASE_STYLES = {
-    Phase.PENDING: "yellow",
-    Phase.EVALUATING: "cyan",
-    Phase.COMPLIANT: "green",
-    Phase.VIOLATED: "bold red",
-    Phase.ERROR: "magenta",
-    Phase.DELETING: "dim",
-}
 
 
 class Screen:

@@ -22,9 +22,12 @@ from slo_operator.api.durations import DAY, MINUTE
 from slo_operator.demo.sandbox import Series
 from slo_operator.demo.sandbox.server import HOST
 
-# A small instrumented HTTP service with its own customers, which can be broken and mended.
-
 LATENCY_BUCKETS = (0.05, 0.1, 0.3, 1.0, 3.0)
+STEP = 2 * MINUTE
+LENGTH = 32 * DAY
+USUAL_ERROR_SHARE = 0.0001
+USUAL_SHARE_IN_BUCKET = dict(zip(LATENCY_BUCKETS, (0.27, 0.67, 0.997, 0.9998, 1), strict=True))
+SLOW_SECONDS = 0.5
 
 
 @contextmanager
@@ -136,15 +139,6 @@ class SampleService:
             # Reported, not slept, so that the traffic stays steady.
             self._durations.observe(random.triangular(0.01, 0.2, 0.04))
             return status, f"{status.phrase}\n".encode()
-
-
-# An invented month for the sample services, so that long windows have something to show.
-
-STEP = 2 * MINUTE
-LENGTH = 32 * DAY
-USUAL_ERROR_SHARE = 0.0001
-USUAL_SHARE_IN_BUCKET = dict(zip(LATENCY_BUCKETS, (0.27, 0.67, 0.997, 0.9998, 1), strict=True))
-SLOW_SECONDS = 0.5
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from kubernetes.aio.config.kube_config import KUBE_CONFIG_DEFAULT_LOCATION, Kube
 
 from slo_operator.kube.objects import KubeError
 
-# Whether the API server is reached through a proxy, decided as kubectl does.
+_POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 def proxy_for(server: str) -> str | None:
@@ -34,9 +34,6 @@ def _holds(network: str, host: str) -> bool:
     with suppress(ValueError):
         return ip_address(host) in ip_network(network.strip(), strict=False)
     return False
-
-
-_POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 @dataclass(frozen=True)

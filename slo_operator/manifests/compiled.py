@@ -1,4 +1,4 @@
-"""Loads and compiles files, so that every command refuses exactly what the API server and the operator refuse."""
+"""Loads files, expands their templates and compiles all, so that commands refuse exactly what the operator refuses."""
 
 from __future__ import annotations
 
@@ -20,8 +20,6 @@ from slo_operator.promql.regexes import REFUSAL
 from slo_operator.promql.template import PROMQL, Dialect
 from slo_operator.templates.placeholders import UnfitMatch, Workload
 from slo_operator.templates.rendering import PATTERN, CompiledTemplate, compile_template
-
-# The SLOs that the templates in users' files give the workloads in those files.
 
 _NAME_LABEL = "kubernetes.io/metadata.name"
 

@@ -11,8 +11,6 @@ from slo_operator.manifests.parsing import Node, NodeBuilder, event_streams
 from slo_operator.manifests.sources import Finding, Severity, Source, Unreadable, read_sources
 from slo_operator.problems import FieldPath, Mistake
 
-# The documents in users' files, of whatever kind, with Lists unpacked and empty ones left out.
-
 T = TypeVar("T")
 
 
@@ -92,9 +90,6 @@ def _unpacked(node: Node) -> Iterator[Node]:
             yield from _unpacked(item)
     elif node.value is not None:
         yield node
-
-
-# Tells the formats of other SLO tools from a document's header.
 
 
 class Format(StrEnum):

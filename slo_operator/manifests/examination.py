@@ -24,12 +24,12 @@ from slo_operator.problems import BackendUnavailable, FieldPath, Mistake, Proble
 from slo_operator.promql import Matcher, PromQLError, Selector, Template, spell_label
 from slo_operator.windows import RollingWindow
 
-# Checks each selector of an SLO against the series that exist.
-
 _QUERY_FIELDS = ("total", "errors", "good", "metric", "query")
 _MAX_LISTED_VALUES = 10
 # A counter falls when its process restarts. Something that falls this often in an hour is no counter.
 _FALLS_OF_A_GAUGE = 16
+# With fewer bad events than this in a whole budget, chance decides whether the target is met.
+SMALLEST_USEFUL_BUDGET = 10
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,6 @@ def _uses_of(objective: Objective) -> list[Use]:
             may_be_empty = field[-1] == "errors" or len(selectors) > 1
             uses += [Use(field, selector, may_be_empty=may_be_empty) for selector in selectors if selector.name]
     return uses
-
-
-# With fewer bad events than this in a whole budget, chance decides whether the target is met.
-SMALLEST_USEFUL_BUDGET = 10
 
 
 class Inspectable(Backend, Protocol):

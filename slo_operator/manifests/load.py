@@ -1,4 +1,7 @@
-"""Reads SLOs, templates and MaintenanceWindows from files, accepting what the API server accepts."""
+"""Reads SLOs, templates and MaintenanceWindows from files, accepting what the API server accepts.
+
+An object's metadata is checked by the API server's rules, and its spec against its model.
+"""
 
 from __future__ import annotations
 
@@ -21,8 +24,6 @@ from slo_operator.manifests.sources import STANDARD_INPUT, Finding
 from slo_operator.mistakes import meant_field, mistakes_in, nearest, show
 from slo_operator.problems import FieldPath, Mistake
 
-# What the API server asks of every object's top-level fields and metadata.
-
 TOP_LEVEL_FIELDS = ("apiVersion", "kind", "metadata", "spec", "status")
 USERS_FIELDS = ("name", "namespace", "labels", "annotations")
 IGNORED_FIELDS = (
@@ -30,6 +31,17 @@ IGNORED_FIELDS = (
     *("deletionGracePeriodSeconds", "ownerReferences", "finalizers", "managedFields"),
 )
 MAX_ANNOTATION_BYTES = 256 * 1024
+_SPEC = ("spec",)
+# Required fields cannot be mended by leaving them out.
+_STAND_INS: dict[str | int, object] = {"target": 99.9, "threshold": "1", "selector": {"matchLabels": {}}, "below": 0}
+_MAX_MENDS = 3
+_KINDS = (names.SLO.name, names.MAINTENANCE_WINDOW.name, names.LEDGER.name)
+_SPECS: dict[str, type[BaseModel]] = {
+    names.SLO.name: ObjectiveSpec,
+    names.MAINTENANCE_WINDOW.name: MaintenanceSpec,
+    names.SLO_TEMPLATE.name: TemplateSpec,
+}
+_WORKLOADS = {(kind.api_version, kind.name) for kind in (*names.WORKLOAD_KINDS.values(), names.NAMESPACE)}
 
 
 def as_name(text: str, limit: int = names.MAX_NAME_LENGTH) -> str:
@@ -89,15 +101,6 @@ def _map_mistakes(field: str, entries: object) -> Iterator[Mistake]:
             yield Mistake((*path, key), f"{show(value)} is no label value: {WORD_RULE}")
     if field == "annotations" and sum(len(f"{k}{v}".encode()) for k, v in entries.items()) > MAX_ANNOTATION_BYTES:
         yield Mistake(path, f"are over {MAX_ANNOTATION_BYTES // 1024} KiB together: shorten them")
-
-
-# Checks a spec against its model, and mends what it can so that one mistake does not hide the next.
-
-
-_SPEC = ("spec",)
-# Required fields cannot be mended by leaving them out.
-_STAND_INS: dict[str | int, object] = {"target": 99.9, "threshold": "1", "selector": {"matchLabels": {}}, "below": 0}
-_MAX_MENDS = 3
 
 
 def without_nulls(value: Any) -> Any:
@@ -170,15 +173,6 @@ def _mapping_at(value: Any, path: FieldPath) -> dict[str | int, Any] | None:
         except (LookupError, TypeError):
             return None
     return value if isinstance(value, dict) else None
-
-
-_KINDS = (names.SLO.name, names.MAINTENANCE_WINDOW.name, names.LEDGER.name)
-_SPECS: dict[str, type[BaseModel]] = {
-    names.SLO.name: ObjectiveSpec,
-    names.MAINTENANCE_WINDOW.name: MaintenanceSpec,
-    names.SLO_TEMPLATE.name: TemplateSpec,
-}
-_WORKLOADS = {(kind.api_version, kind.name) for kind in (*names.WORKLOAD_KINDS.values(), names.NAMESPACE)}
 
 
 @dataclass(frozen=True)

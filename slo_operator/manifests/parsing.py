@@ -17,8 +17,6 @@ from slo_operator.manifests.sources import Finding, Unreadable
 from slo_operator.problems import FieldPath, Mistake
 from slo_operator.yaml_values import resolve
 
-# Parses YAML or JSON into flat events. Nothing here recurses, so no depth of nesting can overflow a stack.
-
 MAX_VALUES = 2_000_000
 MAX_DOCUMENTS = 200_000
 
@@ -33,6 +31,9 @@ _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
 _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[{]|[^\s,:\[\]{}"]+')
 _JSON_SPACE = re.compile(r"[ \t\n]*")
+MAX_DEPTH = 100
+# Long text counts as several values, or an alias could repeat megabytes for free.
+CHARACTERS_PER_VALUE = 64
 
 
 class EventKind(Enum):
@@ -55,7 +56,10 @@ _JSON_BRACKETS = {"{": EventKind.MAPPING, "[": EventKind.SEQUENCE, "}": EventKin
 
 
 def event_streams(text: str) -> Iterator[Iterator[Event]]:
-    """Yield a stream for each document, so that one that does not parse hides nothing in the next."""
+    """Yield a stream for each document, so that one that does not parse hides nothing in the next.
+
+    The events are flat and nothing here recurses, so no depth of nesting can overflow a stack.
+    """
     starts = [match.start() for match in islice(_DOCUMENT_START.finditer(text), MAX_DOCUMENTS + 1)]
     _check_documents(len(starts))
     _check_values(_fewest_values(_closed_head(text), len(starts) + 1) > MAX_VALUES)
@@ -203,13 +207,6 @@ def _fix(problem: str, line: str, text: str) -> str:
     if text.lstrip().startswith(("{", "[")):
         return "check the commas, quotes and brackets"
     return "check the indentation and quotes up to here, and quote a value that begins with { or holds ': '"
-
-
-# Builds values that remember their lines from parser events, within limits on nesting and alias expansion.
-
-MAX_DEPTH = 100
-# Long text counts as several values, or an alias could repeat megabytes for free.
-CHARACTERS_PER_VALUE = 64
 
 
 class Node(NamedTuple):

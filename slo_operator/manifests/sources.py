@@ -1,4 +1,4 @@
-"""Turns FILE arguments (files, folders and -) into text, whatever encoding and line ends it was saved with."""
+"""Turns FILE arguments (files, folders and -) into text, and defines the findings that point into them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-# A mistake, with the place in a file where it stands.
+MAX_FILE_MEBIBYTES = 32
+EXTENSIONS = (".yaml", ".yml", ".json")
+STANDARD_INPUT = "<stdin>"
+_MAX_BYTES = MAX_FILE_MEBIBYTES * 2**20
 
 
 class Severity(StrEnum):
@@ -50,13 +53,6 @@ class Unreadable(Exception):
 
     def finding(self, file: str) -> Finding:
         return Finding(file, self.line, "", str(self))
-
-
-MAX_FILE_MEBIBYTES = 32
-EXTENSIONS = (".yaml", ".yml", ".json")
-STANDARD_INPUT = "<stdin>"
-
-_MAX_BYTES = MAX_FILE_MEBIBYTES * 2**20
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""A backend as its SLOs share it: its own threads, a rate limit and a breaker, so that it slows no other."""
+"""A backend as its SLOs share it: its own threads, a rate limit and a breaker, so that it slows no other.
+
+While a backend is down, one probe stands in for everyone's queries.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +21,14 @@ from slo_operator.prometheus.combining import Answer, Combiner, CombiningBackend
 from slo_operator.prometheus.config import DatasourceConfig, RulesConfig
 from slo_operator.prometheus.sign_in import SignIn
 
-# While a backend is down, one probe stands in for everyone's queries.
-
 PROBE_EVERY = 1.0
+# It matches nothing, but a query layer has to ask its stores to know that.
+PROBE = "slo_operator_probe"
+PROBE_TIMEOUT = 5
+BURST_SECONDS = 0.2
+T = TypeVar("T")
+OnQuery = Callable[[str, float, Problem | None], None]
+"""Hears of each query: the datasource, the seconds it took, and what went wrong."""
 
 
 class Breaker:
@@ -65,16 +73,6 @@ class Breaker:
         self._outage = problem
         wait = problem.seconds if isinstance(problem, Throttled) else PROBE_EVERY
         self._next_probe = max(self._next_probe, self._clock() + wait)
-
-
-# It matches nothing, but a query layer has to ask its stores to know that.
-PROBE = "slo_operator_probe"
-PROBE_TIMEOUT = 5
-BURST_SECONDS = 0.2
-
-T = TypeVar("T")
-OnQuery = Callable[[str, float, Problem | None], None]
-"""Hears of each query: the datasource, the seconds it took, and what went wrong."""
 
 
 class Datasource:

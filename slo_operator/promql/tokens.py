@@ -8,7 +8,26 @@ from typing import NamedTuple
 
 from slo_operator.api.fields import MAX_QUERY_LENGTH
 
-# The one error of this package.
+_ESCAPES = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "\\": "\\"}
+_SPELLINGS = {character: f"\\{letter}" for letter, character in _ESCAPES.items()} | {'"': '\\"'}
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffd-\uffff]')
+_ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]{2})|([0-3][0-7]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))", re.DOTALL)
+_REGEX_SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$]")
+_LABEL_NAME = re.compile("[a-zA-Z_][a-zA-Z0-9_]*")
+
+# Brackets and chained operators both deepen the tree. The parser takes quadratic time and native stack for depth.
+MAX_NESTING = 100
+_TOKEN = r"""(?P<space>[ \t\r\n]+)
+    | (?P<comment>\#[^\r\n]*)
+    | (?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)
+    | (?P<window>\{\{[ \t]*window[ \t]*\}\})
+    | (?P<foreign>\{\{[^{}]{0,60}\}\}|\$\{?\w+\}?)
+    | (?P<word>[0-9.]+[eE][-+][0-9]+|[\w.%s]+)
+    | (?P<symbol>=~|!~|[=!<>]=|.)"""
+_OUTSIDE_RANGE = re.compile(_TOKEN % ":", re.VERBOSE | re.DOTALL)
+_INSIDE_RANGE = re.compile(_TOKEN % "", re.VERBOSE | re.DOTALL)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_OPERATORS = {"+", "-", "*", "/", "%", "^", "==", "!=", "<", ">", "<=", ">=", "and", "or", "unless", "atan2", "["}
 
 
 class PromQLError(ValueError):
@@ -19,16 +38,6 @@ def excerpt(text: str, limit: int = 200) -> str:
     """Fit a piece of a query into a one-line message."""
     line = " ".join(text.split())
     return line if len(line) <= limit else f"{line[:limit]}..."
-
-
-# String literals and names, as Prometheus reads them.
-
-_ESCAPES = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "\\": "\\"}
-_SPELLINGS = {character: f"\\{letter}" for letter, character in _ESCAPES.items()} | {'"': '\\"'}
-_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffd-\uffff]')
-_ESCAPE = re.compile(rb"\\(?:x([0-9a-fA-F]{2})|([0-3][0-7]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))", re.DOTALL)
-_REGEX_SYNTAX = re.compile(r"[\\.+*?()|\[\]{}^$]")
-_LABEL_NAME = re.compile("[a-zA-Z_][a-zA-Z0-9_]*")
 
 
 def quote(text: str) -> str:
@@ -71,24 +80,6 @@ def escape_regex(text: str) -> str:
 
 def spell_label(name: str) -> str:
     return name if _LABEL_NAME.fullmatch(name) else quote(name)
-
-
-# Splits a query into tokens, to find {{window}}, comments and strings, and to bound what the parser is given.
-
-# Brackets and chained operators both deepen the tree. The parser takes quadratic time and native stack for depth.
-MAX_NESTING = 100
-
-_TOKEN = r"""(?P<space>[ \t\r\n]+)
-    | (?P<comment>\#[^\r\n]*)
-    | (?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)
-    | (?P<window>\{\{[ \t]*window[ \t]*\}\})
-    | (?P<foreign>\{\{[^{}]{0,60}\}\}|\$\{?\w+\}?)
-    | (?P<word>[0-9.]+[eE][-+][0-9]+|[\w.%s]+)
-    | (?P<symbol>=~|!~|[=!<>]=|.)"""
-_OUTSIDE_RANGE = re.compile(_TOKEN % ":", re.VERBOSE | re.DOTALL)
-_INSIDE_RANGE = re.compile(_TOKEN % "", re.VERBOSE | re.DOTALL)
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_OPERATORS = {"+", "-", "*", "/", "%", "^", "==", "!=", "<", ">", "<=", ">=", "and", "or", "unless", "atan2", "["}
 
 
 class Token(NamedTuple):

@@ -14,8 +14,6 @@ from slo_operator.suggest.metrics import NO_STATUS, PLUMBING, SENT, RequestMetri
 from slo_operator.suggest.services import ServiceName, common_name, is_plumbing, read_service
 from slo_operator.suggest.statuses import fault_matcher
 
-# Sorts a metric's series into services, and writes the selectors of each.
-
 _SCOPE_LABEL = "service_namespace"
 # A metric of any convention may hold both the requests received and those sent.
 _SENDING = {
@@ -24,6 +22,8 @@ _SENDING = {
     "side": "(?i)client",
 }
 _NEGATED: Mapping[str, Any] = {"=": "!=", "=~": "!~", "!~": "=~"}
+# The share of another reporter's traffic from which one sees most of the requests, and the very same.
+_MOST, _SAME = 0.8, 0.98
 
 
 class SeriesGroup(NamedTuple):
@@ -242,12 +242,6 @@ def _faults(metric: RequestMetric, groups: Sequence[SeriesGroup]) -> tuple[Match
         if is_alone or "grpc" in matcher.name:
             chosen.append(matcher)
     return tuple(chosen)
-
-
-# Several reporters may count one request. One of them gets the SLO.
-
-# The share of another reporter's traffic from which one sees most of the requests, and the very same.
-_MOST, _SAME = 0.8, 0.98
 
 
 class Traffic(NamedTuple):

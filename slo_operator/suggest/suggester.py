@@ -48,8 +48,6 @@ from slo_operator.suggest.suggestion import (
     supported_target,
 )
 
-# The hours in which a page is conceivable. Replaying the alerts by the minute is too costly for all the others.
-
 # Traffic within an hour is taken to stay over this share of the hour's mean.
 _LULL = 0.5
 
@@ -68,9 +66,6 @@ def bad_hours(hours: Mapping[Span, Tally], windows: Sequence[BurnWindow], target
             if sum(hours[span].bad for span in reached) > enough:
                 found.append(Span(hour.start - lead, hour.end))
     return merge(found)
-
-
-# How often an SLO would have paged.
 
 
 async def count_pages(

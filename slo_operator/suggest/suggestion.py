@@ -21,12 +21,14 @@ from slo_operator.reports.phrases import amount, percent
 from slo_operator.suggest.candidates import Candidate
 from slo_operator.suggest.metrics import RequestMetric, Skipped
 
-# The target and the latency threshold that a history supports.
-
 TARGETS = tuple(map(Target.of, (99.99, 99.95, 99.9, 99.5, 99, 95, 90)))
 LEFT_OVER = Decimal("0.25")
 # A threshold is chosen so that it supports a target of 99.
 _FAST_SHARE = 0.9925
+_MAX_NAME = 63
+_MAX_SERVICE = 253
+_MAX_LISTED = 20
+_FEW_BAD_EVENTS = 10
 
 
 def supported_target(error_ratio: Decimal) -> Target | None:
@@ -66,12 +68,6 @@ def spell_boundary(metric: RequestMetric, boundary: Decimal) -> tuple[str, str]:
     duration = f"{seconds.normalize():f}s" if seconds >= 1 else f"{(seconds * 1000).normalize():f}ms"
     has_unit = metric.name.endswith(("_seconds", "_milliseconds", "_microseconds"))
     return duration, duration if has_unit else f"{boundary.normalize():f}"
-
-
-# A suggested SLO, with its evidence and its manifest.
-
-_MAX_NAME = 63
-_MAX_SERVICE = 253
 
 
 @dataclass(frozen=True)
@@ -143,12 +139,6 @@ def _names_for(suggestion: Suggestion) -> list[str]:
 
 def _slug(text: str) -> str:
     return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")
-
-
-# The evidence for suggested SLOs, and what was skipped, as lines of text.
-
-_MAX_LISTED = 20
-_FEW_BAD_EVENTS = 10
 
 
 def evidence_lines(suggestion: Suggestion) -> list[str]:

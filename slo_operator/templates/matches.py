@@ -1,4 +1,4 @@
-"""Templates and workloads as they are stored, which of them match, and a template's status."""
+"""Templates and workloads as they are stored, and a template's status from what became of each match."""
 
 from __future__ import annotations
 
@@ -27,9 +27,11 @@ from slo_operator.promql.template import Dialect
 from slo_operator.templates.placeholders import Workload
 from slo_operator.templates.rendering import CompiledTemplate, compile_template
 
-# A template's status, from what became of each match.
-
 _FAULTS_IN_MESSAGE = 5
+log = logging.getLogger(__name__)
+
+# It is the whole manifest, which is large and may hold secrets.
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,14 +100,6 @@ def _readiness(matched: int, ready: int, opted_out: int, faults: Sequence[MatchF
 
 def _first(faults: Iterable[MatchFault]) -> list[MatchFault] | None:
     return heapq.nsmallest(MAX_LISTED_FAULTS, faults, lambda f: (f.namespace, f.name, f.message)) or None
-
-
-# What is kept of templates, workloads and namespaces.
-
-log = logging.getLogger(__name__)
-
-# It is the whole manifest, which is large and may hold secrets.
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""A Kubernetes control plane without nodes: etcd, the API server, and the controllers that delete and aggregate."""
+"""A Kubernetes control plane without nodes (etcd, the API server and three controllers), and watches on it."""
 
 from __future__ import annotations
 
@@ -22,6 +22,10 @@ from slo_operator.demo.sandbox.programs import SandboxError, find_program
 from slo_operator.demo.sandbox.server import HOST, Server, answers, free_port
 
 CONTROLLERS = ("garbage-collector-controller", "namespace-controller", "clusterrole-aggregation-controller")
+RECONNECT_AFTER = 0.2
+# A watch from this version begins with what exists.
+ANY_VERSION = "0"
+Change = dict[str, Any]
 
 
 class ControlPlane(Server):
@@ -161,15 +165,6 @@ class ControlPlane(Server):
             "current-context": "sandbox",
         }
         path.write_text(json.dumps(config, indent=2))
-
-
-# Follows a collection of a local control plane without missing a change.
-
-RECONNECT_AFTER = 0.2
-# A watch from this version begins with what exists.
-ANY_VERSION = "0"
-
-Change = dict[str, Any]
 
 
 def watch(cluster: ControlPlane, path: str) -> Iterator[Change]:

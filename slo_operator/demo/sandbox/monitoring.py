@@ -15,21 +15,17 @@ import yaml
 from slo_operator.demo.sandbox.programs import SandboxError, find_program
 from slo_operator.demo.sandbox.server import Server, answers, fetch
 
-# Samples from the past, to start a backend with.
-
 Series = tuple[str, Iterable[float], Iterable[float]]
 """A series such as `m{a="b"}`, its ascending Unix times in seconds, and its values."""
 
 History = Iterable[Series]
+SAMPLES_PER_REQUEST = 200_000
 
 
 def samples(history: History) -> Iterator[tuple[str, float, float]]:
     for series, times, values in history:
         for time, value in zip(times, values, strict=True):
             yield series, time, value
-
-
-# A real Prometheus.
 
 
 class Prometheus(Server):
@@ -137,11 +133,6 @@ class Prometheus(Server):
             raise SandboxError(f"promtool refused the history: {done.stderr.strip()}")
 
 
-# A real single-node VictoriaMetrics.
-
-SAMPLES_PER_REQUEST = 200_000
-
-
 class VictoriaMetrics(Server):
     def __init__(self, *, history: History = (), flags: Sequence[str] = ()) -> None:
         super().__init__()
@@ -166,9 +157,6 @@ class VictoriaMetrics(Server):
         query = urlencode({"match[]": series, "start": int(time) - 1, "end": int(time) + 1})
         found = fetch(f"{self.url}/api/v1/export?{query}").splitlines()
         return any(round(time * 1000) in json.loads(line)["timestamps"] for line in found)
-
-
-# A real Alertmanager.
 
 
 class Alertmanager(Server):

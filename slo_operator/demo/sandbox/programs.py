@@ -15,7 +15,10 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-# What can go wrong with a local server.
+KUBERNETES_VERSION = "1.34.3"
+
+# A download that failed is not tried again in this process: offline, each try costs a timeout.
+_failures: dict[Path, str] = {}
 
 
 class SandboxError(Exception):
@@ -29,9 +32,6 @@ class MissingProgramError(SandboxError):
         why = f" ({'; '.join(causes)})" if causes else ""
         super().__init__(f"{program} is not available{why}. Install {remedy}.")
         self.program = program
-
-
-# Unpacks conda-forge and Debian packages into a folder, without root.
 
 
 @dataclass(frozen=True)
@@ -119,9 +119,6 @@ def _run(command: list[str], folder: str, *, check: bool = True) -> None:
         raise SandboxError(done.stderr.strip())
 
 
-KUBERNETES_VERSION = "1.34.3"
-
-
 @dataclass(frozen=True)
 class Program:
     remedy: str
@@ -155,9 +152,6 @@ PROGRAMS = {
         other_names=("prometheus-alertmanager",),
     ),
 }
-
-# A download that failed is not tried again in this process: offline, each try costs a timeout.
-_failures: dict[Path, str] = {}
 
 
 def cache_folder() -> Path:

@@ -1,4 +1,4 @@
-"""What every local server has: a port, a scratch folder, and a life that a `with` block bounds."""
+"""What every local server has: a port, a scratch folder, and child processes that a `with` block bounds."""
 
 from __future__ import annotations
 
@@ -23,13 +23,23 @@ from typing import Self
 
 from slo_operator.demo.sandbox.programs import SandboxError, find_program
 
-# Ports and requests on 127.0.0.1.
-
 HOST = "127.0.0.1"
 
 # Below the ephemeral range, so that no outgoing connection takes the port of a server that is stopped for a while.
 _PORTS = range(20_000, 32_000)
 _claims: list[socket.socket] = []
+# Asks Linux for SIGKILL when the parent dies, then becomes the program. preexec_fn is unsafe beside threads.
+_DIE_WITH_PARENT = """
+import ctypes, os, signal, sys
+PR_SET_PDEATHSIG = 1
+if sys.platform == "linux":
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
+if os.getppid() == int(sys.argv[1]):
+    os.execv(sys.argv[2], sys.argv[2:])
+"""
+
+# That signal comes when the spawning *thread* ends, so all children come from one that lasts as long as the process.
+_spawner = ThreadPoolExecutor(1, thread_name_prefix="spawner")
 
 
 def free_port() -> int:
@@ -68,22 +78,6 @@ def answers(url: str, headers: Mapping[str, str] | None = None, tls: ssl.SSLCont
     except (OSError, http.client.HTTPException):
         return False
     return True
-
-
-# A child process that logs to a file and cannot outlive its parent.
-
-# Asks Linux for SIGKILL when the parent dies, then becomes the program. preexec_fn is unsafe beside threads.
-_DIE_WITH_PARENT = """
-import ctypes, os, signal, sys
-PR_SET_PDEATHSIG = 1
-if sys.platform == "linux":
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
-if os.getppid() == int(sys.argv[1]):
-    os.execv(sys.argv[2], sys.argv[2:])
-"""
-
-# That signal comes when the spawning *thread* ends, so all children come from one that lasts as long as the process.
-_spawner = ThreadPoolExecutor(1, thread_name_prefix="spawner")
 
 
 class Process:

@@ -11,9 +11,12 @@ from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.promql import tree
 from slo_operator.promql.fallbacks import COUNTS, PROPORTIONAL, RATES, constant, is_constant, is_zero
 
-# Rewrites a query of rates into one of counts, which add up from bucket to bucket, where algebra allows it.
-
 COMPARISONS = (">", ">=", "<", "<=", "==", "!=")
+FILTERS = ("and", "unless")
+_SELECTING = ("topk", "bottomk", "limitk", "limit_ratio")
+_UNLABELLED = ("scalar", "vector", "absent", "absent_over_time")
+# Stands for whatever labels the series have: the text does not tell.
+ANY = "*"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class EventCounters:
 
 
 def as_counts(node: tree.Node) -> EventCounters | None:
+    """Rewrite a query of rates into one of counts, which add up from bucket to bucket, where algebra allows it."""
     counts = _rewritten(node)
     return counts if counts and counts.growth == 1 else None
 
@@ -105,10 +109,8 @@ def _binary(node: tree.Binary) -> EventCounters | None:
     return EventCounters(joined, *units.pop()) if node.operator in ("+", "-", "or") and len(units) == 1 else None
 
 
-# Tells whether a query of counts gives over an hour the sum of what it gives over that hour's minutes.
-
-
 def is_additive(node: tree.Node) -> bool:
+    """Whether a query of counts gives over an hour the sum of what it gives over that hour's minutes."""
     match node:
         case tree.VectorSelector() | tree.Number() | tree.String() | tree.Subquery():
             # A subquery has its own steps, whatever the range around it.
@@ -149,13 +151,11 @@ def _is_part_of_one_histogram(product: tree.Binary) -> bool:
     return calls(product, "histogram_fraction") and len(set(tree.series_in(product))) == 1
 
 
-# Finds the parts of a query that hold at one instant only, and so cannot be judged once for a whole bucket.
-
-FILTERS = ("and", "unless")
-
-
 def is_filtered(node: tree.Node) -> bool:
-    """Whether a condition can take a query's result away while its series are there."""
+    """Whether a condition can take a query's result away while its series are there.
+
+    A condition holds at one instant only, and so cannot be judged once for a whole bucket.
+    """
     factors = (factor for part in tree.binaries(node, "*", "/") for factor in part.operands)
     return bool(tree.binaries(node, *FILTERS)) or any(map(_is_condition, factors))
 
@@ -182,14 +182,6 @@ def _is_condition(node: tree.Node) -> bool:
         case tree.Binary(operator, _, modifiers) if operator in COMPARISONS and "bool" not in modifiers.split():
             return not (operator == ">" and is_guard(node))
     return False
-
-
-# Tells from a query's text whether it gives one result or several.
-
-_SELECTING = ("topk", "bottomk", "limitk", "limit_ratio")
-_UNLABELLED = ("scalar", "vector", "absent", "absent_over_time")
-# Stands for whatever labels the series have: the text does not tell.
-ANY = "*"
 
 
 def result_labels(node: tree.Node) -> set[str]:

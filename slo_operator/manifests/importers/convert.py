@@ -18,14 +18,12 @@ from slo_operator.manifests.load import load_documents
 from slo_operator.manifests.sources import Finding, Severity, Source
 from slo_operator.yaml_values import to_yaml
 
-# Tells by its shape what a document is when its header does not, so that no SLO is skipped in silence.
-
 _SLO_KIND = r"(\w*ServiceLevel(Objective)?|\w*SLO)"
 _SLO_IN_TEXT = re.compile(rf"""^[ \t-]*(kind: *["']?{_SLO_KIND}["']?|slos:)[ \t\r]*$""", re.MULTILINE)
 
 
 def format_of(document: Document) -> Format | None:
-    """Pyrra's file mode reads neither apiVersion nor kind."""
+    """Go by the shape where the header does not tell: Pyrra's file mode reads neither apiVersion nor kind."""
     if tool := foreign_format(document):
         return tool
     return Format.PYRRA if not _is_ours(document.value) and _has_pyrras_indicator(document.value) else None

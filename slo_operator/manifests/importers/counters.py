@@ -15,11 +15,14 @@ from slo_operator.promql import Matcher, Selector, escape_regex, tree
 from slo_operator.promql.fallbacks import is_constant, may_be_empty, series_needed, value_with
 
 # Bucket boundaries and quantiles in labels. Prometheus 2 stores le="1" as it is, and Prometheus 3 as le="1.0".
-
 _NUMERIC_LABELS = ("le", "quantile")
 _NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]{1,15})?([eE][-+]?[0-9]{1,2})?")
 # How people match both spellings of a whole number.
 _OPTIONAL_ZERO = re.compile(r"\((\?:)?\\?\.0\)\?$")
+Side = Literal["errors", "good"]
+
+# For a query that has no series of its own to go by while all is well.
+_ANY_TARGET = tree.VectorSelector("up")
 
 
 def boundary_in(matcher: Matcher) -> str | None:
@@ -66,11 +69,6 @@ def _spellings(number: Decimal) -> list[str]:
     mantissa, exponent = f"{number:e}".split("e")
     # Go writes an exponent only for very large and very small numbers.
     return [plain] if -4 <= int(exponent) < 6 else [plain, escape_regex(f"{mantissa}e{int(exponent):+03}")]
-
-
-# Recognises queries that only sum up counters: those become indicators that are counted exactly.
-
-Side = Literal["errors", "good"]
 
 
 def summed_counter(node: tree.Node) -> Selector | None:
@@ -131,16 +129,12 @@ def _in_both_spellings(selector: Selector) -> Selector:
     return Selector(selector.name, tuple(map(in_every_spelling, selector.matchers)))
 
 
-# Judges what a query gives when nothing happens, and keeps it from answering for time that the backend lacks.
-# The old tools judged only the time since their rules were loaded. A backfill goes back past the backend's retention
-# and a service's birth, where a fallback such as `or vector(0)` would invent good or bad minutes.
-
-# For a query that has no series of its own to go by while all is well.
-_ANY_TARGET = tree.VectorSelector("up")
-
-
 def only_while_seen(query: tree.Node, side: Side, sources: tuple[tree.Node, ...], span: str) -> tree.Node:
-    """Require a series within the span. The sources are a share, or a part and its total."""
+    """Require a series within the span. The sources are a share, or a part and its total.
+
+    The old tools judged only the time since their rules were loaded. A backfill goes back past the backend's retention
+    and a service's birth, where a fallback such as `or vector(0)` would invent good or bad minutes.
+    """
     if may_be_empty(query) or not any(map(tree.reads_series, sources)):
         return query
     series = next(filter(None, map(series_needed, reversed(sources))), [_ANY_TARGET])

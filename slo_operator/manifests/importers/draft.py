@@ -1,4 +1,4 @@
-"""An SLO on its way in: what every importer fills in, and how that becomes a manifest."""
+"""An SLO on its way in: what every importer fills in and remarks on, and how that becomes a manifest."""
 
 from __future__ import annotations
 
@@ -23,7 +23,18 @@ from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.mistakes import show
 from slo_operator.promql import tree
 
-# How the old tool measured an SLO, in the queries that its author wrote.
+# Business hours leave the total empty for this long over a long weekend.
+LONGEST_GAP = "4d"
+_RESERVED_LABELS = (names.NAME_SERIES_LABEL, names.NAMESPACE_SERIES_LABEL)
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+# A copy of these would make a deployment tool take the new object for its own, and prune it.
+_OWNERSHIP_ANNOTATION = re.compile(
+    r"argocd\.argoproj\.io/(tracking-id|instance|installation-id)|meta\.helm\.sh/.*|.*\.toolkit\.fluxcd\.io/name.*"
+    r"|config\.k8s\.io/owning-inventory|kapp\.k14s\.io/(identity|original.*)|objectset\.rio\.cattle\.io/.*"
+)
+_LEFT_OUT = "left out: it marks the old object as a deployment tool's own"
+_Section = TypeVar("_Section", "Alerts", "DraftAlert")
+_LONGEST_RANGE, _LONGEST_WAIT, _MOST_WINDOWS = 30 * DAY, 7 * DAY, 4
 
 
 @dataclass(frozen=True)
@@ -35,9 +46,6 @@ class OriginalQueries:
     part_is_good: bool
     spans_the_window: bool = False
     """The queries are asked once, over the SLO's window, and not all along it, over five minutes."""
-
-
-# What an import has to say besides its manifests.
 
 
 def summarized(findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -88,21 +96,6 @@ class Report:
         except Refusal as refusal:
             self.refusal(refusal.where.finding(str(refusal)))
             scope.settle()
-
-
-# Business hours leave the total empty for this long over a long weekend.
-LONGEST_GAP = "4d"
-
-_RESERVED_LABELS = (names.NAME_SERIES_LABEL, names.NAMESPACE_SERIES_LABEL)
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-# A copy of these would make a deployment tool take the new object for its own, and prune it.
-_OWNERSHIP_ANNOTATION = re.compile(
-    r"argocd\.argoproj\.io/(tracking-id|instance|installation-id)|meta\.helm\.sh/.*|.*\.toolkit\.fluxcd\.io/name.*"
-    r"|config\.k8s\.io/owning-inventory|kapp\.k14s\.io/(identity|original.*)|objectset\.rio\.cattle\.io/.*"
-)
-_LEFT_OUT = "left out: it marks the old object as a deployment tool's own"
-
-_Section = TypeVar("_Section", "Alerts", "DraftAlert")
 
 
 @dataclass(frozen=True)
@@ -337,11 +330,6 @@ def _label_name(name: str, entry: Field, report: Report) -> str:
 
 def _filled(fields: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value not in (None, "", {}, [])}
-
-
-# Fits another tool's burn conditions to what an alert can hold here, and names what does not fit.
-
-_LONGEST_RANGE, _LONGEST_WAIT, _MOST_WINDOWS = 30 * DAY, 7 * DAY, 4
 
 
 def fitted(

@@ -43,8 +43,6 @@ from slo_operator.promql import PromQLError, Selector, Template, tree
 from slo_operator.promql.fallbacks import COUNTS, RATES, constant, may_be_empty
 from slo_operator.promql.tokens import Token, split
 
-# Chooses the most exact indicator that another tool's queries allow.
-
 _PLACEHOLDER = r"\{\{-?\s*\.?[wW]indow\s*-?\}\}"
 _EMPTIED = re.compile(r"\[\s*[]:]|<no value>|\boffset\s*(\)|$)")
 _UNRENDERED = re.compile(r"""\{\{-?\s*(\$?\.(Values|Release|Chart)\b|(include|template|printf?|tpl)\s|["`]\{\{)""")
@@ -264,10 +262,8 @@ def _summed(node: tree.Node, labels: tuple[str, ...]) -> tree.Node:
     return tree.Aggregation("sum", (node,), "by" if labels else "", labels)
 
 
-# Says where an imported query behaves otherwise here than in the tool that it came from.
-
-
 def with_caveats(measure: DraftIndicator, source: EventQueries | Share, where: Field, report: Report) -> DraftIndicator:
+    """Say where an imported query behaves otherwise here than in the tool that it came from."""
     if merged := result_labels(source.queries[-1]) - {"le", *measure.group_by}:
         each = "series" if ANY in merged else ", ".join(sorted(merged))
         report.caveat(

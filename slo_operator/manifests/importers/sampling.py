@@ -12,8 +12,6 @@ from slo_operator.manifests.importers.draft import OriginalQueries
 from slo_operator.promql import tree
 from slo_operator.promql.fallbacks import is_constant
 
-# Builds the PromQL that reads a query minute by minute, for those that give no counts.
-
 # A query that gives no counts is sampled once a minute, over the shortest range that Sloth evaluates.
 SAMPLED_RANGE = "5m"
 SAMPLING_STEP = "1m"
@@ -53,9 +51,6 @@ def binary(operator: str, *operands: tree.Node) -> tree.Binary:
     return tree.Binary(
         operator, tuple(tree.Parentheses((node,)) if isinstance(node, tree.Binary) else node for node in operands)
     )
-
-
-# The PromQL that gives the old tool's own figure.
 
 
 def part_and_total(original: OriginalQueries) -> tuple[str, str]:

@@ -31,8 +31,6 @@ from slo_operator.manifests.importers.templates import with_labels_kept
 from slo_operator.manifests.sources import Severity
 from slo_operator.promql import tree
 
-# Sloth's AlertWindows: the burn conditions of all its SLOs with one period.
-
 KIND = "AlertWindows"
 
 

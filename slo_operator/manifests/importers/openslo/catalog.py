@@ -13,9 +13,11 @@ from slo_operator.manifests.importers.draft import Report, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.mistakes import nearest, respell_duration, show
 
-# The OpenSLO objects that SLOs refer to by name, across all documents.
-
 SUPPORTING_KINDS = ("SLI", "DataSource", "Service", "AlertPolicy", "AlertCondition", "AlertNotificationTarget")
+_SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "M": 30 * DAY, "Q": 90 * DAY, "Y": 365 * DAY}
+_UNITS = {"Second": "s", "Minute": "m", "Hour": "h", "Day": "d", "Week": "w", "Month": "M", "Quarter": "Q", "Year": "Y"}
+_PERIODS = {"1w": "week", "7d": "week", "1M": "month", "1Q": "quarter", "3M": "quarter"}
+_PERIOD_STARTS = {"week": "on Monday", "month": "on the 1st", "quarter": "on 1 January, April, July and October"}
 
 
 def supporting_kind(document: Document) -> str | None:
@@ -66,14 +68,6 @@ class Catalog:
 
     def unused(self) -> list[Field]:
         return [root for root in self._roots if id(root) not in self._used]
-
-
-# OpenSLO's time windows, rolling and calendar.
-
-_SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "M": 30 * DAY, "Q": 90 * DAY, "Y": 365 * DAY}
-_UNITS = {"Second": "s", "Minute": "m", "Hour": "h", "Day": "d", "Week": "w", "Month": "M", "Quarter": "Q", "Year": "Y"}
-_PERIODS = {"1w": "week", "7d": "week", "1M": "month", "1Q": "quarter", "3M": "quarter"}
-_PERIOD_STARTS = {"week": "on Monday", "month": "on the 1st", "quarter": "on 1 January, April, July and October"}
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""OpenSLO's ratio and threshold metrics, under each budgeting method."""
+"""OpenSLO's ratio and threshold metrics, under each budgeting method.
+
+With OpenSLO's `counter`, the queries give running totals, and their growth is what counts.
+"""
 
 from __future__ import annotations
 
@@ -21,13 +24,14 @@ from slo_operator.mistakes import show
 from slo_operator.promql import tree
 from slo_operator.promql.fallbacks import PROPORTIONAL, RATES, constant, is_constant
 
-# OpenSLO's `counter`: the queries give running totals, and their growth is what counts.
-
 _COUNTER_SUFFIXES = ("_total", "_count", "_bucket", "_sum")
 # By convention a recording rule's name ends in what was done to it: job:errors:rate5m.
 _RECORDED_RATE = re.compile(r":(\w*_)?(i?rate|increase|ratio)([0-9_]\w*)?$")
 
 _Change = Callable[[tree.Node], tree.Node]
+METHODS = ("Occurrences", "Timeslices", "RatioTimeslices")
+_OPERATORS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
+_SPEAK_PROMQL = ("prometheus", "sloth", "thanos", "mimir", "cortex", "victoriametrics")
 
 
 def as_growth(events: EventQueries, flag: Field, report: Report) -> EventQueries:
@@ -145,12 +149,6 @@ def _is_recorded_rate(node: tree.Node) -> bool:
 def _is_increase(node: tree.Node) -> bool:
     counted = counts.as_counts(node)
     return counted is not None and counted.scaling == 0
-
-
-METHODS = ("Occurrences", "Timeslices", "RatioTimeslices")
-
-_OPERATORS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
-_SPEAK_PROMQL = ("prometheus", "sloth", "thanos", "mimir", "cortex", "victoriametrics")
 
 
 @dataclass(frozen=True)

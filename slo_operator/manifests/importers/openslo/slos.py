@@ -1,4 +1,7 @@
-"""An OpenSLO SLO. Each of its objectives becomes an SLO of ours."""
+"""An OpenSLO SLO. Each of its objectives becomes an SLO of ours.
+
+Each condition of an alert policy becomes a window of the page or of the ticket.
+"""
 
 from __future__ import annotations
 
@@ -27,9 +30,10 @@ from slo_operator.manifests.importers.openslo.indicators import IndicatorReader,
 from slo_operator.manifests.importers.templates import with_labels_kept
 from slo_operator.manifests.load import IGNORED_FIELDS, as_name
 
-# OpenSLO's alert policies. A condition becomes a window of the page or of the ticket.
-
 _LONGEST_PAGE_RANGE = 6 * HOUR
+# As a Kubernetes resource, which is how OSKO takes it, the group has to be a domain.
+_VERSIONS = ("openslo/v1", "openslo/v1alpha", "openslo.com/v1", "openslo.com/v1alpha")
+_OSKO_LABEL = "label.osko.dev/"
 
 
 def alerts_of(policies: Field, catalog: Catalog, report: Report) -> Alerts:
@@ -80,11 +84,6 @@ def _alert(condition: Field, fallback_description: str, report: Report) -> tuple
     description = condition["description"].text() or fallback_description
     annotations = {"description": description} if description else {}
     return urgency, DraftAlert(True, {"severity": condition["severity"].required().text()}, annotations, windows)
-
-
-# As a Kubernetes resource, which is how OSKO takes it, the group has to be a domain.
-_VERSIONS = ("openslo/v1", "openslo/v1alpha", "openslo.com/v1", "openslo.com/v1alpha")
-_OSKO_LABEL = "label.osko.dev/"
 
 
 def convert(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
