@@ -1,7 +1,5 @@
 """Whether a release may go ahead."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum

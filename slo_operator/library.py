@@ -1,7 +1,5 @@
 """The Python API, which the top of the package offers."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import time

@@ -3,8 +3,6 @@
 A guess at what a misspelled number, duration or time meant is only ever shown, never used.
 """
 
-from __future__ import annotations
-
 import difflib
 import json
 import re

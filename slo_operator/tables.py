@@ -1,7 +1,5 @@
 """SLOs as a table, with the columns of `kubectl get slo`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 from slo_operator.api.objective import ServiceLevelObjective

@@ -1,7 +1,5 @@
 """YAML values, read and written as kubectl does."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Finds why an SLO's burn alerts would not do what their author expects."""
 
-from __future__ import annotations
-
 from slo_operator.alerts.notices import BURN_NOTICES
 from slo_operator.alerts.plan import Plan
 from slo_operator.alerts.rules import RuleSettings

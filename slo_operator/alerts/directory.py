@@ -1,7 +1,5 @@
 """Rules as files in a folder that Prometheus reads, with a reload once the writing has settled."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import os

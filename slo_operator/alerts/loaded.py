@@ -1,7 +1,5 @@
 """One poll of a backend's rules API, shared by all SLOs whose rules it should run."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 import time

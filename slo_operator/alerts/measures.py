@@ -5,8 +5,6 @@ rules, and the queries are written tight: rulers limit the rules of a group, and
 Prometheus when all rules together pass half a MiB.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace

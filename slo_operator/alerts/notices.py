@@ -1,7 +1,5 @@
 """What each alert tells its reader: its name, labels and annotations."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from urllib.parse import urlencode
 

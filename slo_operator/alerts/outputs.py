@@ -1,7 +1,5 @@
 """Where an SLO's rules go: the ruler of each datasource, and the child objects that hold rules."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The maintenance that is written into the rules, so that it holds with the operator down."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from slo_operator.api.durations import DAY, HOUR

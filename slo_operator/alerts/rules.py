@@ -3,8 +3,6 @@
 Each group has a digest, by which it is recognised once loaded.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

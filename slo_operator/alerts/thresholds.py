@@ -1,7 +1,5 @@
 """The burn alerts' conditions as numbers, for judging them without the rules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple

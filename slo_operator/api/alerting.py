@@ -1,7 +1,5 @@
 """spec.alerting: which alerts an SLO raises, and what they carry."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from pydantic import Field, field_validator

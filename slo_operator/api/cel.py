@@ -1,7 +1,5 @@
 """CEL rules, which make the API server refuse what the validator beside each of them refuses."""
 
-from __future__ import annotations
-
 from typing import Any
 
 

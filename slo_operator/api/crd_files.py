@@ -1,7 +1,5 @@
 """Finds the generated CustomResourceDefinitions."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 

@@ -1,7 +1,5 @@
 """Prometheus durations, such as 90m or 1d12h."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

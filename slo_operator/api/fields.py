@@ -1,7 +1,5 @@
 """Field types that several specs use."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, GetPydanticSchema

@@ -1,7 +1,5 @@
 """spec.indicator: what an event is, and which events are bad."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator

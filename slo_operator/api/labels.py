@@ -1,7 +1,5 @@
 """Kubernetes names, labels and label selectors: which are valid, and which labels a selector takes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 

@@ -1,7 +1,5 @@
 """The MaintenanceWindow."""
 
-from __future__ import annotations
-
 import re
 from typing import Annotated, Literal, Self
 

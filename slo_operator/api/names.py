@@ -1,7 +1,5 @@
 """Every name that users and other programs rely on."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The ServiceLevelObjective."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator

@@ -1,7 +1,5 @@
 """The series that the operator exports for each SLO. Rules and dashboards take their names from here."""
 
-from __future__ import annotations
-
 import re
 from enum import StrEnum
 

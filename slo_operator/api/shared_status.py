@@ -1,7 +1,5 @@
 """A status that shards write together: each replaces only its own share, and sums up all."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
 

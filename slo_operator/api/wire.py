@@ -1,7 +1,5 @@
 """What all objects share on the wire: camelCase names, metadata and timestamps."""
 
-from __future__ import annotations
-
 import re
 import time
 from datetime import UTC, datetime

@@ -1,7 +1,5 @@
 """What SLOs would have shown and raised, had they been applied long ago."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal

@@ -1,7 +1,5 @@
 """What an SLO's rules would have recorded over a stretch of history, and the alerts that they would have raised."""
 
-from __future__ import annotations
-
 import math
 import operator
 from array import array

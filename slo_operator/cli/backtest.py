@@ -1,7 +1,5 @@
 """`slo-operator backtest`."""
 
-from __future__ import annotations
-
 import json
 import sys
 import time

@@ -1,7 +1,5 @@
 """The part of `import` that asks the backend: each original query beside its new SLO."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 from collections.abc import Mapping

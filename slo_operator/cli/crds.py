@@ -1,7 +1,5 @@
 """`slo-operator crds`."""
 
-from __future__ import annotations
-
 import click
 
 from slo_operator.api.crd_files import read_crds

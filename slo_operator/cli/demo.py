@@ -1,7 +1,5 @@
 """`slo-operator demo`."""
 
-from __future__ import annotations
-
 import importlib.util
 import signal
 import sys

@@ -1,7 +1,5 @@
 """`slo-operator import`. Its name is a keyword, so only importlib can load it."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 

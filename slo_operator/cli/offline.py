@@ -1,7 +1,5 @@
 """What the commands that take SLOs from files and data from Prometheus share."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager

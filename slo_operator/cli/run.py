@@ -1,7 +1,5 @@
 """`slo-operator run`."""
 
-from __future__ import annotations
-
 import logging
 import os
 from pathlib import Path

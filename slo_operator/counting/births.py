@@ -3,8 +3,6 @@
 One process that is scraped twice, under different labels, is recognised as one.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What the demo shows: a line for each thing that happens or pages, and on a terminal a live table below them."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator

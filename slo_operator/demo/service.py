@@ -1,7 +1,5 @@
 """A small instrumented HTTP service that can be broken and mended, with an invented month of history."""
 
-from __future__ import annotations
-
 import http.client
 import itertools
 import math

@@ -1,7 +1,5 @@
 """Starts everything that the demo needs, and stops it again."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

@@ -1,7 +1,5 @@
 """Applies the example SLOs, breaks a service, mends it, and follows what the operator makes of that."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import threading

@@ -1,7 +1,5 @@
 """Finds the cluster: through KUBECONFIG, from inside a pod, or in ~/.kube/config, in that order."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field

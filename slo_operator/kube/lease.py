@@ -1,7 +1,5 @@
 """Leader election on a Lease. The client library's own elector never releases it."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import time

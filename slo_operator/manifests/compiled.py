@@ -1,7 +1,5 @@
 """Loads files, expands their templates and compiles all, so that commands refuse exactly what the operator refuses."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace

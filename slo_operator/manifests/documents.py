@@ -1,7 +1,5 @@
 """The documents in users' files, of whatever kind or tool, with Lists unpacked and empty ones left out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum

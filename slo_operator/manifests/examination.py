@@ -1,7 +1,5 @@
 """Finds the mistakes that only the data shows: in each selector, then in the last day's figures and the retention."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress

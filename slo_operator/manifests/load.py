@@ -3,8 +3,6 @@
 An object's metadata is checked by the API server's rules, and its spec against its model.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence

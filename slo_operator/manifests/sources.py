@@ -1,7 +1,5 @@
 """Turns FILE arguments (files, folders and -) into text, and defines the findings that point into them."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -3,8 +3,6 @@
 A body can hold anything, secrets included. So none of it is ever quoted.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime

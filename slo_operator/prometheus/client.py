@@ -1,7 +1,5 @@
 """Blocking calls to the Prometheus API, through prometheus-api-client."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime

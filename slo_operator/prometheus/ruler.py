@@ -1,7 +1,5 @@
 """The configuration API of a ruler, as Mimir, Cortex and Grafana Cloud have it. Its calls block."""
 
-from __future__ import annotations
-
 import re
 from http import HTTPStatus
 from typing import Any

@@ -4,8 +4,6 @@ It adds what the library lacks: a deadline, a size limit, the query in the body,
 that quote nothing.
 """
 
-from __future__ import annotations
-
 import time
 from base64 import b64encode
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """What a query gives when its series are missing or stand still: a fallback, as `or vector(0)`, answers even then."""
 
-from __future__ import annotations
-
 import math
 import operator
 

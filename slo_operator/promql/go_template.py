@@ -1,7 +1,5 @@
 """The Go templates in alert labels and annotations. Prometheus refuses a whole rule file for one that is broken."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Has promql-parser check a query, and turns its answer into our tree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any

@@ -1,7 +1,5 @@
 """Regular expressions as Prometheus reads them. Its Go port of RE2 differs from the library in a few corners."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Sorts series into services, writes the selectors of each, and picks one of several reporters."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """How well-known libraries and proxies report requests. A name here also stands for its spelling with dots."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum

@@ -1,7 +1,5 @@
 """Finds the services in a backend: from its index first, and then from a few instants of the metrics that matter."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence

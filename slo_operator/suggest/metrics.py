@@ -1,7 +1,5 @@
 """Which metrics may count a service's requests, as far as their names tell."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass

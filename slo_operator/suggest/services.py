@@ -1,7 +1,5 @@
 """Which service a series speaks of. Each reporter spells its name in a way of its own."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from typing import NamedTuple

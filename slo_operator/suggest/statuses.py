@@ -1,7 +1,5 @@
 """Which values of a status label are the service's fault."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """Suggests SLOs. Their evidence comes from the evaluation that the operator will run."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A suggested SLO: the target that its history supports, its evidence and its manifest."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import re

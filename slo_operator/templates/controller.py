@@ -3,8 +3,6 @@
 The garbage collector removes the SLOs of a deleted template, so that works while the operator is down.
 """
 
-from __future__ import annotations
-
 import asyncio
 import hashlib
 import logging

@@ -1,7 +1,5 @@
 """Brings the SLO of one match in line with its template. It never writes an SLO that the template does not own."""
 
-from __future__ import annotations
-
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass

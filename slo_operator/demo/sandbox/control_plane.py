@@ -1,7 +1,5 @@
 """A Kubernetes control plane without nodes (etcd, the API server and three controllers), and watches on it."""
 
-from __future__ import annotations
-
 import http.client
 import json
 import secrets

@@ -1,7 +1,5 @@
 """A real Prometheus, VictoriaMetrics and Alertmanager."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Finds a server's program: on PATH, else in the user's cache, else by fetching it there."""
 
-from __future__ import annotations
-
 import asyncio
 import fcntl
 import os

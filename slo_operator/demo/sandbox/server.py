@@ -1,7 +1,5 @@
 """What every local server has: a port, a scratch folder, and child processes that a `with` block bounds."""
 
-from __future__ import annotations
-
 import errno
 import http.client
 import os

@@ -1,7 +1,5 @@
 """What another tool's query means: whether it counts, adds up over time, filters, or gives several results."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """One run of `import`: each document goes to its importer, and only what `validate` would accept comes out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Recognises the counters and buckets behind another tool's queries, and what those give when nothing happens."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from dataclasses import replace

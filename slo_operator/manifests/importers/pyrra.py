@@ -1,7 +1,5 @@
 """Pyrra's pyrra.dev/v1alpha1 objects."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator

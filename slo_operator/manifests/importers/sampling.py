@@ -1,7 +1,5 @@
 """The PromQL that reads another tool's query minute by minute, or gives that tool's own figure."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from decimal import Decimal
 

@@ -1,7 +1,5 @@
 """Sloth's prometheus/v1 files and PrometheusServiceLevel objects. They differ only in how fields are spelled."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Keeps the values that alert templates read from $labels, which holds only the labels of the alert's series."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Signing in to a backend. Each method's module has a `grant` function, and is imported only when it is used."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Azure Monitor's managed Prometheus."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

@@ -1,7 +1,5 @@
 """Google Managed Service for Prometheus."""
 
-from __future__ import annotations
-
 import json
 import time
 from datetime import UTC

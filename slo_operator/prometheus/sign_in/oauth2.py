@@ -1,7 +1,5 @@
 """OAuth 2 with client credentials."""
 
-from __future__ import annotations
-
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import quote_plus

@@ -1,7 +1,5 @@
 """The OpenSLO objects that SLOs refer to by name, and their time windows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

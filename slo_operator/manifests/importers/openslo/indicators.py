@@ -3,8 +3,6 @@
 With OpenSLO's `counter`, the queries give running totals, and their growth is what counts.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace

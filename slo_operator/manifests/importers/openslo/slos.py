@@ -3,8 +3,6 @@
 Each condition of an alert policy becomes a window of the page or of the ticket.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace
