@@ -136,19 +136,9 @@ for _trigger, _sources, _destination, _guard, _effect in TRANSITIONS:
     _machine.add_transition(_trigger.value, list(_sources), _destination, conditions=_guard, after=_effect)
 
 
-# Nearly every reconcile ends where it began, with no effect. The machine is asked once for each such case.
-_round_trips: dict[tuple[Phase | None, Reason], list[Phase]] = {}
-
-
 def advance(change: PhaseChange) -> PhaseChange:
     """Make every move whose guard holds."""
-    case, was_open = (change.before, change.reason), change.has_open_violation
-    if not was_open and case in _round_trips:
-        change.path = _round_trips[case]
-        return change
     for trigger, sources, *_ in TRANSITIONS:
         if change.state in sources:
             _machine.events[trigger].trigger(change)
-    if change.state is change.before and not (was_open or change.has_open_violation):
-        _round_trips[case] = change.path
     return change

@@ -14,7 +14,8 @@ from slo_operator.api.wire import Metadata
 from slo_operator.kube.cache import Change, ObjectCache
 from slo_operator.kube.children import ChildRef
 from slo_operator.kube.objects import Key, Raw, version_of
-from slo_operator.kube.slos import StoredSLO, status_in
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.kube.statuses import status_in
 from slo_operator.ledger.kubernetes import PageRef
 from slo_operator.maintenance import Maintenance, compile_maintenance
 from slo_operator.mistakes import mistakes_in

@@ -16,8 +16,8 @@ from slo_operator.conditions import describe_causes
 from slo_operator.controller.state import AcceptedSpec, IncidentState, SLOState
 from slo_operator.figures import OngoingBurn, Outcome
 from slo_operator.incidents.cause_search import causes_of_burn
+from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Key
-from slo_operator.kube.slos import EventRecorder
 from slo_operator.problems import Problem
 
 log = logging.getLogger(__name__)

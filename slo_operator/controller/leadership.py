@@ -20,8 +20,8 @@ from slo_operator.controller.rules import RuleStep
 from slo_operator.controller.state import SLOState, SLOStates, Superseded
 from slo_operator.controller.status import StatusStep
 from slo_operator.kube.client import Kube
+from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound
-from slo_operator.kube.slos import EventRecorder
 from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
 from slo_operator.templates.controller import TemplateController

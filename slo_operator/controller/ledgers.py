@@ -14,8 +14,9 @@ from slo_operator.controller.state import AcceptedSpec, SLOState
 from slo_operator.evaluate import amend_period
 from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
+from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import KubeError
-from slo_operator.kube.slos import EventRecorder, StoredSLO
+from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.filling import TimeBudget
 from slo_operator.ledger.periods import AmendRefused, AmendRequest
 from slo_operator.ledger.store import LedgerPageStore

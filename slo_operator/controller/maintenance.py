@@ -22,7 +22,8 @@ from slo_operator.controller.state import SLOStates
 from slo_operator.kube.cache import Change
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound, NotLeading, Unreachable
-from slo_operator.kube.slos import StoredSLO, replace_status
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.kube.statuses import write_status
 from slo_operator.ledger.periods import ClosedPeriod, Period
 from slo_operator.maintenance import Maintenance
 from slo_operator.settings import Settings
@@ -248,7 +249,7 @@ class MaintenanceReporter:
 
     async def _write(self, key: Key, stored: StoredMaintenance, status: MaintenanceStatus) -> None:
         try:
-            written = await replace_status(self._kube, names.MAINTENANCE_WINDOW, key, stored, status)
+            written = await write_status(self._kube, names.MAINTENANCE_WINDOW, key, stored, status)
         except (Conflict, NotLeading, Unreachable):
             self._edited.set()
         except KubeError as error:

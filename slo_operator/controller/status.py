@@ -15,7 +15,9 @@ from slo_operator.controller.metrics import OperatorMetrics
 from slo_operator.controller.state import SLOState, SLOStates
 from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
-from slo_operator.kube.slos import EventRecorder, StoredSLO, set_finalizer, write_status
+from slo_operator.kube.events import EventRecorder
+from slo_operator.kube.slos import StoredSLO, set_finalizer
+from slo_operator.kube.statuses import write_status
 from slo_operator.phases import Announcement
 from slo_operator.status import Facts, is_worth_writing, next_status
 
@@ -50,7 +52,9 @@ class StatusStep:
         if not is_worth_writing(stored.status, status, slo.offset / 2**32):
             self.metrics.writes_skipped.inc()
             return status, stored.status
-        self.cache.slos.updated(slo.key, StoredSLO.of(await write_status(self.kube, stored, status), status))
+        self.cache.slos.updated(
+            slo.key, StoredSLO.of(await write_status(self.kube, names.SLO, slo.key, stored, status), status)
+        )
         if change.announcement:
             await self._announce(slo, change.announcement, outcome.message)
         return status, status

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from slo_operator.api import names
 
-# Failures of the Kubernetes API, typed by what the caller does next.
-
 
 class KubeError(Exception):
     """The request failed. Trying later may help."""
@@ -28,8 +26,6 @@ class Conflict(KubeError):
 class NotLeading(KubeError):
     """This replica may not write."""
 
-
-# What is kept of an object's metadata.
 
 Raw = dict[str, Any]
 """An object as the API server sends it."""

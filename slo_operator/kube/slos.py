@@ -1,49 +1,24 @@
-"""Our objects in the cluster: as read, and the writes to their status, finalizers and Events."""
+"""A ServiceLevelObjective as the cluster stores it, and its finalizer."""
 
 from __future__ import annotations
 
-import logging
-import time
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 import orjson
 from pydantic import ValidationError
 
 from slo_operator.api import names
-from slo_operator.api.names import Kind
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.status import Status
-from slo_operator.api.wire import Metadata, Model, format_time, parse_time
-from slo_operator.kube.cache import Versioned
+from slo_operator.api.wire import Metadata, parse_time
 from slo_operator.kube.client import Kube
-from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound, Raw, owner_uids, version_of
+from slo_operator.kube.objects import Conflict, Key, NotFound, Raw, owner_uids, version_of
+from slo_operator.kube.statuses import slo_status_in
 from slo_operator.mistakes import mistakes_in
 from slo_operator.problems import InvalidSpec
 
-# Reads and writes the status of a template or a MaintenanceWindow.
-
-M = TypeVar("M", bound=Model)
-
-
-def status_in(raw: Raw, model: type[M]) -> M:
-    try:
-        return model.model_validate(raw.get("status") or {})
-    except ValidationError:
-        return model()
-
-
-async def replace_status(kube: Kube, kind: Kind, key: Key, stored: Versioned, status: Model) -> Raw:
-    """Raises Conflict if the object changed at all, so no other shard's share is lost."""
-    metadata = {"name": key.name, "uid": stored.uid, "resourceVersion": str(stored.version)}
-    body = {"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "status": status.to_wire()}
-    return await kube.replace(kind, key, body, "status")
-
-
-# ServiceLevelObjectives in the cluster: as read, and the writes to their status, finalizer and Events.
-
-MAX_EVENT_MESSAGE = 1024
+RELEASE_ATTEMPTS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +28,7 @@ class TemplateOrigin:
     name: str
     uid: str
     annotations: dict[str, str]
-    """All of the SLO's, since a template may set any."""
+    """All of the SLO's annotations, since a template may set any."""
 
     @classmethod
     def of(cls, raw: Raw) -> TemplateOrigin | None:
@@ -72,11 +47,11 @@ class StoredSLO:
     generation: int
     labels: dict[str, str]
     annotations: dict[str, str]
-    """Only those of our group."""
+    """The annotations of our API group."""
     finalizers: tuple[str, ...]
     deleted_at: float | None
     spec: bytes
-    """JSON, since it may not be valid."""
+    """The spec as JSON, since it may not be valid."""
     status: Status
     origin: TemplateOrigin | None = None
 
@@ -95,12 +70,12 @@ class StoredSLO:
             parse_time(metadata["deletionTimestamp"]) if "deletionTimestamp" in metadata else None,
             # orjson's buffer is far larger than what it holds.
             bytes(memoryview(orjson.dumps(raw.get("spec") or {}))),
-            status or _status_of(raw),
+            status or slo_status_in(raw),
             TemplateOrigin.of(raw),
         )
 
     def parsed(self) -> ServiceLevelObjective:
-        """Raises InvalidSpec. The API server checks the same, unless its CRD is of another release."""
+        """Return the SLO with its spec parsed. Raises InvalidSpec, as under a CRD of another release."""
         try:
             spec = ObjectiveSpec.model_validate(orjson.loads(self.spec))
         except ValidationError as error:
@@ -109,53 +84,15 @@ class StoredSLO:
         return ServiceLevelObjective(metadata=metadata, spec=spec)
 
 
-def _status_of(raw: Raw) -> Status:
-    try:
-        return Status.model_validate(raw.get("status") or {})
-    except ValidationError:
-        return Status()
-
-
-async def write_status(kube: Kube, slo: StoredSLO, status: Status) -> Raw:
-    """Raises Conflict if the object changed at all, so a late writer can overwrite nothing."""
-    metadata = {"name": slo.key.name, "uid": slo.uid, "resourceVersion": str(slo.version)}
-    body = {"apiVersion": names.API_VERSION, "kind": names.SLO.name, "metadata": metadata, "status": status.to_wire()}
-    return await kube.replace(names.SLO, slo.key, body, "status")
-
-
 async def set_finalizer(kube: Kube, slo: StoredSLO, *, present: bool) -> Raw:
     finalizers = [name for name in slo.finalizers if name != names.FINALIZER] + [names.FINALIZER] * present
     metadata = {"finalizers": finalizers, "resourceVersion": str(slo.version)}
     return await kube.merge(names.SLO, slo.key, {"metadata": metadata})
 
 
-async def record_event(
-    kube: Kube, kind: names.Kind, key: Key, uid: str, reason: str, message: str, now: float, *, is_warning: bool
-) -> None:
-    involved = {"apiVersion": kind.api_version, "kind": kind.name, "namespace": key.namespace, "name": key.name}
-    event = {
-        # Names that sort by time keep Events of one second in order.
-        "metadata": {"name": f"{names.shorten(key.name, 200)}.{int(now * 1e9):x}"},
-        "involvedObject": involved | {"uid": uid},
-        "reason": reason,
-        "message": message[:MAX_EVENT_MESSAGE],
-        "type": "Warning" if is_warning else "Normal",
-        "source": {"component": names.OPERATOR},
-        "firstTimestamp": format_time(now),
-        "lastTimestamp": format_time(now),
-        "count": 1,
-    }
-    await kube.create(names.EVENT, key.namespace, event)
-
-
-# Takes the finalizer off an SLO in the operator's place.
-
-ATTEMPTS = 5
-
-
 async def release(kube: Kube, slo: StoredSLO) -> None:
-    """Other finalizers stay. The garbage collector removes the children."""
-    for attempts_left in reversed(range(ATTEMPTS)):
+    """Take our finalizer off an SLO in the operator's place. The garbage collector removes the children."""
+    for attempts_left in reversed(range(RELEASE_ATTEMPTS)):
         try:
             if orjson.loads(slo.spec).get("deletionPolicy") == "Retain":
                 await _disown_ledger(kube, slo)
@@ -171,28 +108,10 @@ async def release(kube: Kube, slo: StoredSLO) -> None:
 
 
 async def _disown_ledger(kube: Kube, slo: StoredSLO) -> None:
-    """Retain may have been set after the operator was gone."""
+    """Keep an SLO's ledger from the garbage collector. Retain may have been set after the operator was gone."""
     selector = ",".join(map("=".join, names.child_labels(slo.key.name).items()))
     async for listed in kube.pages(names.LEDGER, slo.key.namespace, selector, metadata_only=True):
         for page in listed["items"]:
             if slo.uid in owner_uids(page):
                 with suppress(NotFound):
                     await kube.merge(names.LEDGER, Key.of(page), {"metadata": {"ownerReferences": None}})
-
-
-# Kubernetes Events. They are a courtesy: one that cannot be written fails nothing.
-
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class EventRecorder:
-    kube: Kube
-
-    async def record(self, kind: Kind, key: Key, uid: str, reason: str, message: str, *, is_warning: bool) -> None:
-        try:
-            await record_event(self.kube, kind, key, uid, reason, message, time.time(), is_warning=is_warning)
-        except KubeError as error:
-            # A namespace that is being deleted takes no new objects.
-            level = logging.DEBUG if "being terminated" in str(error) else logging.WARNING
-            log.log(level, "%s: the %s Event was not recorded: %s", key, reason, error)

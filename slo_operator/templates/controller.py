@@ -16,7 +16,8 @@ from slo_operator.api.template import MAX_FAULT_LENGTH, TemplateStatus
 from slo_operator.kube.cache import Change, Informer, ObjectCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound
-from slo_operator.kube.slos import StoredSLO, replace_status
+from slo_operator.kube.slos import StoredSLO
+from slo_operator.kube.statuses import write_status
 from slo_operator.problems import InvalidSpec
 from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
@@ -212,7 +213,7 @@ class TemplateController:
     async def _report(self, state: TemplateState) -> Result:
         stored, key = state.stored, Key("", state.stored.name)
         if (status := self._status_of(state, time.time())) is not None and status != stored.status:
-            written = await replace_status(self._kube, names.SLO_TEMPLATE, key, stored, status)
+            written = await write_status(self._kube, names.SLO_TEMPLATE, key, stored, status)
             self._templates.updated(key, StoredTemplate.of(written))
         return Requeue(RENEW_AFTER / 2)
 

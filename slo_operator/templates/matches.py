@@ -19,7 +19,7 @@ from slo_operator.api.template import (
 )
 from slo_operator.api.wire import format_time
 from slo_operator.kube.objects import Key, Raw, version_of
-from slo_operator.kube.slos import status_in
+from slo_operator.kube.statuses import status_in
 from slo_operator.mistakes import mistakes_in
 from slo_operator.problems import InvalidSpec, Mistake
 from slo_operator.prometheus.datasource import Datasources
