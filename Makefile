@@ -2,16 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: help demo test lint generate verify
+.PHONY: help demo test test-unit lint generate verify
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 demo: $(INSTALLED) ## Run the operator on a local cluster, and break a sample service
 	@$(BIN)/python -m slo_operator demo $(ARGS)
 
-test: $(INSTALLED) ## Run the tests; ARGS=tests/unit runs those that need no servers
+test: $(INSTALLED) ## Run all tests, or those that ARGS selects
 	$(BIN)/python -m pytest $(ARGS)
+
+test-unit: $(INSTALLED) ## Run the quick tests, which need no server and no download
+	$(BIN)/python -m pytest --numprocesses=logical tests/unit tests/compat $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and the import rules
 	$(BIN)/ruff check .

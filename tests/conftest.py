@@ -1,3 +1,4 @@
+import compileall
 import os
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 from slo_operator.demo.sandbox import ControlPlane, MissingProgramError
 from tests.support.kube import Kube
 from tests.support.stage import new_namespace
+
+SLOWEST_FIRST = ["e2e", "chart", "cluster", "prometheus", "rules", "property"]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -17,21 +20,33 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """One control plane at a time: one process runs all tests that need one, and those that start their own go first.
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers(config):
+    """`-n auto` starts two processes for each core, because tests with servers wait about half of the time."""
+    cores = yield
+    return 2 * cores if config.option.numprocesses == "auto" else cores
 
-    They mostly wait, so a second process runs the other tests beside them.
-    """
-    items.sort(key=lambda item: item.get_closest_marker("own_cluster") is None)
-    for item in items:
-        needs_one = "cluster" in item.fixturenames or item.get_closest_marker("own_cluster")
-        item.add_marker(pytest.mark.xdist_group("cluster" if needs_one else "rest"))
+
+def pytest_sessionstart(session):
+    """Compile the package once. Under PYTHONDONTWRITEBYTECODE, each operator and command would do it anew."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(session.config.rootpath / "slo_operator", quiet=2)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Begin with the tests that take longest, so that the processes end together."""
+
+    def rank(item):
+        folder = item.path.parent.name
+        return SLOWEST_FIRST.index(folder) if folder in SLOWEST_FIRST else len(SLOWEST_FIRST)
+
+    items.sort(key=rank)
 
 
 @pytest.fixture(scope="session")
 def cluster():
-    """One control plane for the whole run, with the CRDs installed."""
+    """One control plane for each process that runs tests, with the CRDs installed."""
     with ControlPlane() as control_plane:
         yield control_plane
 

@@ -13,8 +13,6 @@ from tests.support.kube import ApiError, Kube
 from tests.support.operator import Operator
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.own_cluster
-
 OVERRIDE = names.OVERRIDE_FREEZE_ANNOTATION
 SPEC = {
     "target": 99,

@@ -14,8 +14,6 @@ from tests.support.operator import Operator
 from tests.support.prometheus_rule import install_prometheus_rule_crd
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.own_cluster
-
 SPEC = {"target": 99, "window": "1d", "indicator": {"ratio": {"errors": "failed_total", "total": "served_total"}}}
 NOTHING_SHARED = {"crds": {"install": False}, "rbac": {"aggregate": False}}
 

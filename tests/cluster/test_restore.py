@@ -13,8 +13,6 @@ from tests.support.operator import Operator
 from tests.support.slos import DAY, HOUR, NOW, service, spec
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.own_cluster
-
 OUTAGE = range(NOW - 20 * DAY, NOW - 20 * DAY + 600)
 
 

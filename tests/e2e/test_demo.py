@@ -11,8 +11,6 @@ from slo_operator.demo.sandbox import find_program, is_available
 from slo_operator.demo.sandbox.server import Process
 from tests.support.waiting import wait_for
 
-pytestmark = pytest.mark.own_cluster
-
 
 @pytest.fixture(autouse=True)
 def servers_are_present():

@@ -1,6 +1,7 @@
 """The package works where users have it: installed, and far from the checkout."""
 
 import json
+import os
 import subprocess
 import sys
 import sysconfig
@@ -12,15 +13,15 @@ import pytest
 from slo_operator.api import names
 from slo_operator.demo.sandbox import Prometheus, find_program
 
-pytestmark = pytest.mark.own_cluster
-
 CHECKOUT = Path(__file__).parents[2]
 SPEC = {"target": 99, "metricQuery": "vector(0.995)"}
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 
 
 def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=200)
+    # A checkout on PYTHONPATH would be imported in place of the installed package.
+    env = os.environ | {"PYTHONPATH": ""}
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

@@ -63,7 +63,7 @@ def test_the_indicator_kind_that_the_contributors_guide_adds_is_evaluated(url, t
     api = (package / "api/indicator.py").read_text().replace("class IndicatorSpec", f"{schema}\n\nclass IndicatorSpec")
     field = "    composite: CompositeSpec | None = None\n"
     (package / "api/indicator.py").write_text(api.replace(field, f"{field}    up_time: UpTimeSpec | None = None\n"))
-    (package / "core/indicators/up_time.py").write_text(module)
+    (package / "indicators/up_time.py").write_text(module)
     write_slo(tmp_path, window="1h", indicator={"upTime": {"job": "shop"}})
     command = [sys.executable, "-m", "slo_operator", "evaluate", "slos", "--prometheus-url", url, "-o", "json"]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": ""}, capture_output=True, text=True)

@@ -20,6 +20,11 @@ def is_version_3(program):
     return bool(re.search(r"version 3", said.stdout + said.stderr))
 
 
+def skip_before_version_3(program):
+    if not is_version_3(program):
+        pytest.skip(f"needs {program} 3 on PATH: conda-forge and Debian 12 have only version 2")
+
+
 def test_they_are_quoted_in_selectors_groups_matchers_and_templates(tmp_path):
     config = {"datasources": {"default": {"url": "http://prometheus", "matchers": {"k8s.cluster.name": "eu"}}}}
     (tmp_path / "config.json").write_text(json.dumps(config))
@@ -30,8 +35,7 @@ def test_they_are_quoted_in_selectors_groups_matchers_and_templates(tmp_path):
 
 
 def test_a_dotted_group_pages_with_its_label():
-    if not is_version_3("promtool"):
-        pytest.skip("needs the promtool of Prometheus 3 on PATH")
+    skip_before_version_3("promtool")
     rules = render(slo(indicator=INDICATOR, groupBy=["http.route"]))
     series = {f'{TOTAL},"http.status"="{code}","http.route"="/pay"}}': counter((10, 50)) for code in (200, 500)}
     query = f'count(ALERTS{{alertname="{PAGE}",alertstate="firing","http.route"="/pay"}})'
@@ -40,12 +44,16 @@ def test_a_dotted_group_pages_with_its_label():
     assert status == 0, output
 
 
-async def test_a_dotted_group_is_counted_or_the_backend_is_named_as_too_old():
-    if not is_version_3("prometheus"):
-        with Prometheus(history=service("shop", 99, 1, NOW - HOUR, NOW)) as server:
-            status = await status_of(server.url, spec("shop", groupBy=["http.route"]), NOW)
-        assert (status["phase"], "Prometheus 3" in condition(status)["message"]) == ("Error", True)
-        return
+async def test_a_backend_that_is_too_old_for_a_dotted_group_is_named_as_such():
+    if is_version_3("prometheus"):
+        pytest.skip("needs Prometheus 2, and the one on PATH is version 3")
+    with Prometheus(history=service("shop", 99, 1, NOW - HOUR, NOW)) as server:
+        status = await status_of(server.url, spec("shop", groupBy=["http.route"]), NOW)
+    assert (status["phase"], "Prometheus 3" in condition(status)["message"]) == ("Error", True)
+
+
+async def test_a_dotted_group_is_counted():
+    skip_before_version_3("prometheus")
     labels = '"http.route"="/pay","k8s.cluster.name"="eu"'
     history = [
         samples(f'{TOTAL},"http.status"="{code}",{labels}}}', n, NOW - 2 * HOUR, NOW)

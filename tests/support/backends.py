@@ -12,6 +12,7 @@ from slo_operator.demo.sandbox.server import HOST, Server, answers, fetch
 from tests.support.quirky_backend import QuirkyBackend
 
 THANOS = shutil.which("thanos")
+NO_THANOS = "needs thanos on PATH: neither conda-forge nor Debian 12 has it"
 
 
 class Thanos(Server):
@@ -54,5 +55,5 @@ BACKENDS = [
     pytest.param(lambda history: Prometheus(history=history), id=f"prometheus{prometheus_version()}"),
     pytest.param(lambda history: VictoriaMetrics(history=history), id="victoria-metrics"),
     pytest.param(with_quirks, id="quirks"),
-    *[pytest.param(thanos, id="thanos")] * bool(THANOS),
+    pytest.param(thanos, id="thanos", marks=pytest.mark.skipif(not THANOS, reason=NO_THANOS)),
 ]
