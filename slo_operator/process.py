@@ -21,7 +21,7 @@ from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.leadership import Leadership, run_other_kinds
 from slo_operator.controller.metrics import OperatorMetrics
 from slo_operator.controller.state import SLOState
-from slo_operator.controller.watches import Resync, RuleKindWatch, Watch
+from slo_operator.controller.watches import Watches
 from slo_operator.kube.client import Kube, connect
 from slo_operator.kube.lease import Lease
 from slo_operator.kube.objects import Key, KubeError, Unreachable
@@ -92,12 +92,8 @@ class Operator:
         self._settings, self._kube = settings, kube
         self._metrics = OperatorMetrics()
         self._datasources = Datasources(settings.datasources, self._metrics.queried)
-        self._cache = ClusterCache(
-            settings.selector, with_config_maps=settings.rules in ("auto", "configmap"), rule_kind=settings.rule_kind
-        )
-        self._watch = Watch(self._cache.caches, settings.namespaces)
-        self._resync = Resync(kube, self._cache, settings.namespaces)
-        self._rule_watch = RuleKindWatch(kube, self._cache, self._resync, settings)
+        self._cache = ClusterCache(settings.selector, rule_kind=settings.rule_kind)
+        self._watches = Watches(kube, self._cache, settings)
         self._leadership: Leadership | None = None
         self._is_synced = False
         kube.on_write = self._metrics.wrote
@@ -108,21 +104,15 @@ class Operator:
         timing = asyncio.create_task(self._metrics.time_the_event_loop())
         try:
             await self._check_crds()
-            self._watch.start()
-            for object_cache in self._cache.caches:
-                await self._resync.catch_up(object_cache)
-            if settings.rule_kind:
-                await self._rule_watch.look()
+            await self._watches.start()
             async with asyncio.TaskGroup() as tasks:
-                if settings.rule_kind:
-                    tasks.create_task(self._rule_watch.run())
                 self._is_synced = True
-                tasks.create_task(self._resync.run())
+                tasks.create_task(self._watches.run())
                 tasks.create_task(collect_garbage())
                 await (self._lead_by_lease() if settings.leader_elect else self._lead(None))
         finally:
             timing.cancel()
-            self._watch.stop()
+            self._watches.stop()
             self._datasources.close()
 
     async def _check_crds(self) -> None:
@@ -196,7 +186,7 @@ class Operator:
         return None if self._is_synced else "the first lists are being read"
 
     def why_unhealthy(self) -> str | None:
-        if self._is_synced and any(part.is_stalled for part in (self._watch, self._rule_watch, self._resync)):
+        if self._is_synced and self._watches.is_stalled:
             return "watching has stalled"
         return "working has stalled" if self._leadership and self._leadership.workers.is_stalled else None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Protocol
 
 from pydantic import ValidationError
 
@@ -61,7 +61,7 @@ class StoredMaintenance:
 
 
 class ClusterCache:
-    def __init__(self, selector: str, *, with_config_maps: bool = False, rule_kind: names.Kind | None = None) -> None:
+    def __init__(self, selector: str, *, rule_kind: names.Kind | None = None) -> None:
         self.listener: ChangeListener | None = None
         """Only the leader listens."""
         self.slos = ObjectCache(names.SLO, selector, StoredSLO.of, self._slo_changed)
@@ -72,15 +72,18 @@ class ClusterCache:
             rule_kind or names.PROMETHEUS_RULE, OUR_CHILDREN, ChildRef.of, self._rules_changed
         )
         self.is_rule_kind_served = False
-        self._with_config_maps = with_config_maps
         self._maintenance: dict[str, dict[str, Maintenance]] = {}
         self._pages: dict[Key, dict[str, PageRef]] = {}
         self._by_label: dict[Key, Key] = {}
 
-    @property
-    def caches(self) -> list[ObjectCache[Any]]:
-        """Those of kinds that are always served."""
-        return [self.slos, self.windows, self.pages, *[self.config_maps] * self._with_config_maps]
+    def set_rule_kind_served(self, is_served: bool) -> None:
+        """Note that the CRD of the rule objects came or went, which may move every SLO's rules."""
+        self.is_rule_kind_served = is_served
+        if not is_served:
+            self.rule_objects.objects.clear()
+        if self.listener:
+            for key in self.slos.objects:
+                self.listener.dependency_changed(key)
 
     def maintenance_of(self, slo: StoredSLO) -> list[Maintenance]:
         windows = self._maintenance.get(slo.key.namespace, {}).values()

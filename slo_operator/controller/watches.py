@@ -1,4 +1,4 @@
-"""Keeps the caches current: kopf's watches, and the lists that find what a watch missed."""
+"""Keeps the cluster's cache current. kopf watches the SLOs, and an Informer follows each other kind."""
 
 from __future__ import annotations
 
@@ -17,16 +17,12 @@ import uvloop
 
 from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
-from slo_operator.kube.cache import ObjectCache
-from slo_operator.kube.client import Kube
+from slo_operator.kube.cache import Informer, ObjectCache
+from slo_operator.kube.client import SILENT_WATCH_SECONDS, WATCH_SECONDS, Kube
 from slo_operator.kube.credentials import load_credentials
-from slo_operator.kube.objects import Key, KubeError
+from slo_operator.kube.objects import Key, KubeError, Raw, version_of
 from slo_operator.memory import return_free_memory
 from slo_operator.settings import Settings
-
-# kopf watches, and only feeds the caches.
-# It runs in a thread with its own event loop: it takes the signals of the main thread, and cancels every task of its
-# loop when it ends.
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +30,105 @@ RESTART_AFTER = 2
 STALLED_AFTER = 180
 # Logging in again now and then picks up a rotated token before the old one is refused.
 LOGIN_LASTS = timedelta(minutes=10)
-# The server ends each watch after this long, with a bookmark. One that says nothing for longer is dead.
-WATCH_SECONDS = 20
+RELIST_EVERY = 300
+# kopf gets this long to bring what a list has shown.
+WATCH_LAG = 10
+STALLED_AFTER_RELISTS = 2
+RULE_KIND_CHECK_EVERY = 5
 
 
-class Watch:
-    def __init__(self, caches: Sequence[ObjectCache[Any]], namespaces: Sequence[str]) -> None:
-        self._caches, self._namespaces = caches, namespaces
+class Watches:
+    def __init__(self, kube: Kube, cache: ClusterCache, settings: Settings) -> None:
+        self._kube, self._cache, self._settings = kube, cache, settings
+        self._kopf = KopfWatch(cache.slos, settings.namespaces)
+        self._informers: dict[names.Kind, tuple[Informer, asyncio.Task[None]]] = {}
+        self._relists_behind = 0
+
+    @property
+    def is_stalled(self) -> bool:
+        return (
+            self._kopf.is_stalled
+            or self._relists_behind >= STALLED_AFTER_RELISTS
+            or any(informer.broken_for > STALLED_AFTER for informer, _ in self._informers.values())
+        )
+
+    async def start(self) -> None:
+        """Return once the cache holds all that exists. Raises KubeError if a kind cannot be listed."""
+        self._kopf.start()
+        await self._relist_slos()
+        await self._follow(self._cache.windows)
+        await self._follow(self._cache.pages, metadata_only=True)
+        if self._settings.rules in ("auto", "configmap"):
+            await self._follow(self._cache.config_maps)
+        await self._check_rule_kind()
+
+    async def run(self) -> None:
+        await asyncio.gather(self._keep_relisting_slos(), self._keep_checking_rule_kind())
+
+    def stop(self) -> None:
+        self._kopf.stop()
+        for _, task in self._informers.values():
+            task.cancel()
+
+    async def _follow(self, cache: ObjectCache[Any], *, metadata_only: bool = False) -> None:
+        """Start an Informer, and wait for its first list. Raises KubeError if that fails, while it keeps trying."""
+        has_listed = asyncio.Event()
+        informer = Informer(self._kube, cache, has_listed.set, metadata_only=metadata_only)
+        self._informers[cache.kind] = informer, asyncio.create_task(informer.run(self._settings.namespaces))
+        await has_listed.wait()
+        if informer.failure:
+            raise KubeError(informer.failure)
+
+    async def _relist_slos(self) -> None:
+        for namespace in self._settings.namespaces or (None,):
+            await self._cache.slos.relist(self._kube, namespace)
+
+    async def _keep_relisting_slos(self) -> None:
+        """When kopf lists again after a broken watch, it does not report what was deleted meanwhile."""
+        while True:
+            await asyncio.sleep(RELIST_EVERY)
+            try:
+                await self._relist_slos()
+            except KubeError as error:
+                log.warning("The SLOs cannot be listed: %s", error)
+                continue
+            return_free_memory()
+            known = [(key.namespace, slo.version) for key, slo in self._cache.slos.objects.items()]
+            await asyncio.sleep(WATCH_LAG)
+            is_behind = any(version > self._kopf.newest.get(namespace, 0) for namespace, version in known)
+            self._relists_behind = self._relists_behind + 1 if is_behind else 0
+
+    async def _keep_checking_rule_kind(self) -> None:
+        while True:
+            await asyncio.sleep(RULE_KIND_CHECK_EVERY)
+            with suppress(KubeError):
+                await self._check_rule_kind()
+
+    async def _check_rule_kind(self) -> None:
+        """Follow the objects that hold rules while their CRD is served. It may be installed later, or removed."""
+        if (kind := self._settings.rule_kind) is None:
+            return
+        is_served = await self._kube.is_served(kind)
+        if is_served == self._cache.is_rule_kind_served:
+            return
+        if is_served:
+            # A lack of rights is logged by the Informer, and shows in each SLO's status.
+            with suppress(KubeError):
+                await self._follow(self._cache.rule_objects)
+        else:
+            _, task = self._informers.pop(kind)
+            task.cancel()
+        log.info("The %s CRD is %s", kind.name, "served" if is_served else "gone")
+        self._cache.set_rule_kind_served(is_served)
+
+
+class KopfWatch:
+    """Feeds a cache from kopf, in a thread: kopf takes the main thread's signals, and cancels its loop's tasks."""
+
+    def __init__(self, cache: ObjectCache[Any], namespaces: Sequence[str]) -> None:
+        self.newest: dict[str, int] = {}
+        """The highest resourceVersion that kopf has brought, by namespace."""
+        self._cache, self._namespaces = cache, namespaces
         self._loop = asyncio.get_running_loop()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
@@ -69,15 +157,16 @@ class Watch:
             self._stopping.wait(RESTART_AFTER)
 
     async def _watch(self) -> None:
-        registry, settings = kopf.OperatorRegistry(), _settings()
+        async def on_event(event: kopf.RawEvent, **_: Any) -> None:
+            if not self._stopping.is_set():
+                self._loop.call_soon_threadsafe(self._feed, event["type"], dict(event["object"]))
+
+        registry, settings, plural = kopf.OperatorRegistry(), _settings(), self._cache.kind.plural
+        group, _, version = self._cache.kind.api_version.rpartition("/")
         kopf.on.login(registry=registry)(_login)
-        for object_cache in self._caches:
-            group, _, version = object_cache.kind.api_version.rpartition("/")
-            kopf.on.event(group, version, object_cache.kind.plural, registry=registry, id=object_cache.kind.plural)(
-                self._feed(object_cache)
-            )
-            if object_cache.selector:
-                settings.watching.label_selectors[group, version, object_cache.kind.plural] = object_cache.selector
+        kopf.on.event(group, version, plural, registry=registry, id=plural)(on_event)
+        if self._cache.selector:
+            settings.watching.label_selectors[group, version, plural] = self._cache.selector
         await kopf.operator(
             registry=registry,
             settings=settings,
@@ -87,12 +176,10 @@ class Watch:
             stop_flag=self._stopping,
         )
 
-    def _feed(self, object_cache: ObjectCache[Any]) -> Any:
-        async def on_event(event: kopf.RawEvent, **_: Any) -> None:
-            if not self._stopping.is_set():
-                self._loop.call_soon_threadsafe(object_cache.on_event, event["type"], dict(event["object"]))
-
-        return on_event
+    def _feed(self, kind_of_event: str | None, raw: Raw) -> None:
+        namespace = Key.of(raw).namespace
+        self.newest[namespace] = max(version_of(raw), self.newest.get(namespace, 0))
+        self._cache.on_event(kind_of_event, raw)
 
 
 class _NoDiffBase(kopf.DiffBaseStorage):
@@ -117,7 +204,7 @@ def _settings() -> kopf.OperatorSettings:
     settings.posting.enabled = False
     settings.process.ultimate_exiting_timeout = None
     settings.watching.server_timeout = WATCH_SECONDS
-    settings.watching.inactivity_timeout = WATCH_SECONDS + 5
+    settings.watching.inactivity_timeout = SILENT_WATCH_SECONDS
     settings.watching.connect_timeout = 5
     settings.watching.reconnect_backoff = 0.5
     settings.watching.chunk_size = 100
@@ -159,103 +246,3 @@ async def _login(**_: Any) -> kopf.ConnectionInfo | kopf.AiohttpSession:
         middlewares=[with_server_name],
     )
     return kopf.AiohttpSession(server=info.server, expiration=info.expiration, aiohttp_session=session)
-
-
-# Compares the caches with the API server now and then: a watch that lists again reports no deletions.
-
-
-EVERY = 300
-# The watch gets this long without progress before what it has not brought is fetched.
-WATCH_LAG = 10
-STALLED_AFTER_ROUNDS = 2
-
-
-class Resync:
-    def __init__(self, kube: Kube, cache: ClusterCache, namespaces: Sequence[str]) -> None:
-        self._kube, self._cache, self._namespaces = kube, cache, namespaces
-        self._rounds_behind = 0
-
-    @property
-    def is_stalled(self) -> bool:
-        """Whether the watches keep missing changes."""
-        return self._rounds_behind >= STALLED_AFTER_ROUNDS
-
-    async def run(self) -> None:
-        while True:
-            await asyncio.sleep(EVERY)
-            cache = self._cache
-            caches = [*cache.caches, *[cache.rule_objects] * cache.is_rule_kind_served]
-            try:
-                missed = [await self.catch_up(object_cache) for object_cache in caches]
-            except KubeError as error:
-                log.warning("Resync failed: %s", error)
-            else:
-                return_free_memory()
-                self._rounds_behind = self._rounds_behind + 1 if any(missed) else 0
-
-    async def catch_up(self, object_cache: ObjectCache[Any]) -> bool:
-        """Return, once the cache is as new as a list made now, whether the watch had missed something."""
-        behind: dict[Key, int] = {}
-        for namespace in self._namespaces or (None,):
-            behind |= await object_cache.compare(self._kube, namespace)
-        progressed = time.monotonic()
-        while behind and time.monotonic() - progressed < WATCH_LAG:
-            await asyncio.sleep(0.05)
-            if len(still := object_cache.behind(behind)) < len(behind):
-                behind, progressed = still, time.monotonic()
-        for key in behind:
-            await object_cache.refresh(self._kube, key)
-        return any(key in object_cache.objects for key in behind)
-
-
-# Watches the objects that hold rules while their CRD is served: it may be installed after the operator, or removed.
-
-
-LOOK_EVERY = 5
-
-
-class RuleKindWatch:
-    def __init__(self, kube: Kube, cache: ClusterCache, resync: Resync, settings: Settings) -> None:
-        self._kube, self._cache, self._resync, self._settings = kube, cache, resync, settings
-        self._watch: Watch | None = None
-
-    @property
-    def is_stalled(self) -> bool:
-        return self._watch is not None and self._watch.is_stalled
-
-    async def run(self) -> None:
-        try:
-            while True:
-                await asyncio.sleep(LOOK_EVERY)
-                with suppress(KubeError):
-                    await self.look()
-        finally:
-            self._stop()
-
-    async def look(self) -> None:
-        """Raises KubeError if it cannot be told whether the CRD is served."""
-        object_cache = self._cache.rule_objects
-        is_served = await self._kube.is_served(object_cache.kind)
-        if is_served == self._cache.is_rule_kind_served:
-            return
-        if is_served:
-            self._watch = Watch([object_cache], self._settings.namespaces)
-            self._watch.start()
-            try:
-                await self._resync.catch_up(object_cache)
-            except KubeError as error:
-                # The watch keeps trying. If this is a lack of rights, it shows in each SLO's status too.
-                log.warning("%s cannot be listed: %s", object_cache.kind.plural, error)
-        else:
-            self._stop()
-            object_cache.objects.clear()
-        log.info("The %s CRD is %s", object_cache.kind.name, "served" if is_served else "gone")
-        self._cache.is_rule_kind_served = is_served
-        if listener := self._cache.listener:
-            for key in self._cache.slos.objects:
-                listener.dependency_changed(key)
-
-    def _stop(self) -> None:
-        if self._watch:
-            self._watch.stop()
-        self._watch = None

@@ -1,9 +1,10 @@
-"""The latest known state of one kind's objects, and the list and watch that keep it current."""
+"""The latest known state of one kind's objects. A list fills it, and a watch and our own writes keep it current."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
@@ -12,7 +13,9 @@ from slo_operator.api.names import Kind
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, KubeError, Raw, version_of
 
-# The latest known state of one kind's objects, fed by a watch and by the answers to our own writes.
+log = logging.getLogger(__name__)
+
+FIRST_WAIT, LONGEST_WAIT = 0.5, 10.0
 
 
 class Versioned(Protocol):
@@ -41,7 +44,7 @@ class ObjectCache(Generic[T]):
         self.kind, self.selector = kind, selector
         self.objects: dict[Key, T] = {}
         self.observers: list[Callable[[Change[T]], None]] = []
-        """They are told of each change after `on_change`."""
+        """Observers are told of each change after `on_change`."""
         self._digest, self._on_change = digest, on_change
 
     def on_event(self, kind_of_event: str | None, raw: Raw) -> None:
@@ -62,7 +65,7 @@ class ObjectCache(Generic[T]):
             self.set(key, value, is_ours=True)
 
     def updated(self, key: Key, value: T) -> None:
-        """The same for an update, unless the watch has meanwhile said that the object is gone."""
+        """Take our own update's answer, unless the watch has meanwhile said that the object is gone."""
         if key in self.objects:
             self.wrote(key, value)
 
@@ -77,38 +80,31 @@ class ObjectCache(Generic[T]):
 
     async def refresh(self, kube: Kube, key: Key) -> None:
         """Read one object again. One that the selector no longer matches counts as gone."""
-        before = self.objects.get(key)
-        found = [
-            item
-            async for page in kube.pages(self.kind, key.namespace, self.selector, name=key.name)
-            for item in page["items"]
-        ]
-        if self.objects.get(key) is before:
-            self.set(key, self._digest(found[0]) if found else None)
+        await self.relist(kube, key.namespace, name=key.name)
 
-    async def compare(self, kube: Kube, namespace: str | None) -> dict[Key, int]:
-        """Drop the objects that have vanished, and return the versions of those that the cache is behind on."""
-        listed: dict[Key, int] = {}
-        before = {key: held for key, held in self.objects.items() if namespace in (None, key.namespace)}
-        async for page in kube.pages(self.kind, namespace, self.selector, metadata_only=True):
-            listed |= {Key.of(item): version_of(item) for item in page["items"]}
-        for key, held in before.items():
-            if key not in listed and self.objects.get(key) is held:
+    async def relist(self, kube: Kube, namespace: str | None, *, name: str = "", metadata_only: bool = False) -> str:
+        """Bring the cache up to a list made now, and return that list's resourceVersion."""
+        before = {
+            key: held.version
+            for key, held in self.objects.items()
+            if namespace in (None, key.namespace) and name in ("", key.name)
+        }
+        unlisted = set(before)
+        async for page in kube.pages(self.kind, namespace, self.selector, metadata_only=metadata_only, name=name):
+            for item in page["items"]:
+                unlisted.discard(key := Key.of(item))
+                # An object that was deleted while the list was under way must not come back.
+                if key in self.objects or key not in before:
+                    self.on_event(None, item)
+        for key in unlisted:
+            if (held := self.objects.get(key)) and held.version == before[key]:
                 self.set(key, None)
-        return self.behind(listed)
-
-    def behind(self, versions: dict[Key, int]) -> dict[Key, int]:
-        return {key: v for key, v in versions.items() if key not in self.objects or self.objects[key].version < v}
-
-
-# Keeps a cache current by listing and watching. Unlike kopf, it can ask for metadata alone.
-
-log = logging.getLogger(__name__)
-
-FIRST_WAIT, LONGEST_WAIT = 0.5, 10.0
+        return str(page["metadata"]["resourceVersion"])
 
 
 class Informer:
+    """Keeps a cache current: it lists, watches from that list on, and lists again whenever the watch breaks."""
+
     def __init__(
         self, kube: Kube, cache: ObjectCache[Any], on_state: Callable[[], None], *, metadata_only: bool
     ) -> None:
@@ -116,6 +112,13 @@ class Informer:
         self._kube, self._cache, self._on_state, self._metadata_only = kube, cache, on_state, metadata_only
         self._failures: dict[str | None, str] = {}
         self._unlisted: set[str | None] = {None}
+        self._broken_since: dict[str | None, float] = {}
+
+    @property
+    def broken_for(self) -> float:
+        """The seconds for which a watch has kept failing."""
+        now = time.monotonic()
+        return now - min(self._broken_since.values(), default=now)
 
     @property
     def is_synced(self) -> bool:
@@ -138,37 +141,35 @@ class Informer:
                 version = await self._list(namespace)
                 while version := await self._watch(namespace, version):
                     wait = FIRST_WAIT
+                    self._broken_since.pop(namespace, None)
                     await asyncio.sleep(0.1)
             except KubeError as error:
                 log.warning("%s cannot be watched: %s", self._cache.kind.plural, error)
             except Exception:
                 log.exception("Watching %s crashed", self._cache.kind.plural)
+            self._broken_since.setdefault(namespace, time.monotonic())
             await asyncio.sleep(wait)
             wait = min(2 * wait, LONGEST_WAIT)
 
     async def _list(self, namespace: str | None) -> str:
-        cache, listed, state = self._cache, set[Key](), (self.is_synced, self.failure)
+        state = (self.is_synced, self.failure)
         try:
-            async for page in self._kube.pages(cache.kind, namespace, metadata_only=self._metadata_only):
-                for item in page["items"]:
-                    listed.add(Key.of(item))
-                    cache.on_event(None, item)
+            version = await self._cache.relist(self._kube, namespace, metadata_only=self._metadata_only)
         except KubeError as error:
-            self._failures[namespace] = f"{cache.kind.plural} cannot be listed. {error}"
+            self._failures[namespace] = f"{self._cache.kind.plural} cannot be listed. {error}"
             raise
         else:
-            for key in [key for key in cache.objects if namespace in (None, key.namespace) and key not in listed]:
-                cache.set(key, None)
             self._failures.pop(namespace, None)
             self._unlisted.discard(namespace)
-            return str(page["metadata"]["resourceVersion"])
+            return version
         finally:
             if state != (self.is_synced, self.failure):
                 self._on_state()
 
     async def _watch(self, namespace: str | None, version: str) -> str:
         """Return the version to go on from, or nothing if the server no longer has it."""
-        async for event in self._kube.watch(self._cache.kind, namespace, version, metadata_only=self._metadata_only):
+        kind, selector = self._cache.kind, self._cache.selector
+        async for event in self._kube.watch(kind, namespace, selector, version, metadata_only=self._metadata_only):
             if event["type"] == "ERROR":
                 version = ""
                 continue

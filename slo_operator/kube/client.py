@@ -20,7 +20,9 @@ from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound, NotLea
 TIMEOUT = 15
 ATTEMPTS = 4
 PAGE_SIZE = 250
+# The server ends each watch after this long, with a bookmark. A watch that says nothing for longer is dead.
 WATCH_SECONDS = 20
+SILENT_WATCH_SECONDS = WATCH_SECONDS + 5
 _JSON = "application/json"
 _METADATA_ONLY = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 _METADATA_EVENTS = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
@@ -67,11 +69,12 @@ class Kube:
         return [item async for page in self.pages(kind, namespace, selector) for item in page["items"]]
 
     async def watch(
-        self, kind: Kind, namespace: str | None, version: str, *, metadata_only: bool = False
+        self, kind: Kind, namespace: str | None, selector: str, version: str, *, metadata_only: bool = False
     ) -> AsyncIterator[Raw]:
         """The events after a resourceVersion, with bookmarks, until the server ends the watch."""
         query = {
             "watch": "true",
+            "labelSelector": selector,
             "resourceVersion": version,
             "allowWatchBookmarks": "true",
             "timeoutSeconds": str(WATCH_SECONDS),
@@ -81,7 +84,7 @@ class Kube:
             "GET", _path(kind, namespace), None, list(query.items()), headers, auth_settings=["BearerToken"]
         )
         try:
-            timeout = aiohttp.ClientTimeout(WATCH_SECONDS + TIMEOUT)
+            timeout = aiohttp.ClientTimeout(SILENT_WATCH_SECONDS)
             async with (await self._api.call_api("GET", url, headers, None, None, timeout)).response as response:
                 if response.status != HTTPStatus.OK:
                     _answer(response.status, await response.read())

@@ -101,9 +101,9 @@ class World:
         odd = [[], true * 2, [Series({}, [(at, 2)])], [Series({}, [(at, float("nan"))])]]
         return true if self.is_calm or self.rng.random() < 0.8 else self.rng.choice(odd)
 
-    async def pages(self, kind, namespace, selector, name):
+    async def pages(self, kind, namespace, selector, *, metadata_only, name):
         await self.maybe_fail(Unreachable)
-        yield {"items": [copy.deepcopy(self.slo)] if self.slo else []}
+        yield {"metadata": {"resourceVersion": "0"}, "items": [copy.deepcopy(self.slo)] if self.slo else []}
 
     async def write(self, metadata, change):
         await self.maybe_fail(Unreachable)
