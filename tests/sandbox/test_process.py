@@ -13,7 +13,7 @@ from tests.support.waiting import wait_for
 IDLE = [sys.executable, "-c", "import signal; print('up', flush=True); signal.pause()"]
 PARENT = f"""
 import pathlib, signal, sys
-from slo_operator.sandbox.process import Process
+from slo_operator.demo.sandbox.server import Process
 child = Process({IDLE!r}, pathlib.Path(sys.argv[1]))
 child.wait_until(child.output)
 print(child.pid, flush=True)
