@@ -22,6 +22,8 @@ def test_twelve_weeks_over_9000_series_are_read_in_chunks_while_another_slo_goes
             # By now the first reconcile has used up its time for history.
             stage.after_reconciles(3)
         assert stage.reaches("big", "Evaluating", "Backfilling")["status"]["backfillProgress"] < 100
-        assert stage.reaches("big", "Pending", "MetricAbsent", timeout=60)["status"]["events"]["total"] == PODS * 5 * 25
+        # Prometheus needs much CPU for this, and shares it with the other tests.
+        done = stage.reaches("big", "Pending", "MetricAbsent", timeout=240)
+        assert done["status"]["events"]["total"] == PODS * 5 * 25
         chunks = [request.params for request in stage.backend.requests if "step" in request.params]
         assert max(float(chunk["end"]) - float(chunk["start"]) for chunk in chunks) < 16 * DAY
