@@ -13,9 +13,9 @@ from slo_operator.cli import main
 from slo_operator.counting.bucket import MAX_GROUPS
 from slo_operator.demo.sandbox import Prometheus, free_port
 from tests.support.native_histograms import field, histogram, send
+from tests.support.originals import Original
 from tests.support.slos import DAY, HOUR, NOW, counter, ratio, service, spec
 from tests.unit.manifests.forms import FORMS, GAUGES, GROWTH_PER_MINUTE
-from tests.unit.manifests.originals import Original
 from tests.unit.manifests.samples import pyrra
 
 START, END = NOW - DAY - HOUR, NOW + 2 * HOUR
