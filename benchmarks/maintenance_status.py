@@ -13,10 +13,10 @@ from slo_operator.budget import Target
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.maintenance import MaintenanceReporter
 from slo_operator.controller.state import SLOStates
-from slo_operator.figures import Outcome
 from slo_operator.ledger.periods import ClosedPeriod, Period
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.memory import tune_memory
+from slo_operator.outcome import Outcome
 from slo_operator.settings import Settings
 
 SLOS, WINDOWS, TEAMS = 10_000, 100, 20

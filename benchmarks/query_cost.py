@@ -24,7 +24,8 @@ from slo_operator.alerts.rules import RuleSettings
 from slo_operator.backend import Series
 from slo_operator.demo.sandbox import Prometheus, find_program
 from slo_operator.demo.sandbox.server import fetch
-from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.memory import tune_memory
 from slo_operator.promql import quote
 from tests.support.slos import DAY, HOUR, NOW, objective, ratio, spec
@@ -89,7 +90,7 @@ async def repeated(url: str, queries: list[str], every: int) -> Metered:
 
 
 async def accounting(prometheus: Prometheus, slo: dict, baseline: Metered | None) -> Metered:
-    compiled, evaluator = objective(slo), WindowEvaluator()
+    compiled, filler = objective(slo), LedgerFiller()
     backfill, steady = Metered(prometheus.url), Metered(prometheus.url)
     for what, backend, times in (
         ("The backfill, once", backfill, [MEASURED_FROM]),
@@ -97,7 +98,7 @@ async def accounting(prometheus: Prometheus, slo: dict, baseline: Metered | None
     ):
         with cpu_of(prometheus):
             for now in times:
-                outcome = await evaluate_objective(compiled, backend, now, EvaluationContext(), evaluator)
+                outcome = await evaluate_objective(compiled, backend, now, EvaluationContext(), filler)
                 assert outcome.figures.reliability.quality is None, outcome
             backend.show(what, baseline)
     return steady

@@ -29,10 +29,11 @@ from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from slo_operator.demo.sandbox.server import Process, fetch
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.kubernetes import page_object
-from slo_operator.ledger.layout import GRACE, Frontier
 from slo_operator.ledger.ledger import READ, WHOLE, Ledger
 from slo_operator.ledger.pages import encode_pages, longest_pages
+from slo_operator.ledger.past import GRACE, Closed
 from slo_operator.ledger.periods import ClosedPeriod
+from slo_operator.ledger.store import Page
 from slo_operator.spans import Span
 from slo_operator.windows import CalendarWindow
 from tests.support.kube import Kube
@@ -71,7 +72,7 @@ def create(kube: Kube, namespace: str, count: int, pages: list[tuple[Span, str]]
     def one(number: int) -> None:
         name, key = f"slo-{number}", objective(slo(number)).ledger_key
         for span, payload in pages:
-            kube.apply(page_object(Key(namespace, name), key, span, payload, [], NOW), namespace)
+            kube.apply(page_object(Page(Key(namespace, name), key, span, payload=payload), [], NOW), namespace)
         kube.apply_slo(name, namespace, slo(number))
 
     one(0)
@@ -180,7 +181,7 @@ def measure(
     print(f"After a restart: ready in {time.monotonic() - began:.0f} s,", end=" ")
     print(catching_up(operator, options.slos, began, clock))
     scrapes = steady_state(operator, options.minutes)
-    before, after = (Frontier.at(int(at)) for at in (max(scrapes[0].evaluated_at), min(scrapes[-1].evaluated_at)))
+    before, after = (Closed.at(int(at)) for at in (max(scrapes[0].evaluated_at), min(scrapes[-1].evaluated_at)))
     print(f"An hour closed for every SLO during the measurement: {before.hours < after.hours}")
     report(scrapes, baseline)
     status, figures = map(max, zip(*(first_status_seconds(kube, namespace, n) for n in range(5)), strict=True))

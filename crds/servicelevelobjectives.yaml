@@ -951,5 +951,9 @@ spec:
               highestGroupBurnRate:
                 description: That of the group that burnt fastest in the last hour, listed or not.
                 type: number
+              unsavedCounts:
+                description: The counts that are not in the stored ledger yet, in its opaque form. Reports and pages
+                  read them.
+                type: string
             default:
               observedGeneration: -1

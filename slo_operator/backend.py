@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-from slo_operator.problems import QueryTimedOut, QueryTooLarge
+from slo_operator.problems import Problem, QueryTimedOut, QueryTooLarge, SeriesClash
 from slo_operator.spans import Span, round_down
 
 # A backend's answer.
@@ -25,6 +25,7 @@ class Series(NamedTuple):
 # Keeps the arithmetic on large answers off the event loop.
 
 T = TypeVar("T")
+P = TypeVar("P")
 
 # Handing work to a thread costs more than so little of it.
 SMALL = 100
@@ -74,12 +75,26 @@ def steps_in(span: Span, step: int) -> range:
     return range(round_down(span.start, step) + step, span.end + 1, step)
 
 
+async def halving(
+    ask: Callable[[P], Awaitable[list[T]]], whole: P, halves: Callable[[P, Problem], Sequence[P]]
+) -> list[T]:
+    """Ask for the whole, or for its halves if the backend refuses so much. With no halves the refusal stands."""
+    try:
+        return await ask(whole)
+    except (QueryTooLarge, QueryTimedOut, SeriesClash) as refusal:
+        if not (parts := halves(whole, refusal)):
+            raise
+    return [found for part in parts for found in await halving(ask, part, halves)]
+
+
+def halves_of(steps: Sequence[Any], _: Problem) -> Sequence[Any]:
+    return (steps[: len(steps) // 2], steps[len(steps) // 2 :]) if len(steps) > 1 else ()
+
+
 async def in_pieces(backend: Backend, query: str, times: range) -> list[Series]:
     """Ask at each of these times, in as many requests as the backend needs. A series may come once for each."""
-    try:
-        return await backend.ranged(query, times[0], times[-1], times.step)
-    except (QueryTooLarge, QueryTimedOut):
-        if len(times) == 1:
-            raise
-    middle = len(times) // 2
-    return await in_pieces(backend, query, times[:middle]) + await in_pieces(backend, query, times[middle:])
+
+    def ask(part: Sequence[int]) -> Awaitable[list[Series]]:
+        return backend.ranged(query, part[0], part[-1], times.step)
+
+    return await halving(ask, times, halves_of)

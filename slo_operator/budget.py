@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
 from slo_operator.problems import SLIOutOfRange
+from slo_operator.spans import Span
 
 # Scrapes of two series are not simultaneous, so an SLI this far outside 0 to 1 is rounding.
 ROUNDING = Decimal("0.01")
@@ -102,3 +105,28 @@ class Budget:
 def percent_rounded_down(ratio: Decimal, places: int) -> float:
     """Rounding never makes a figure look better than it is."""
     return float((ratio.scaleb(2 + places)).to_integral_value(ROUND_FLOOR).scaleb(-places)) + 0.0
+
+
+class Piece(NamedTuple):
+    """A span of time with its events."""
+
+    span: Span
+    tally: Tally
+
+
+def added(pieces: Iterable[Piece]) -> Tally:
+    tallies = [piece.tally for piece in pieces]
+    return Tally(math.fsum(tally.bad for tally in tallies), math.fsum(tally.total for tally in tallies))
+
+
+def span_of(pieces: Sequence[Piece]) -> Span:
+    return Span(pieces[0].span.start, pieces[-1].span.end)
+
+
+def after(pieces: Iterable[Piece], start: int) -> Tally:
+    """Return the events after this time. The piece that it falls in counts in proportion."""
+    bad = total = 0.0
+    for span, tally in pieces:
+        share = min(1, max(0, (span.end - start) / span.seconds))
+        bad, total = bad + share * tally.bad, total + share * tally.total
+    return Tally(bad, total)

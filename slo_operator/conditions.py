@@ -17,7 +17,8 @@ from slo_operator.api.status import (
 )
 from slo_operator.api.wire import format_time
 from slo_operator.counting.quality import Cause
-from slo_operator.figures import Outcome, Reliability, group_name
+from slo_operator.figures import Reliability, group_name
+from slo_operator.outcome import Outcome
 from slo_operator.phases import REFUSED, PhaseChange, advance
 
 # The reason and message of the condition DataReliable.
@@ -78,10 +79,12 @@ FAST_BURN, SLOW_BURN, NOT_BURNING = "FastBurn", "SlowBurn", "NotBurning"
 def burn_verdict(outcome: Outcome, *, is_known: bool) -> tuple[bool | None, str, str]:
     """Whether it burns, with a reason and a message. Series that have stopped are no sign of calm."""
     figures = outcome.figures
-    if figures and figures.burn is None:
+    if figures and not (figures.past or figures.members):
         return None, "NoRanges", "A metricQuery without {{window}} has no burn rate."
     if not (figures and is_known) or (outcome.is_blind and not outcome.burning):
         return None, "NoFigures", "There are no current figures."
+    if (problem := outcome.burn_problem) and not outcome.burning:
+        return None, problem.reason, f"The figures stand, but a query for the burn failed. {problem}"
     if (burn := outcome.burning) is None:
         return False, NOT_BURNING, "No burn alert's windows are over their threshold."
     whose = "page" if burn.is_fast else "ticket"
@@ -159,7 +162,7 @@ def findings_of(
         findings.append(ObservedCondition(ConditionType.DATA_RELIABLE, truth, *describe_reliability(reliability)))
     is_burning, cause, said = burn_verdict(outcome, is_known=phase in _COMPLIANT)
     findings.append(ObservedCondition(ConditionType.BURNING, _TRUTH[is_burning], cause, said))
-    if outcome.figures and (warnings := outcome.figures.alert_warnings):
+    if warnings := outcome.alert_warnings:
         cause = _INEFFECTIVE[warnings[-1].field]
         findings.append(
             ObservedCondition(ConditionType.ALERTS_EFFECTIVE, "False", cause, "; ".join(map(str, warnings)))

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from slo_operator.api.status import ConditionType, Phase, Status
 from slo_operator.figures import group_name
-from slo_operator.status import doubt_about
+from slo_operator.status import why_not_current
 
 
 class Verdict(StrEnum):
@@ -38,7 +38,7 @@ class Ruling:
 
 
 def rule(status: Status, generation: int, minimums: Minimums, now: float, *, is_deleting: bool = False) -> Ruling:
-    if doubt := doubt_about(status, generation, now, is_deleting=is_deleting):
+    if doubt := why_not_current(status, generation, now, is_deleting=is_deleting):
         return Ruling(Verdict.UNKNOWN, doubt.message)
     assert status.error_budget
     budget, coverage = status.error_budget.remaining, status.window.coverage if status.window else None

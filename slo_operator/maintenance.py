@@ -8,16 +8,18 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
+from pydantic import ValidationError
 
 from slo_operator.api.durations import DAY, parse_duration
 from slo_operator.api.labels import selects
-from slo_operator.api.maintenance import LabelSelector, MaintenanceWindow
-from slo_operator.api.wire import parse_time
+from slo_operator.api.maintenance import LabelSelector, MaintenanceSpec, MaintenanceStatus, MaintenanceWindow
+from slo_operator.api.wire import Metadata, parse_time
+from slo_operator.kube.objects import Key, Raw, version_of
+from slo_operator.kube.statuses import status_in
+from slo_operator.mistakes import mistakes_in
 from slo_operator.problems import InvalidSpec, Mistake
-from slo_operator.spans import Span, merge, round_down
+from slo_operator.spans import ALL_TIME, Span, merge, round_down
 from slo_operator.windows import find_zone
-
-_FOREVER = 2**40
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def compile_maintenance(window: MaintenanceWindow) -> Maintenance:
             mistakes.append(Mistake(("spec", "schedule"), f'{fault}: write five cron fields, such as "0 2 * * SUN"'))
     if mistakes:
         raise InvalidSpec(mistakes)
-    bounds = Span(int(parse_time(spec.start)), int(parse_time(spec.end)) if spec.end else _FOREVER)
+    bounds = Span(int(parse_time(spec.start)), int(parse_time(spec.end)) if spec.end else ALL_TIME.end)
     metadata = window.metadata
     return Maintenance(metadata.namespace, metadata.name, spec.reason or "", spec.selector, bounds, schedule)
 
@@ -101,3 +103,27 @@ def _cron_fault(cron: str) -> str | None:
     except (CronSimError, ValueError) as error:
         return str(error).lower()
     return None
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMaintenance:
+    uid: str
+    version: int
+    generation: int
+    compiled: Maintenance | InvalidSpec
+    status: MaintenanceStatus = field(default_factory=MaintenanceStatus)
+
+    @classmethod
+    def of(cls, raw: Raw) -> StoredMaintenance:
+        key = Key.of(raw)
+        compiled: Maintenance | InvalidSpec
+        try:
+            metadata = Metadata(name=key.name, namespace=key.namespace)
+            spec = MaintenanceSpec.model_validate(raw.get("spec"))
+            compiled = compile_maintenance(MaintenanceWindow(metadata=metadata, spec=spec))
+        except ValidationError as error:
+            compiled = InvalidSpec(mistakes_in(error, MaintenanceSpec, ("spec",)))
+        except InvalidSpec as error:
+            compiled = error
+        status = status_in(raw, MaintenanceStatus)
+        return cls(raw["metadata"]["uid"], version_of(raw), raw["metadata"]["generation"], compiled, status)

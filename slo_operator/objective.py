@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
@@ -101,6 +101,11 @@ class Objective:
     """Names what is counted. None for the indicators that count no events."""
 
     @property
+    def calendar(self) -> CalendarWindow:
+        """The periods that are closed and reported. A rolling SLO has months."""
+        return self.window if isinstance(self.window, CalendarWindow) else CalendarWindow("month", self.zone)
+
+    @property
     def alert_group_by(self) -> tuple[str, ...]:
         """Without the labels that say whether an event is bad: a group of only bad events would page for ever."""
         raw = events.raw if (events := self.indicator.events) else None
@@ -162,3 +167,41 @@ def _group_by_mistakes(labels: list[str]) -> list[Mistake]:
         # Prometheus 2 takes these for keywords even in a list of labels.
         or label.lower() in ("without", "inf", "nan")
     ]
+
+
+_MEMBERS = ("spec", "indicator", "composite", "objectives")
+
+
+FindObjective = Callable[[str], Objective | None]
+"""Finds an SLO of the composite's namespace by name."""
+
+
+def member_names(objective: Objective | None) -> Sequence[str]:
+    return list(objective.indicator.members) if objective else ()
+
+
+def find_cycle(objective: Objective, find: FindObjective) -> list[str] | None:
+    """Return the names on a path from the composite back to itself, if there is one."""
+    origin = objective.metadata.name
+    paths, seen = [[origin]], {origin}
+    for path in paths:
+        for name in member_names(objective if len(path) == 1 else find(path[-1])):
+            if name == origin:
+                return [*path, origin]
+            if name not in seen:
+                seen.add(name)
+                paths.append([*path, name])
+    return None
+
+
+def check_members(objective: Objective, find: FindObjective) -> None:
+    """Raise InvalidSpec for a cycle, or for a member of another window. A missing member is no mistake."""
+    if cycle := find_cycle(objective, find):
+        raise InvalidSpec([Mistake(_MEMBERS, f"{' -> '.join(cycle)} is a cycle: remove one of these members")])
+    mistakes = [
+        Mistake((*_MEMBERS, index, "name"), f"{name} has another window or time zone: give both the same")
+        for index, name in enumerate(member_names(objective))
+        if (member := find(name)) and member.window != objective.window
+    ]
+    if mistakes:
+        raise InvalidSpec(mistakes)

@@ -173,7 +173,7 @@ class Operator:
         from slo_operator.web.live_view import LiveView
         from slo_operator.web.routes import routes
 
-        view = LiveView(self._cache, self._kube, self._datasources, self._state_of)
+        view = LiveView(self._cache, self._kube, self._state_of)
         return [
             *api_routes(view, self.why_unready),
             *(routes(self._cache, self._kube, view) if self._settings.ui else ()),

@@ -27,6 +27,9 @@ class Span(NamedTuple):
         return [Span(start, start + size) for start in range(self.start, self.end, size)]
 
 
+ALL_TIME = Span(0, 2**40)
+
+
 def merge(spans: Iterable[Span]) -> list[Span]:
     """Return the same time as sorted spans that do not touch."""
     merged: list[Span] = []

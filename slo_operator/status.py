@@ -27,30 +27,18 @@ from slo_operator.api.status import (
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.budget import Tally, Target, percent_rounded_down
 from slo_operator.conditions import ObservedCondition, findings_of, shown_incident, stamped
-from slo_operator.figures import Figures, GroupFigures, Outcome
+from slo_operator.figures import Figures, GroupFigures
 from slo_operator.objective import Objective
+from slo_operator.outcome import Outcome
 from slo_operator.phases import PhaseChange, advance
+from slo_operator.spending import overspent_since
 
 # Figures, as the status shows them.
 
-_FIELDS = (
-    "current_sli",
-    "error_budget",
-    "events",
-    "burn_rate",
-    "window",
-    "excluded",
-    "group_count",
-    "violated_groups",
-    "groups",
-    "last_evaluation_time",
-    "valid_until",
-)
-
 
 def last_good_figures(status: Status) -> dict[str, Any]:
-    """They keep their time, and lose every claim about now."""
-    fields = {name: getattr(status, name) for name in _FIELDS}
+    """Return the status's fields, less every claim about now. The figures keep their time."""
+    fields = dict(status) | {"highest_group_burn_rate": None}
     if status.error_budget:
         fields["error_budget"] = status.error_budget.model_copy(update={"exhausts_at": None})
     if status.groups:
@@ -71,7 +59,7 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
         "window": WindowStatus(
             start=format_time(figures.window.start),
             end=format_time(figures.window.end),
-            coverage=None if coverage is None else percent_rounded_down(Decimal(repr(coverage)), 2),
+            coverage=shown_coverage(coverage),
         ),
     }
     if (reliability := figures.reliability) and reliability.is_doubtful:
@@ -102,6 +90,10 @@ def shown_group(group: GroupFigures, *, is_known: bool) -> GroupStatus:
         error_budget=ErrorBudget(remaining=group.budget.remaining_percent),
         burn_rate=None if group.burn_rate is None else round(group.burn_rate, 2),
     )
+
+
+def shown_coverage(coverage: float | None) -> float | None:
+    return None if coverage is None else percent_rounded_down(Decimal(repr(round(coverage, 12))), 2)
 
 
 def shown_events(tally: Tally) -> Events:
@@ -169,6 +161,7 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         ledger_keys=list(dict.fromkeys(filter(None, keys)))[:MAX_LEDGER_KEYS] or None,
         last_handled_reconcile=facts.handled_reconcile,
         last_handled_recount=facts.handled_recount,
+        unsaved_counts=previous.unsaved_counts,
         conditions=stamped(findings, previous, facts.generation, now),
     )
     return Status(**{name: value for name, value in fields.items() if value is not None}), change
@@ -176,13 +169,9 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
 
 def _overspent_since(previous: Status, outcome: Outcome) -> str | None:
     """Only for a violation that nobody saw begin, as that of a new SLO. It is never earlier than the last one's end."""
-    if (
-        previous.phase is Phase.COMPLIANT
-        or previous.has_open_violation
-        or not (outcome.figures and outcome.figures.burn)
-    ):
+    if previous.phase is Phase.COMPLIANT or previous.has_open_violation or not outcome.figures:
         return None
-    since = outcome.figures.burn.past.overspent_since()
+    since = overspent_since(outcome.figures)
     ended = previous.violations[0].end if previous.violations else None
     return None if since is None else format_time(max(since, parse_time(ended) + 1 if ended else 0))
 
@@ -216,6 +205,25 @@ def _policy(previous: Status, facts: Facts, is_same_spec: bool) -> PolicyStatus 
 BUDGET_POINTS = 0.1
 PROGRESS_POINTS = 5
 COVERAGE_POINTS = 10
+_DRIFTING = frozenset(
+    [
+        "current_sli",
+        "error_budget",
+        "events",
+        "burn_rate",
+        "window",
+        "excluded",
+        "backfill_progress",
+        "last_evaluation_time",
+        "valid_until",
+        "violations",
+        "groups",
+        "conditions",
+        "incident",
+        "highest_group_burn_rate",
+        "unsaved_counts",
+    ]
+)
 
 
 def is_worth_writing(stored: Status, status: Status, turn: float) -> bool:
@@ -238,18 +246,12 @@ def _until_heartbeat(written: float, turn: float) -> float:
 
 
 def _essentials(status: Status) -> tuple[object, ...]:
+    """Return what is written whenever it changes: every field but the figures that drift."""
     return (
-        status.phase,
-        status.observed_generation,
+        [value for name, value in status if name not in _DRIFTING],
         # DataReliable's message counts repairs, which can wait for the next write.
         [(c.status, c.reason) if c.type == ConditionType.DATA_RELIABLE else c for c in status.conditions],
-        status.policy,
         status.incident and (status.incident.since, status.incident.causes),
-        status.ledger_keys,
-        status.last_handled_reconcile,
-        status.last_handled_recount,
-        status.group_count,
-        status.violated_groups,
         status.excluded and status.excluded.windows,
     )
 
@@ -286,25 +288,25 @@ def _moved(before: float | None, after: float | None, by: float) -> bool:
 STALE = "Stale"
 
 
-class Doubt(NamedTuple):
+class NotCurrent(NamedTuple):
     state: str
     """A phase, or STALE."""
     message: str
 
 
-def doubt_about(status: Status, generation: int, now: float, *, is_deleting: bool) -> Doubt | None:
+def why_not_current(status: Status, generation: int, now: float, *, is_deleting: bool) -> NotCurrent | None:
     """None only for current figures of a Compliant or Violated SLO."""
     if is_deleting:
-        return Doubt(Phase.DELETING, "The SLO is being deleted.")
+        return NotCurrent(Phase.DELETING, "The SLO is being deleted.")
     if status.phase is None or status.observed_generation != generation:
-        return Doubt(Phase.PENDING, "The operator has not evaluated the current spec yet.")
+        return NotCurrent(Phase.PENDING, "The operator has not evaluated the current spec yet.")
     if status.phase not in (Phase.COMPLIANT, Phase.VIOLATED) or status.error_budget is None:
         condition = status.condition(ConditionType.COMPLIANT)
         state = Phase.PENDING if status.phase in (Phase.COMPLIANT, Phase.VIOLATED) else status.phase
-        return Doubt(state, f"{condition.reason}: {condition.message}" if condition else "There are no figures.")
+        return NotCurrent(state, f"{condition.reason}: {condition.message}" if condition else "There are no figures.")
     if is_stale(status, now):
         since = f" since {status.valid_until}" if status.valid_until else ""
-        return Doubt(STALE, f"The figures have been stale{since}. Check that the operator is running.")
+        return NotCurrent(STALE, f"The figures have been stale{since}. Check that the operator is running.")
     return None
 
 

@@ -11,7 +11,7 @@ from slo_operator.api.status import Phase, Reason
 from slo_operator.cli import COMMANDS, main
 from slo_operator.conditions import findings_of
 from slo_operator.controller.metrics import OperatorMetrics
-from slo_operator.figures import Outcome
+from slo_operator.outcome import Outcome
 from slo_operator.phases import TRANSITIONS, PhaseChange, advance
 
 HEADER = "<!-- Generated from the code by `make generate`. Do not edit. -->"

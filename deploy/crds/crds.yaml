@@ -1253,6 +1253,10 @@ spec:
               target:
                 description: The target, as a percentage.
                 type: number
+              unsavedCounts:
+                description: The counts that are not in the stored ledger yet, in its opaque form. Reports and pages
+                  read them.
+                type: string
               validUntil:
                 description: 'Past this the figures are stale: the operator should have rewritten them.'
                 format: date-time

@@ -6,9 +6,8 @@ from slo_operator.alerts.rules import RuleSettings
 from slo_operator.alerts.thresholds import Thresholds
 from slo_operator.api.durations import HOUR, MINUTE, format_duration
 from slo_operator.backend import Backend
-from slo_operator.figures_more import FindObjective
 from slo_operator.indicators.base import EventIndicator
-from slo_operator.objective import Objective
+from slo_operator.objective import FindObjective, Objective
 from slo_operator.problems import Mistake
 
 _USUAL_INTERVALS = (1, 5, 15, 30, *(minutes * MINUTE for minutes in (1, 2, 3, 5, 10, 15, 20, 30, 60)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from slo_operator.alerts.groups import error_ratio_limit
 from slo_operator.alerts.plan import Plan, Urgency
 from slo_operator.alerts.rules import RuleSettings
-from slo_operator.ledger.layout import GRACE, SLICE
+from slo_operator.ledger.past import GRACE, SLICE
 from slo_operator.objective import Objective
 
 

@@ -14,6 +14,7 @@ MAX_VIOLATIONS = 10
 MAX_LISTED_GROUPS = 20
 MAX_LEDGER_KEYS = 6
 MAX_CAUSES = 3
+MAX_UNSAVED_LENGTH = 4096
 MAX_MESSAGE_LENGTH = 4096
 
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
@@ -228,6 +229,8 @@ class Status(Model):
     incident: Incident | None = None
     highest_group_burn_rate: float | None = None
     """That of the group that burnt fastest in the last hour, listed or not."""
+    unsaved_counts: str | None = None
+    """The counts that are not in the stored ledger yet, in its opaque form. Reports and pages read them."""
 
     @property
     def is_unvalidated(self) -> bool:

@@ -11,6 +11,8 @@ from pydantic.alias_generators import to_camel
 
 from slo_operator.api.durations import parse_duration
 
+_YEAR_3000 = 32_503_680_000
+
 
 class Model(BaseModel):
     model_config = ConfigDict(
@@ -61,7 +63,13 @@ def parse_time(text: str) -> float:
 
 
 def parse_moment(text: str) -> int:
-    """A time as people give it to a command or the API. Raises ValueError."""
+    """Read a time as people give it to a command or the API. Raises ValueError."""
+    if not 0 <= (moment := _moment(text)) < _YEAR_3000:
+        raise ValueError(f"{text!r} is out of range: give a time from 1970 to 2999")
+    return moment
+
+
+def _moment(text: str) -> int:
     try:
         if re.fullmatch(r"[0-9]{9,10}(\.[0-9]+)?", text):
             return int(float(text))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from slo_operator.api.durations import parse_duration
+from slo_operator.api.durations import DAY, parse_duration
 
 # What a command's exit status means.
 
@@ -30,6 +30,8 @@ def counted(count: int, noun: str) -> str:
 
 if TYPE_CHECKING:
     from slo_operator.prometheus.config import DatasourceConfig
+
+LONGEST_RANGE_DAYS = 731
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -116,3 +118,10 @@ def datasource_configs(
 def fail(message: str, status: ExitStatus) -> NoReturn:
     click.echo(f"Error: {message}", err=True)
     raise SystemExit(status)
+
+
+def check_range(start: int, end: int, now: int) -> None:
+    if start >= min(end, now):
+        raise click.UsageError("--from must be in the past, and before --to")
+    if end - start > LONGEST_RANGE_DAYS * DAY:
+        raise click.UsageError(f"--from and --to must be at most {LONGEST_RANGE_DAYS} days apart")

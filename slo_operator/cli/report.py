@@ -5,26 +5,25 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
-from slo_operator.api.durations import DAY
+from slo_operator.api import names
+from slo_operator.api.labels import is_label_key
 from slo_operator.cli.cluster import in_cluster, in_clusters, scope_options, selector_option
-from slo_operator.cli.options import ExitStatus, Time
-
-if TYPE_CHECKING:
-    from slo_operator.kube.client import Kube
-    from slo_operator.ledger.periods import Period, ReportedTime
-    from slo_operator.reports.fleet import Fleet
-    from slo_operator.reports.statement import Statement
-
-LONGEST_RANGE_DAYS = 731
+from slo_operator.cli.options import ExitStatus, Time, check_range
+from slo_operator.kube.client import Kube
+from slo_operator.kube.objects import Key
+from slo_operator.ledger.periods import Period, ReportedTime, TimeRange
+from slo_operator.record import read_records
+from slo_operator.reports.customer import description_of, for_customer
+from slo_operator.reports.data import report_csv, report_json
+from slo_operator.reports.documents import report_html, report_markdown
+from slo_operator.reports.fleet import AskedCluster, Fleet
+from slo_operator.reports.statement import Statement, Statements
 
 
 def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period | None:
-    from slo_operator.ledger.periods import Period
-
     try:
         return None if text is None else Period.named(text)
     except ValueError as error:
@@ -32,8 +31,6 @@ def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period |
 
 
 def _label_key(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
-    from slo_operator.api.labels import is_label_key
-
     if text is not None and not is_label_key(text):
         raise click.BadParameter(f"{text!r} is no label's key: write one key, such as team")
     return text
@@ -47,8 +44,6 @@ def _contexts(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> 
 
 
 def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
-    from slo_operator.ledger.periods import Period, TimeRange
-
     if start is None and end is None:
         return period or Period.last_month(now)
     if period:
@@ -56,10 +51,7 @@ def _reported_time(period: Period | None, start: int | None, end: int | None, no
     if start is None:
         raise click.UsageError("--to needs --from")
     end = now if end is None else end
-    if start >= min(end, now):
-        raise click.UsageError("--from must be in the past, and before --to")
-    if start < DAY or end - start > LONGEST_RANGE_DAYS * DAY:
-        raise click.UsageError(f"--from and --to must be after 1970, and at most {LONGEST_RANGE_DAYS} days apart")
+    check_range(start, end, now)
     return TimeRange.between(start, end, now)
 
 
@@ -101,10 +93,6 @@ def command(
 
     The exit status is 0 also for a missed target, and 3 if no SLO has figures or a cluster does not answer.
     """
-    from slo_operator.reports.data import report_csv, report_json
-    from slo_operator.reports.documents import report_html, report_markdown
-    from slo_operator.reports.fleet import AskedCluster, Fleet, for_customer
-
     if by and audience == "customer":
         raise click.UsageError("--by shows labels, which --audience customer leaves out: choose SLOs with --selector")
     now = int(time.time())
@@ -114,7 +102,7 @@ def command(
         answers, failures = in_clusters(read, contexts, namespace, all_namespaces)
         fleet = Fleet(tuple(AskedCluster(context, failures.get(context)) for context in contexts), by)
         statements = [
-            replace(one, subject=replace(one.subject, cluster=context))
+            replace(one, record=replace(one.record, cluster=context))
             for context in contexts
             for one in answers.get(context, ())
         ]
@@ -130,18 +118,16 @@ def command(
 
 
 def _say_which_is_which(statements: list[Statement], shown: list[Statement]) -> None:
-    from slo_operator.reports.fleet import description_of
-
     for statement, redacted in zip(statements, shown, strict=True):
-        if (title := redacted.subject.name) != description_of(statement):
-            click.echo(f'{statement.subject.full_name} has no description of its own, and goes by "{title}".', err=True)
+        if (title := redacted.record.key.name) != description_of(statement):
+            click.echo(f'{statement.record.full_name} has no description of its own, and goes by "{title}".', err=True)
 
 
 def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: ReportedTime) -> None:
     for statement in statements:
-        if statement.counts is None:
-            click.echo(f"{statement.subject.full_name}: {statement.notes[0]}", err=True)
-    with_slos = {statement.subject.cluster for statement in statements}
+        if statement.figures is None:
+            click.echo(f"{statement.record.full_name}: {statement.notes[0]}", err=True)
+    with_slos = {statement.record.cluster for statement in statements}
     for cluster in fleet.clusters:
         if cluster.failure:
             click.echo(f"Cluster {cluster.name} did not answer, so its SLOs are missing. {cluster.failure}", err=True)
@@ -149,47 +135,15 @@ def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: Re
             click.echo(f"No SLO was found in cluster {cluster.name}. Check the namespace and the selector.", err=True)
     if fleet.unanswered:
         raise SystemExit(ExitStatus.UNKNOWN)
-    if not any(statement.counts for statement in statements):
+    if not any(statement.figures for statement in statements):
         click.echo(f"No SLO has figures for {reported}." if statements else "No SLO was found.", err=True)
         raise SystemExit(ExitStatus.UNKNOWN)
 
 
 async def _read(kube: Kube, scope: str | None, selector: str, period: ReportedTime, now: int) -> list[Statement]:
-    from slo_operator.api import names
-    from slo_operator.controller.cache import StoredMaintenance
-    from slo_operator.kube.objects import Key
-    from slo_operator.kube.slos import StoredSLO
-    from slo_operator.maintenance import Maintenance
-    from slo_operator.reports.record import (
-        LedgerContents,
-        ReportedSLO,
-        evaluated_span,
-        read_holdings,
-        subject_of,
-        terms_of_period,
-    )
-    from slo_operator.reports.statement import Statements
-    from slo_operator.spans import Span
-
-    # The selector does not narrow this list: a composite needs its members.
-    slos = {slo.key: slo for slo in map(StoredSLO.of, await kube.list(names.SLO, scope))}
-    windows = [StoredMaintenance.of(raw).compiled for raw in await kube.list(names.MAINTENANCE_WINDOW, scope)]
-    maintenance = [window for window in windows if isinstance(window, Maintenance)]
-    # The unsaved counts are derived from the status, whose window may begin before the period.
-    wanted = period.in_any_zone
-    evaluated = {key: evaluated_span(slo.status) for key, slo in slos.items() if wanted.end >= now}
-    longer = {key: Span(min(span.start, wanted.start), wanted.end) for key, span in evaluated.items() if span}
-    holdings = await read_holdings(kube, scope, wanted, longer)
-
-    subjects: dict[str, dict[str, ReportedSLO]] = {}
-    for key in sorted({*slos, *holdings}):
-        held = holdings.get(key, LedgerContents())
-        subject = subject_of(slos[key], held, maintenance) if key in slos else ReportedSLO(*key, None, held)
-        if key in slos or held.unreadable or terms_of_period(subject, period, now):
-            subjects.setdefault(key.namespace, {})[key.name] = subject
-    chosen = set(map(Key.of, await kube.list(names.SLO, scope, selector))) if selector else None
-    found = []
-    for namespace, own in subjects.items():
-        statements = Statements(own, lambda subject: terms_of_period(subject, period, now), now)
-        found += [statements.of(own[name]) for name in own if chosen is None or Key(namespace, name) in chosen]
-    return found
+    # The selector does not narrow these: a composite needs its members.
+    records = await read_records(kube, scope, period.in_any_zone)
+    chosen = set(map(Key.of, await kube.list(names.SLO, scope, selector))) if selector else records
+    statements = Statements(records, lambda record: record.terms_of(period, now), now)
+    found = [statements.of(record) for key, record in records.items() if key in chosen]
+    return [one for one in found if one.terms or one.record.generation or one.record.ledgers.unreadable]

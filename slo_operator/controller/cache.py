@@ -3,22 +3,15 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass, field
 from typing import Protocol
 
-from pydantic import ValidationError
-
 from slo_operator.api import names
-from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceStatus, MaintenanceWindow
-from slo_operator.api.wire import Metadata
 from slo_operator.kube.cache import Change, ObjectCache
 from slo_operator.kube.children import ChildRef
-from slo_operator.kube.objects import Key, Raw, version_of
+from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.kube.statuses import status_in
-from slo_operator.ledger.kubernetes import PageRef
-from slo_operator.maintenance import Maintenance, compile_maintenance
-from slo_operator.mistakes import mistakes_in
+from slo_operator.ledger.kubernetes import PageObject
+from slo_operator.maintenance import Maintenance, StoredMaintenance
 from slo_operator.problems import InvalidSpec
 
 log = logging.getLogger(__name__)
@@ -36,44 +29,20 @@ class ChangeListener(Protocol):
     def maintenance_refused(self, key: Key, uid: str, message: str) -> None: ...
 
 
-@dataclass(frozen=True, slots=True)
-class StoredMaintenance:
-    uid: str
-    version: int
-    generation: int
-    compiled: Maintenance | InvalidSpec
-    status: MaintenanceStatus = field(default_factory=MaintenanceStatus)
-
-    @classmethod
-    def of(cls, raw: Raw) -> StoredMaintenance:
-        key = Key.of(raw)
-        compiled: Maintenance | InvalidSpec
-        try:
-            metadata = Metadata(name=key.name, namespace=key.namespace)
-            spec = MaintenanceSpec.model_validate(raw.get("spec"))
-            compiled = compile_maintenance(MaintenanceWindow(metadata=metadata, spec=spec))
-        except ValidationError as error:
-            compiled = InvalidSpec(mistakes_in(error, MaintenanceSpec, ("spec",)))
-        except InvalidSpec as error:
-            compiled = error
-        status = status_in(raw, MaintenanceStatus)
-        return cls(raw["metadata"]["uid"], version_of(raw), raw["metadata"]["generation"], compiled, status)
-
-
 class ClusterCache:
     def __init__(self, selector: str, *, rule_kind: names.Kind | None = None) -> None:
         self.listener: ChangeListener | None = None
         """Only the leader listens."""
         self.slos = ObjectCache(names.SLO, selector, StoredSLO.of, self._slo_changed)
         self.windows = ObjectCache(names.MAINTENANCE_WINDOW, "", StoredMaintenance.of, self._maintenance_changed)
-        self.pages = ObjectCache(names.LEDGER, OUR_CHILDREN, PageRef.of, self._page_changed)
+        self.pages = ObjectCache(names.LEDGER, OUR_CHILDREN, PageObject.of, self._page_changed)
         self.config_maps = ObjectCache(names.CONFIG_MAP, OUR_CHILDREN, ChildRef.of, self._rules_changed)
         self.rule_objects = ObjectCache(
             rule_kind or names.PROMETHEUS_RULE, OUR_CHILDREN, ChildRef.of, self._rules_changed
         )
         self.is_rule_kind_served = False
         self._maintenance: dict[str, dict[str, Maintenance]] = {}
-        self._pages: dict[Key, dict[str, PageRef]] = {}
+        self._pages: dict[Key, dict[str, PageObject]] = {}
         self._by_label: dict[Key, Key] = {}
 
     def set_rule_kind_served(self, is_served: bool) -> None:
@@ -89,8 +58,8 @@ class ClusterCache:
         windows = self._maintenance.get(slo.key.namespace, {}).values()
         return [window for window in windows if window.selects(slo.key.namespace, slo.labels)]
 
-    def pages_of(self, slo: Key) -> list[PageRef]:
-        return list(self._pages.get(_labelled(slo), {}).values())
+    def pages_of(self, slo: Key) -> list[PageObject]:
+        return list(self._pages.get(slo, {}).values())
 
     def _rules_changed(self, change: Change[ChildRef]) -> None:
         for child in (change.before, change.after):
@@ -132,17 +101,17 @@ class ClusterCache:
                 if any(window.selects(slo.key.namespace, slo.labels) for window in versions):
                     self.listener.dependency_changed(slo.key)
 
-    def _page_changed(self, change: Change[PageRef]) -> None:
+    def _page_changed(self, change: Change[PageObject]) -> None:
         key, before, after = change.key, change.before, change.after
         if before:
-            owner = Key(key.namespace, before.slo_label)
+            owner = before.page.slo
             del self._pages[owner][key.name]
             if not self._pages[owner]:
                 del self._pages[owner]
         if after:
-            self._pages.setdefault(Key(key.namespace, after.slo_label), {})[key.name] = after
-        for label in {page.slo_label for page in (before, after) if page and not change.is_ours}:
-            self._child_changed(key.namespace, label)
+            self._pages.setdefault(after.page.slo, {})[key.name] = after
+        for slo in {held.page.slo for held in (before, after) if held and not change.is_ours}:
+            self._child_changed(*_labelled(slo))
 
 
 def _labelled(slo: Key) -> Key:

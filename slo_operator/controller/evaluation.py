@@ -7,17 +7,16 @@ import time
 from dataclasses import dataclass, field
 
 from slo_operator.api.durations import MINUTE
+from slo_operator.controller.amending import AmendStep
 from slo_operator.controller.cache import ClusterCache
-from slo_operator.controller.ledgers import AmendStep
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
-from slo_operator.evaluate import EvaluationContext, close_periods, evaluate_objective, open_period
-from slo_operator.figures import Outcome
-from slo_operator.figures_more import check_members, member_names
-from slo_operator.incidents.burning import AlertContext
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.closing import close_periods, open_period
 from slo_operator.ledger.filling import TimeBudget
-from slo_operator.objective import Objective
+from slo_operator.objective import Objective, check_members, member_names
+from slo_operator.outcome import Outcome
 from slo_operator.problems import InvalidSpec, Problem
 from slo_operator.status import is_stale
 
@@ -34,9 +33,8 @@ REVIEWS_A_SECOND, LONGEST_REVIEW_DELAY = 5, 30 * MINUTE
 class EvaluationStep:
     cache: ClusterCache
     states: SLOStates
-    scrape_interval: float = 30
+    amendments: AmendStep
     _turns: dict[Key, float] = field(default_factory=dict)
-    amendments: AmendStep | None = None
 
     def accept(self, slo: SLOState) -> AcceptedSpec | Outcome | None:
         """A composite can be invalid because of its members. None while one of their specs has not had its turn."""
@@ -63,42 +61,38 @@ class EvaluationStep:
             self.cache.maintenance_of(stored),
             lambda name: self._objective_of(slo, name),
             lambda name: self._fresh_outcome_of(slo, name),
-            AlertContext(self.scrape_interval, slo.incident.start if slo.incident else None),
+            accepted.thresholds,
+            slo.incident.start if slo.incident else None,
         )
-        evaluator, now = slo.ledger.evaluator if slo.ledger else None, accepted.datasource.now()
+        filler, now = slo.ledger.filler if slo.ledger else None, accepted.datasource.now()
         budget = TimeBudget(
             HISTORY_SECONDS, has_spare_time=self._takes_turn_to_review(slo), review_delay=self._review_delay(slo)
         )
         self.states.latest(slo)
         async with slo.interruptible():
-            return await evaluate_objective(accepted.objective, accepted.backend, now, context, evaluator, budget)
+            return await evaluate_objective(accepted.objective, accepted.backend, now, context, filler, budget)
 
-    async def close_periods(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> bool:
-        """Return False while history is left to read, for these or for the review."""
-        if not (slo.ledger and slo.outcome and (now := slo.outcome.at)):
-            self._turns.pop(slo.key, None)
-            return await self._amend(slo, stored, accepted)
-        evaluator, objective = slo.ledger.evaluator, accepted.objective
-        if evaluator.closed_through != open_period(objective, now).start and (events := objective.indicator.events):
-            reader = evaluator.reader(accepted.datasource, events, now)
-            maintenance, budget = self.cache.maintenance_of(stored), TimeBudget(HISTORY_SECONDS)
-            self.states.latest(slo)
-            try:
+    async def close_periods(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, now: int) -> bool:
+        """Close and amend past periods. Return False while history is left to read, for these or for the review."""
+        filler, objective = slo.ledger and slo.ledger.filler, accepted.objective
+        try:
+            if filler and filler.closed_through != open_period(objective, now).start:
+                if slo.status.last_evaluation_time is None:
+                    # The first figures do not wait for this.
+                    return False
+                reader, maintenance = (
+                    filler.reader(objective, accepted.datasource, now),
+                    self.cache.maintenance_of(stored),
+                )
+                self.states.latest(slo)
                 async with slo.interruptible():
-                    if not await close_periods(evaluator, objective, reader, maintenance, budget):
+                    if not await close_periods(filler, objective, reader, maintenance, TimeBudget(HISTORY_SECONDS)):
                         return False
-            except Problem as problem:
-                log.warning("%s: a past period cannot be closed yet: %s", slo.key, problem, extra={"slo": slo.key})
-                return not self._takes_turn_to_review(slo)
-        return await self._amend(slo, stored, accepted) and not self._takes_turn_to_review(slo)
-
-    async def _amend(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> bool:
-        if self.amendments and slo.outcome and (now := slo.outcome.at):
-            try:
-                return await self.amendments.amend(slo, stored, accepted, now, HISTORY_SECONDS)
-            except Problem as problem:
-                log.warning("%s: a period cannot be amended yet: %s", slo.key, problem, extra={"slo": slo.key})
-        return True
+            if not await self.amendments.amend(slo, stored, accepted, now, HISTORY_SECONDS):
+                return False
+        except Problem as problem:
+            log.warning("%s: a past period cannot be closed yet: %s", slo.key, problem, extra={"slo": slo.key})
+        return not self._takes_turn_to_review(slo)
 
     def _review_delay(self, slo: SLOState) -> int:
         """Spreads the second readings, since an hour closes for all SLOs at once."""
@@ -106,7 +100,7 @@ class EvaluationStep:
 
     def _takes_turn_to_review(self, slo: SLOState) -> bool:
         self._turns.pop(slo.key, None)
-        if slo.ledger and slo.ledger.evaluator.review.has_backlog:
+        if slo.ledger and slo.ledger.filler.review.has_backlog:
             now = time.monotonic()
             self._turns = {key: since for key, since in self._turns.items() if since > now - TURN_SECONDS}
             if len(self._turns) < REVIEWING_AT_ONCE:

@@ -14,10 +14,10 @@ from slo_operator.api.durations import HOUR
 from slo_operator.api.status import ConditionType, Incident, IncidentCause
 from slo_operator.conditions import describe_causes
 from slo_operator.controller.state import AcceptedSpec, IncidentState, SLOState
-from slo_operator.figures import OngoingBurn, Outcome
 from slo_operator.incidents.cause_search import causes_of_burn
 from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Key
+from slo_operator.outcome import Burn, Outcome
 from slo_operator.problems import Problem
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,6 @@ REST = 1
 class IncidentStep:
     events: EventRecorder
     wake: Callable[[Key], None]
-    scrape_interval: float
     _turns: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     def follow(self, slo: SLOState, accepted: AcceptedSpec, outcome: Outcome) -> tuple[IncidentState | None, Outcome]:
@@ -86,12 +85,14 @@ class IncidentStep:
         message += f" {describe_causes(incident.causes)}"
         await self.events.record(names.SLO, slo.key, slo.uid, "IncidentEnded", message, is_warning=False)
 
-    async def _search(self, key: Key, accepted: AcceptedSpec, burn: OngoingBurn) -> list[IncidentCause] | None:
+    async def _search(self, key: Key, accepted: AcceptedSpec, burn: Burn) -> list[IncidentCause] | None:
         turn, loop = self._turns[accepted.datasource.name], asyncio.get_running_loop()
         await turn.acquire()
         began = time.monotonic()
         try:
-            return await causes_of_burn(accepted.objective, accepted.datasource, burn, self.scrape_interval)
+            return await causes_of_burn(
+                accepted.objective, accepted.datasource, burn, accepted.thresholds.scrape_interval
+            )
         except Problem as problem:
             log.warning("%s: the causes of its burn cannot be looked for: %s", key, problem, extra={"slo": key})
         except Exception:

@@ -5,19 +5,21 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
+from functools import partial
 
 import orjson
 
 from slo_operator.api import names
+from slo_operator.controller.amending import AmendStep
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.evaluation import EvaluationStep
 from slo_operator.controller.incidents import IncidentStep
-from slo_operator.controller.ledgers import AmendStep, LedgerStep
+from slo_operator.controller.ledgers import LedgerStep
 from slo_operator.controller.maintenance import MaintenanceReporter
 from slo_operator.controller.metrics import OperatorMetrics
 from slo_operator.controller.reconcile import Reconciler
 from slo_operator.controller.rules import RuleStep
-from slo_operator.controller.state import SLOState, SLOStates, Superseded
+from slo_operator.controller.state import CompiledSpec, SLOState, SLOStates, Superseded
 from slo_operator.controller.status import StatusStep
 from slo_operator.kube.client import Kube
 from slo_operator.kube.events import EventRecorder
@@ -26,8 +28,6 @@ from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
 from slo_operator.templates.controller import TemplateController
 from slo_operator.workqueue import Priority, Requeue, Result, Retry, Workers
-
-# What a leader does for the kinds other than the SLO.
 
 
 async def run_other_kinds(
@@ -52,13 +52,16 @@ class Leadership:
         self._kube, self._cache, self._datasources, self._events = kube, cache, datasources, EventRecorder(kube)
         self.states = states = SLOStates(cache.slos)
         self.rules = RuleStep(settings, kube, cache, datasources, self.dependency_changed)
-        evaluation = EvaluationStep(cache, states, settings.scrape_interval, amendments=AmendStep(kube, self._events))
-        steps = LedgerStep(kube, cache, self._events), evaluation
-        incidents = IncidentStep(
-            self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
+        self._reconciler = Reconciler(
+            cache,
+            states,
+            partial(CompiledSpec.of, datasources=datasources, scrape_interval=settings.scrape_interval),
+            self.rules,
+            LedgerStep(kube, cache, self._events),
+            EvaluationStep(cache, states, AmendStep(kube, self._events)),
+            IncidentStep(self._events, lambda key: self.workers.add(key, Priority.BACKGROUND)),
+            StatusStep(kube, cache, states, self._events, metrics),
         )
-        status = StatusStep(kube, cache, states, self._events, metrics)
-        self._reconciler = Reconciler(cache, datasources, states, self.rules, *steps, incidents, status)
         self.workers: Workers[Key] = Workers(self.work, settings.workers, self._lane_of, metrics)
         self._chores: set[asyncio.Task[None]] = set()
         self.behind_since: dict[Key, float] = {}
@@ -71,14 +74,14 @@ class Leadership:
             self.workers.add(key, Priority.URGENT if is_behind else Priority.ROUTINE)
         self.workers.start()
 
-    async def end(self, patience: float) -> None:
+    async def end(self, timeout: float) -> None:
         self._cache.listener = None
         for chore in self._chores:
             chore.cancel()
         for slo in self.states.by_key.values():
             slo.interrupt()
             slo.end_search()
-        await self.workers.stop(patience)
+        await self.workers.stop(timeout)
 
     def slo_changed(self, key: Key) -> None:
         if slo := self.states.by_key.get(key):
@@ -134,7 +137,7 @@ class Leadership:
 
 
 def _as_a_member(slo: SLOState | None) -> object:
-    """What a composite takes from it."""
+    """Return what a composite takes from the SLO."""
     if slo is None or (outcome := slo.outcome) is None:
         return None
     return slo.compiled.generation, outcome.reason, outcome.figures and outcome.figures.budget, outcome.burning

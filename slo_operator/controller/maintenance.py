@@ -17,7 +17,7 @@ from slo_operator.api.labels import selects
 from slo_operator.api.maintenance import MAX_LISTED_PERIODS, MaintenanceShare, MaintenanceStatus
 from slo_operator.api.shared_status import Truth, conditions_after, with_share
 from slo_operator.api.wire import format_time
-from slo_operator.controller.cache import ClusterCache, StoredMaintenance
+from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import SLOStates
 from slo_operator.kube.cache import Change
 from slo_operator.kube.client import Kube
@@ -25,7 +25,7 @@ from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound, NotLea
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.kube.statuses import write_status
 from slo_operator.ledger.periods import ClosedPeriod, Period
-from slo_operator.maintenance import Maintenance
+from slo_operator.maintenance import Maintenance, StoredMaintenance
 from slo_operator.settings import Settings
 from slo_operator.spans import Span, merge
 
@@ -218,7 +218,7 @@ class MaintenanceReporter:
             is_idle = slo.compiled.objective is None
             return SelectableSLO(stored.labels, (), is_idle and bool(self._cache.pages_of(stored.key)))
         pages = self._cache.pages_of(stored.key) if len(slo.status.ledger_keys or ()) > 1 else ()
-        has_earlier = any(page.ledger_key != slo.ledger.ledger_key for page in pages)
+        has_earlier = any(held.page.ledger_key != slo.ledger.ledger_key for held in pages)
         return SelectableSLO(stored.labels, tuple(slo.ledger.ledger.periods.values()), has_earlier)
 
     async def _report(self, key: Key) -> float:

@@ -20,7 +20,6 @@ from slo_operator.api.status import ConditionType, Phase
 from slo_operator.conditions import ObservedCondition
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
-from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
@@ -82,12 +81,10 @@ class RuleStep:
         polls = (loaded.run(lambda: self._wake_those_with_news(states)) for loaded in self._loaded.values())
         await asyncio.gather(*outputs, *polls)
 
-    async def publish(
-        self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, outcome: Outcome | None = None
-    ) -> RuleState:
+    async def publish(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> RuleState:
         """A failure shows in the state's health."""
         held, target = slo.rules, self._targets.get(accepted.datasource.name)
-        is_withheld = self._is_withheld(slo, outcome)
+        is_withheld = self._is_withheld(slo)
         output = self._output_of(target) if target and not is_withheld else None
         quiet = quiet_spans(self._cache.maintenance_of(stored), int(time.time()))
         is_violated = slo.status.has_open_violation if target and target.is_namespace_enforced else None
@@ -148,12 +145,18 @@ class RuleStep:
             finding = alerts_loaded(held.status, held.reason, held.message)
         return [finding] if finding else []
 
-    def _is_withheld(self, slo: SLOState, outcome: Outcome | None) -> bool:
+    def is_behind(self, slo: SLOState) -> bool:
+        """Whether the last outcome calls for other rules than those that are written."""
+        if slo.compiled.objective is None or slo.rules.health.fault:
+            return False
+        return slo.rules.is_behind(slo.status) or self._is_withheld(slo) != slo.rules.is_withheld
+
+    def _is_withheld(self, slo: SLOState) -> bool:
         """One file with a query that the backend cannot parse stops it from loading any other.
 
         Rules stay if this generation's query has ever been answered, or if they are loaded.
         """
-        generation, status = slo.compiled.generation, slo.status
+        generation, status, outcome = slo.compiled.generation, slo.status, slo.outcome
         if slo.rules.withheld_from == generation:
             return outcome is None or outcome.at is None
         if not (outcome and outcome.is_unparsable):

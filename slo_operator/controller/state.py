@@ -10,16 +10,16 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from slo_operator.alerts.outputs import RuleState
+from slo_operator.alerts.thresholds import Thresholds, thresholds_of
 from slo_operator.api.objective import ObjectiveSpec
 from slo_operator.api.status import Incident, IncidentCause, Reason, Status
 from slo_operator.api.wire import parse_time
-from slo_operator.figures import Outcome
-from slo_operator.figures_more import member_names
 from slo_operator.kube.cache import ObjectCache
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.sync import LedgerSync
-from slo_operator.objective import Objective, compile_objective
+from slo_operator.objective import Objective, compile_objective, member_names
+from slo_operator.outcome import Outcome
 from slo_operator.problems import Problem
 from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.prometheus.datasource import Datasource, Datasources
@@ -40,6 +40,7 @@ class AcceptedSpec:
     objective: Objective
     datasource: Datasource
     backend: CombiningBackend
+    thresholds: Thresholds
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +54,16 @@ class CompiledSpec:
     """An outcome says why there is nothing to evaluate."""
 
     @classmethod
-    def of(cls, stored: StoredSLO, datasources: Datasources) -> CompiledSpec:
+    def of(cls, stored: StoredSLO, datasources: Datasources, scrape_interval: float) -> CompiledSpec:
         spec = None
         try:
             slo = stored.parsed()
             if (spec := slo.spec).suspend:
                 return cls(stored.generation, stored.labels, spec)
             datasource = datasources.find(spec.datasource, stored.key.namespace)
-            accepted = AcceptedSpec(
-                compile_objective(slo, datasource.dialect), datasource, CombiningBackend(datasource)
-            )
+            objective = compile_objective(slo, datasource.dialect)
+            thresholds = thresholds_of(objective, scrape_interval)
+            accepted = AcceptedSpec(objective, datasource, CombiningBackend(datasource), thresholds)
             return cls(stored.generation, stored.labels, spec, accepted)
         except Problem as problem:
             return cls(stored.generation, stored.labels, spec, Outcome.of_problem(problem))

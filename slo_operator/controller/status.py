@@ -13,11 +13,11 @@ from slo_operator.conditions import ObservedCondition
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.metrics import OperatorMetrics
 from slo_operator.controller.state import SLOState, SLOStates
-from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.slos import StoredSLO, set_finalizer
 from slo_operator.kube.statuses import write_status
+from slo_operator.outcome import Outcome
 from slo_operator.phases import Announcement
 from slo_operator.status import Facts, is_worth_writing, next_status
 
@@ -52,6 +52,8 @@ class StatusStep:
         if not is_worth_writing(stored.status, status, slo.offset / 2**32):
             self.metrics.writes_skipped.inc()
             return status, stored.status
+        if slo.ledger and outcome.figures and outcome.figures.past:
+            status = status.model_copy(update={"unsaved_counts": slo.ledger.unsaved_counts(outcome.figures.past)})
         self.cache.slos.updated(
             slo.key, StoredSLO.of(await write_status(self.kube, names.SLO, slo.key, stored, status), status)
         )
@@ -75,7 +77,7 @@ def _facts(
         slo.compiled.spec,
         slo.compiled.generation,
         child_fault=next((health.fault for health in slo.child_health if health.fault), None),
-        findings=[*findings, *(slo.ledger.findings if slo.ledger else ())],
+        findings=findings,
         ledger_key=slo.ledger.ledger_key if slo.ledger and outcome.figures else None,
         handled_reconcile=stored.annotations.get(names.RECONCILE_ANNOTATION),
         handled_recount=stored.annotations.get(names.RECOUNT_ANNOTATION)

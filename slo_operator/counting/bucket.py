@@ -19,6 +19,8 @@ _NO_GROUPS: dict[Group, Tally] = {}
 
 
 class Bucket(NamedTuple):
+    """What was counted in one span of time, or the sum of several."""
+
     tally: Tally
     covered: int
     """The seconds that had data. 0 is unknown, which is not good."""
@@ -34,27 +36,42 @@ class Bucket(NamedTuple):
     """How often a user has had it counted again."""
     revision: int = 0
     """Rises with each reading that changes it. 0 was counted without the model of counters."""
+    is_of_query: bool = False
+    """A query counted it, and `samples` are those behind the query. Without this, a stored one holds no samples."""
 
     @property
-    def rank(self) -> tuple[int, ...]:
+    def has_data(self) -> bool:
+        return bool(self.covered or any(self.tally))
+
+    @property
+    def rank(self) -> tuple[float, ...]:
         """Of two counts of one span, the higher rank wins: in memory, in a stored page, or read a second time.
 
-        A recount wins, then the fuller one, and of two equally full ones the later.
+        A recount wins, and then the fuller count. The model of counters may read the same samples better once it has
+        seen what follows them, so there the later reading wins next. Else more events do, and then worse news.
         """
-        samples = max(self.samples, self.tally.total > 0)
-        return self.recounts, self.covered, samples, self.whole, self.groups is not None, self.revision
+        fullness = self.covered, self.is_of_query, max(self.samples, self.tally.total > 0), self.whole
+        order = 0 if self.is_of_query else self.revision
+        return self.recounts, *fullness, self.groups is not None, order, *self.tally[::-1], self.revision
 
     def updated(self, reading: Bucket, *, is_recount: bool = False) -> Bucket:
-        """The count that stands after a further reading of the span."""
+        """Return the count that stands after a further reading of the span."""
         # The backend may no longer have all of the span. But doubt can also be mended by deleting samples.
-        is_recount &= reading.samples > 0 and (
+        is_recount &= (reading.samples > 0 or (reading.is_of_query and reading.has_data)) and (
             reading.covered >= self.covered or bool(self.quality and self.quality.doubt)
         )
         later = reading._replace(recounts=self.recounts + is_recount, revision=self.revision)
         if self.revision and later == self:
             return self
-        later = later._replace(revision=self.revision + 1)
-        return later if later.rank > self.rank else self._replace(revision=self.revision or 1)
+        later, held = later._replace(revision=self.revision + 1), self
+        if reading.is_of_query and not self.is_of_query:
+            # With no samples to compare, the held count is the fuller one if it has events that the reading lacks.
+            is_fuller = any(own > new * (1 + 1e-6) for own, new in zip(self.tally, reading.tally, strict=True))
+            held = held._replace(is_of_query=True, samples=reading.samples + 1 if is_fuller else 0)
+        return later if later.rank > held.rank else held._replace(revision=held.revision or 1)
+
+
+EMPTY = Bucket(Tally(), 0, False, _NO_GROUPS)
 
 
 def tallied(
@@ -73,12 +90,28 @@ def tallied(
 
 
 def combined(buckets: Collection[Bucket]) -> Bucket:
-    """Pieces of a span as one bucket that may still have gaps."""
-    tally, groups = Tally(), dict[Group, Tally]()
+    """Add buckets up. The sum has groups only if each of them has."""
+    bad = total = 0.0
+    groups: dict[Group, Tally] | None = {}
     for bucket in buckets:
-        tally = tally.plus(bucket.tally)
-        for group, counts in (bucket.groups or {}).items():
-            groups[group] = counts.plus(groups.get(group, Tally()))
-    has_groups = len(groups) <= MAX_GROUPS and all(bucket.groups is not None for bucket in buckets)
+        bad, total = bad + bucket.tally.bad, total + bucket.tally.total
+        if groups is None or bucket.groups is None:
+            groups = None
+            continue
+        for group, tally in bucket.groups.items():
+            groups[group] = groups[group].plus(tally) if group in groups else tally
     covered, quality = sum(bucket.covered for bucket in buckets), merged(bucket.quality for bucket in buckets)
-    return Bucket(tally, covered, False, groups if has_groups else None, quality)
+    return Bucket(Tally(bad, total), covered, False, groups, quality)
+
+
+def less(whole: Bucket, part: Bucket) -> Bucket:
+    """Return what a bucket has beyond another."""
+
+    def minus(tally: Tally, other: Tally) -> Tally:
+        return Tally(max(0, tally.bad - other.bad), max(0, tally.total - other.total))
+
+    groups = None
+    if whole.groups is not None and part.groups is not None:
+        groups = {group: minus(tally, part.groups.get(group, Tally())) for group, tally in whole.groups.items()}
+    covered = max(0, whole.covered - part.covered)
+    return whole._replace(tally=minus(whole.tally, part.tally), groups=groups, covered=covered)

@@ -8,10 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from slo_operator.api.durations import HOUR
-from slo_operator.backend import Backend, at_ends, computed
-from slo_operator.budget import Tally
+from slo_operator.backend import Backend, at_ends, computed, halves_of, halving
 from slo_operator.counting.births import past_of
-from slo_operator.counting.bucket import Bucket, Group, tallied
+from slo_operator.counting.bucket import EMPTY, Bucket, Group, tallied
 from slo_operator.counting.model import SpanEvents, SpanSamples, count_events
 from slo_operator.counting.quality import DataQuality
 from slo_operator.counting.samples import LOOKS_BACK, SAMPLES_PER_REQUEST, SampleFetcher
@@ -28,7 +27,7 @@ from slo_operator.counting.traces import GRID, SeriesID, Trace, coverage, gather
 from slo_operator.indicators.base import CounterIndicator
 from slo_operator.indicators.counters import Side
 from slo_operator.indicators.terms import LOOKBACK, tagged
-from slo_operator.problems import QueryFailed, QueryTimedOut, QueryTooLarge
+from slo_operator.problems import Mistake, QueryFailed, QueryTooLarge
 from slo_operator.spans import Span
 
 # Tells a latency SLO that its threshold is no boundary of its histogram.
@@ -54,7 +53,6 @@ async def check_boundary(backend: Backend, latency: CounterIndicator, traces: Se
 FEW_SERIES = 16
 # With a smaller share of plain series, most samples are fetched anyway, and the screen only adds to the cost.
 MOSTLY = 0.8
-_EMPTY = Bucket(Tally(), 0, False, {})
 
 
 @dataclass(slots=True)
@@ -67,6 +65,9 @@ class SeriesProfile:
     unsettled_at: int = 0
     """When a read last saw something that later samples may explain otherwise."""
     begun: BegunSpan | None = None
+    scrapes_checked: tuple[int, int] = 0, 0
+    """The hour in which the scrape interval was last looked at, and the alerts' shortest range then."""
+    scrape_warning: Mistake | None = None
 
 
 @dataclass(slots=True)
@@ -123,6 +124,9 @@ class CounterReader:
         return screened
 
     async def _summaries(self, spans: Sequence[Span]) -> list[tuple[Span, Summaries]]:
+        return await halving(self._summarise, spans, halves_of)
+
+    async def _summarise(self, spans: Sequence[Span]) -> list[tuple[Span, Summaries]]:
         counters, run = self.indicator.counters, Span(spans[0].start, spans[-1].end)
         if len(spans) == 1 and run in self.summarised:
             return [(run, self.summarised[run])]
@@ -133,17 +137,15 @@ class CounterReader:
         is_small = run.seconds <= 2 * HOUR and self.profile.recent_series <= FEW_SERIES
         try:
             answer = await at_ends(self.backend, query, spans, combinable=is_small)
-        except (QueryTooLarge, QueryTimedOut) as refusal:
+        except QueryTooLarge:
             if len(spans) > 1:
-                return await self._summaries(spans[: len(spans) // 2]) + await self._summaries(spans[len(spans) // 2 :])
-            if isinstance(refusal, QueryTimedOut):
                 raise
             # Nothing is plain then, and raw samples can be fetched in smaller pieces.
             answer = []
         found = await computed(len(answer) * len(spans), lambda: summaries_of(counters, answer, spans, self.group_by))
         if begun and not begun.complete(found[-1]):
             self.profile.begun = None
-            return await self._summaries(spans)
+            return await self._summarise(spans)
         if run.end == self.now:
             self.summarised[spans[-1]] = found[-1]
         return list(zip(spans, found, strict=True))
@@ -180,7 +182,7 @@ class CounterReader:
             traces = await self._fetcher.of_all(around, expected, self.looks)
         for span, screened in batch.items():
             if route == "all" and not traces:
-                yield span, _EMPTY, 0, 0
+                yield span, EMPTY, 0, 0
             elif route == "plain":
                 bucket = self._bucket(screened.events, span.seconds, True, None, screened.samples)
                 yield span, bucket, screened.series, screened.series

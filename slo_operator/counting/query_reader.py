@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import AsyncIterator, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from slo_operator.backend import Backend, Series, at_ends
+from slo_operator.backend import Backend, Series, at_ends, halves_of, halving
 from slo_operator.budget import ROUNDING
 from slo_operator.counting.bucket import Bucket, Group, tallied
 from slo_operator.counting.quality import Anomaly, Cause, DataQuality
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, Term, is_probed, tagged
-from slo_operator.problems import QueryTimedOut, QueryTooLarge, SeriesClash, SLIOutOfRange
+from slo_operator.problems import QueryTooLarge, SeriesClash, SLIOutOfRange
 from slo_operator.spans import Span, merge
 
 # What the answer says about one span, for an indicator that counts in PromQL.
@@ -53,7 +53,8 @@ class Reading:
 
     @property
     def fullness(self) -> tuple[int, bool, float]:
-        return self.covered, self.whole, self.signs.get(Term.HEAD, 0) + self.signs.get(Term.TAIL, 0)
+        scrapes = (self.signs.get(term, 0) for term in (Term.HEAD, Term.TAIL, Term.SAMPLES))
+        return self.covered, self.whole, sum(scrapes)
 
     @property
     def has_part_beyond_a_gappy_total(self) -> bool:
@@ -65,9 +66,8 @@ class Reading:
         quality = None
         if Term.OUT_OF_RANGE in self.signs:
             quality = DataQuality(doubt=Anomaly(self.span.start, Cause.OUT_OF_RANGE, ""))
-        # There are no samples to count, so the reading that saw more events is the fuller one.
-        evidence = round(abs(tally.total) + abs(math.fsum(self.parts.values())))
-        return Bucket(tally, self.covered, self.whole, groups if grouped else None, quality, evidence)
+        samples = round(self.signs.get(Term.SAMPLES, 0))
+        return Bucket(tally, self.covered, self.whole, groups if grouped else None, quality, samples, is_of_query=True)
 
 
 def readings(
@@ -106,10 +106,10 @@ class QueryReader:
     looks: int
 
     async def read(self, run: Span, size: int) -> AsyncIterator[tuple[Span, Bucket]]:
-        best = {reading.span: reading for reading in await self._survey(run, size, self.group_by)}
+        best = {reading.span: reading for reading in await self._survey(run, size)}
         for _ in range(self.looks):
             for gappy in merge(span for span, reading in best.items() if not (reading.whole or reading.is_refused)):
-                for reading in await self._survey(gappy, size, self.group_by, fresh=True):
+                for reading in await self._survey(gappy, size, fresh=True):
                     if reading.fullness > best[reading.span].fullness:
                         best[reading.span] = reading
         for span in sorted(best, reverse=True):
@@ -121,21 +121,19 @@ class QueryReader:
                 reading = Reading(span)
             yield span, reading.bucket(part_is_good=self.indicator.part_is_good, grouped=not reading.lacks_groups)
 
-    async def _survey(self, run: Span, size: int, group_by: tuple[str, ...], *, fresh: bool = False) -> list[Reading]:
-        spans = run.split(size)
-        try:
-            answer = await at_ends(self.backend, tagged(self.indicator.terms(size, group_by)), spans, fresh=fresh)
-        except (QueryTooLarge, QueryTimedOut, SeriesClash) as refusal:
-            if len(spans) > 1:
-                middle = spans[len(spans) // 2].start
-                newer = await self._survey(Span(middle, run.end), size, group_by, fresh=fresh)
-                return await self._survey(Span(run.start, middle), size, group_by, fresh=fresh) + newer
-            if isinstance(refusal, SeriesClash) and run.end < self.now:
+    async def _survey(self, run: Span, size: int, *, fresh: bool = False) -> list[Reading]:
+        async def ask(spans: Sequence[Span], group_by: tuple[str, ...] = self.group_by) -> list[Reading]:
+            try:
+                answer = await at_ends(self.backend, tagged(self.indicator.terms(size, group_by)), spans, fresh=fresh)
+            except SeriesClash:
+                if len(spans) > 1 or spans[0].end == self.now:
+                    raise
                 # One bad hour in the past must not cost the figures of the whole window.
-                return [Reading(run, is_refused=True)]
-            if not group_by or not isinstance(refusal, QueryTooLarge):
-                raise
-            (reading,) = await self._survey(run, size, (), fresh=fresh)
-            reading.lacks_groups = True
-            return [reading]
-        return readings(answer, spans, group_by, self.indicator.probe_every)
+                return [Reading(spans[0], is_refused=True)]
+            except QueryTooLarge:
+                if len(spans) > 1 or not group_by:
+                    raise
+                return [replace(reading, lacks_groups=True) for reading in await ask(spans, ())]
+            return readings(answer, spans, group_by, self.indicator.probe_every)
+
+        return await halving(ask, run.split(size), halves_of)

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from slo_operator.api.durations import DAY, HOUR, MINUTE
-from slo_operator.backend import Backend, computed, in_pieces
+from slo_operator.backend import Backend, computed, halving, in_pieces
 from slo_operator.counting.traces import GRID, Labels, Trace, gaps, gathered, traces_of
 from slo_operator.indicators.counters import Counter, Counters
 from slo_operator.indicators.terms import without_left_edge
-from slo_operator.problems import QueryTimedOut, QueryTooLarge
+from slo_operator.problems import Problem, QueryTooLarge
 from slo_operator.promql import Matcher, escape_regex
 from slo_operator.spans import Span, round_down
 
@@ -76,20 +76,21 @@ class SampleFetcher:
         return last - answer[0].points[-1][0] if answer else None
 
     async def _fetch(
-        self, index: int, counter: Counter, span: Span, expected: float, *, fresh: bool = False
+        self, index: int, counter: Counter, whole: Span, expected: float, *, fresh: bool = False
     ) -> list[Trace]:
-        if expected <= 2 * SAMPLES_PER_REQUEST or span.seconds < 2 * MINUTE:
-            try:
-                answer = await self.backend.instant(counter.over(span.seconds), span.end, fresh=fresh)
-                traces = await computed(len(answer), lambda: traces_of(self.counters, index, answer, self.group_by))
-                # Prometheus 2 includes the left edge.
-                return [trace.between(span.start, math.inf) for trace in traces]
-            except (QueryTooLarge, QueryTimedOut) as refusal:
-                if span.seconds < (2 * MINUTE if isinstance(refusal, QueryTooLarge) else 2 * HOUR):
-                    raise
-        middle = (span.start + span.end) // 2
-        older = await self._fetch(index, counter, Span(span.start, middle), expected / 2, fresh=fresh)
-        return older + await self._fetch(index, counter, Span(middle, span.end), expected / 2, fresh=fresh)
+        async def ask(span: Span) -> list[Trace]:
+            if expected * span.seconds > 2 * SAMPLES_PER_REQUEST * whole.seconds and span.seconds >= 2 * MINUTE:
+                raise QueryTooLarge
+            answer = await self.backend.instant(counter.over(span.seconds), span.end, fresh=fresh)
+            traces = await computed(len(answer), lambda: traces_of(self.counters, index, answer, self.group_by))
+            # Prometheus 2 includes the left edge.
+            return [trace.between(span.start, math.inf) for trace in traces]
+
+        def halves(span: Span, refusal: Problem) -> Sequence[Span]:
+            middle, shortest = (span.start + span.end) // 2, MINUTE if isinstance(refusal, QueryTooLarge) else HOUR
+            return (Span(span.start, middle), Span(middle, span.end)) if span.seconds >= 2 * shortest else ()
+
+        return await halving(ask, whole, halves)
 
 
 def _choosing(targets: Collection[Labels]) -> Iterator[list[Matcher]]:

@@ -13,11 +13,11 @@ from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.api.status import IncidentCause
 from slo_operator.backend import Backend, Series
 from slo_operator.budget import Tally
-from slo_operator.figures import OngoingBurn
 from slo_operator.incidents.causes import Labels, find_causes, worth_of
 from slo_operator.indicators.base import EventIndicator, SeriesCounts
 from slo_operator.indicators.terms import sum_by
 from slo_operator.objective import Objective
+from slo_operator.outcome import Burn
 from slo_operator.problems import NoFigures, QueryTooLarge
 from slo_operator.spans import Span
 
@@ -172,7 +172,7 @@ class CauseSearch:
 
 
 async def causes_of_burn(
-    objective: Objective, backend: Backend, burn: OngoingBurn, scrape_interval: float
+    objective: Objective, backend: Backend, burn: Burn, scrape_interval: float
 ) -> list[IncidentCause] | None:
     """None if the indicator has no series to search. Raises a Problem."""
     if not (events := objective.indicator.events) or not events.counts_by_series(MINUTE):

@@ -29,7 +29,9 @@ Labels = tuple[tuple[str, str], ...]
 """Sorted by name."""
 
 
-class Sums(NamedTuple):
+class Observed(NamedTuple):
+    """Some events of an incident, against what a calm time would have brought."""
+
     bad: float
     total: float
     expected: float
@@ -44,15 +46,15 @@ class Sums(NamedTuple):
         """Beyond chance, which also has its part in the calm rates."""
         return self.excess > 5 * math.sqrt(max(0, self.expected))
 
-    def less(self, other: Sums) -> Sums:
-        return Sums(self.bad - other.bad, self.total - other.total, self.expected - other.expected)
+    def less(self, other: Observed) -> Observed:
+        return Observed(self.bad - other.bad, self.total - other.total, self.expected - other.expected)
 
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
     labels: Labels
     rows: frozenset[int]
-    sums: Sums
+    sums: Observed
 
 
 def find_causes(
@@ -83,7 +85,9 @@ class _Search:
         series = [labels for labels, tally in during.items() if tally.total > 0]
         self._labels = [dict(labels) for labels in series]
         usual = _usual_ratios(series, calm)
-        self._rows = [Sums(*during[one], ratio * during[one].total) for one, ratio in zip(series, usual, strict=True)]
+        self._rows = [
+            Observed(*during[one], ratio * during[one].total) for one, ratio in zip(series, usual, strict=True)
+        ]
         self._all = self._sums(range(len(series)))
         values = {
             name: {value for labels in {*during, *calm} for own, value in labels if own == name} for name in names
@@ -153,7 +157,7 @@ class _Search:
         chosen, parts, taken = [first], [first.sums], first.rows
         score = self._score(chosen, parts)
         while len(chosen) < MAX_CAUSES:
-            options, left = [], reduce(Sums.less, parts, self._all)
+            options, left = [], reduce(Observed.less, parts, self._all)
             for one in choices:
                 if not any(one.rows <= other.rows or other.rows <= one.rows for other in chosen):
                     own = one.sums.less(self._sums(one.rows & taken))
@@ -165,15 +169,15 @@ class _Search:
             score, chosen, parts, taken = best[0], [*chosen, best[1]], [*parts, best[2]], taken | best[1].rows
         return score, chosen
 
-    def _score(self, chosen: Sequence[_Candidate], parts: Sequence[Sums]) -> float:
+    def _score(self, chosen: Sequence[_Candidate], parts: Sequence[Observed]) -> float:
         """`parts` are the sums of what each adds to those before it."""
-        rest = reduce(Sums.less, parts, self._all)
+        rest = reduce(Observed.less, parts, self._all)
         by_chance = 4 + math.log(len(self._rows))
         price = self._all.excess * (PRICE_OF_ANY + PRICE_OF_ANOTHER * (len(chosen) - 1)) + by_chance * len(chosen)
         price += sum((len(one.labels) - 1) * (PRICE_OF_A_LABEL * one.sums.excess + 4) for one in chosen)
         return sum(map(self._gain, (*parts, rest))) - price
 
-    def _gain(self, sums: Sums) -> float:
+    def _gain(self, sums: Observed) -> float:
         """The log-likelihood of these counts with a failure rate of their own, less that with the common one."""
         if sums.total <= 1e-9:
             return 0
@@ -181,15 +185,15 @@ class _Search:
         common = usual + _rate(self._all) * (1 - usual)
         return _log_likelihood(bad, sums.total, max(bad / sums.total, usual)) - _log_likelihood(bad, sums.total, common)
 
-    def _sums(self, rows: Collection[int]) -> Sums:
-        return Sums(*map(sum, zip(*(self._rows[row] for row in rows), strict=True))) if rows else Sums(0, 0, 0)
+    def _sums(self, rows: Collection[int]) -> Observed:
+        return Observed(*map(sum, zip(*(self._rows[row] for row in rows), strict=True))) if rows else Observed(0, 0, 0)
 
 
-def _is_worse(part: Sums, rest: Sums) -> bool:
+def _is_worse(part: Observed, rest: Observed) -> bool:
     return rest.total > 1e-6 and _rate(part) > 1.5 * _rate(rest)
 
 
-def _rate(sums: Sums) -> float:
+def _rate(sums: Observed) -> float:
     """The share that failed of the events that would have been good."""
     return max(0, sums.excess) / (sums.total - sums.expected) if sums.total - sums.expected > 1e-9 else 0
 

@@ -1,281 +1,275 @@
-"""Explains where the budget of SLOs went in a stretch of time."""
+"""Explains where the budget of SLOs went in a stretch of time.
+
+Time in the current window spends the window's budget, as the status shows it. Earlier time spends the budget of its
+calendar period, as a report shows it. Incidents are looked for in all of that time, so the range changes none of them.
+"""
 
 from __future__ import annotations
 
-import asyncio
-import math
-from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import pairwise
+from functools import cache
 from typing import NamedTuple
 
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
-from slo_operator.api.durations import DAY, HOUR, MINUTE
-from slo_operator.backend import Backend, in_pieces, steps_in
-from slo_operator.budget import Target
+from slo_operator.api.durations import HOUR, MINUTE
+from slo_operator.backend import Backend
+from slo_operator.budget import Piece, Target, added, span_of
 from slo_operator.conditions import describe_reliability
 from slo_operator.counting.counter_reader import FEW_SERIES
 from slo_operator.counting.reader import BucketReader
-from slo_operator.figures import assess
-from slo_operator.figures_more import check_members, elapsed_share
+from slo_operator.figures import Figures, Terms, figures_of
 from slo_operator.incidents.cause_search import CauseSearch
-from slo_operator.incidents.explanation import Explanation, PastIncident, of_members
-from slo_operator.incidents.timeline import Piece, added, suspicious_runs, usual_ratio
-from slo_operator.incidents.timing import Sample, Timing, event_sampler, query_sampler
-from slo_operator.indicators.base import EventIndicator
+from slo_operator.incidents.estimate import estimates
+from slo_operator.incidents.explanation import Explanation, IncidentBudget, PastIncident, of_members
+from slo_operator.incidents.timeline import suspicious_runs, usual_ratio
+from slo_operator.incidents.timing import EVENTS_A_SECOND, Timing, event_sampler, query_sampler, sampled_pieces
 from slo_operator.indicators.composite import Composite
 from slo_operator.indicators.metric_query import MetricQuery
-from slo_operator.ledger.filling import Backfill, TimeBudget
-from slo_operator.ledger.layout import Frontier, Layout, lay_out
-from slo_operator.ledger.ledger import Ledger
-from slo_operator.ledger.past import WindowTotals, add_up, hour_by_hour, pieces_of
-from slo_operator.maintenance import Maintenance, exclusions
-from slo_operator.objective import Objective
+from slo_operator.kube.objects import Key
+from slo_operator.ledger.filling import LedgerFiller, TimeBudget
+from slo_operator.ledger.past import Past, pieces_of
+from slo_operator.ledger.periods import TimeRange
+from slo_operator.maintenance import exclusions
+from slo_operator.objective import Objective, check_members
 from slo_operator.problems import NoFigures, Problem
-from slo_operator.spans import Span, merge, round_up
-
-# Estimates how many events a stretch of days has, for the budget of a service too large to count just for that.
-
-SHORTEST_SAMPLED = 2 * DAY
-FEWEST_SERIES = 200
-FEW_LOOKS, MANY_LOOKS = 16, 720
-LOOK_SECONDS = 20 * MINUTE
-_STRIDE = 7
-
-
-class Estimate(NamedTuple):
-    events: float
-    standard_error: float
-
-
-async def estimates(
-    backend: Backend, indicator: EventIndicator, span: Span, scrape_interval: float
-) -> AsyncIterator[Estimate]:
-    """Ever better and dearer ones. None at all where counting is about as cheap."""
-    if span.seconds < SHORTEST_SAMPLED or not indicator.raw:
-        return
-    counted = await backend.instant(indicator.presence(LOOK_SECONDS), span.end)
-    if sum(series.value for series in counted) < FEWEST_SERIES:
-        return
-    seconds = max(LOOK_SECONDS, math.ceil(4 * scrape_interval))
-    query = f"{indicator.counts(seconds, (), scrape_interval).total} / {seconds}"
-
-    # One look at each time of day, on days spread over the span. In this order only the days make neighbours differ.
-    days = span.seconds // DAY
-    times = [
-        span.end - (n * _STRIDE % FEW_LOOKS * days // FEW_LOOKS) * DAY - n * DAY // FEW_LOOKS for n in range(FEW_LOOKS)
-    ]
-    answers = await asyncio.gather(*(backend.instant(query, time) for time in times))
-    yield _estimate([sum(series.value for series in answer) for answer in answers], span)
-
-    # A range query makes the backend decode every sample, however few it uses.
-    step = max(seconds, span.seconds // MANY_LOOKS // (10 * MINUTE) * 10 * MINUTE + 7 * MINUTE)
-    looks = steps_in(span, step)
-    rates = {int(time): rate for series in await in_pieces(backend, query, looks) for time, rate in series.points}
-    yield _estimate([rates.get(time, 0) for time in looks], span)
-
-
-def _estimate(rates: Sequence[float], span: Span) -> Estimate:
-    """Differences of a high order cancel the daily wave, which even looks follow well, and leave the noise."""
-    rough = rates
-    for _ in range(4):
-        rough = [later - earlier for earlier, later in pairwise(rough)]
-    noise = math.sqrt(sum(value**2 for value in rough) / len(rough) / math.comb(8, 4))
-    return Estimate(sum(rates) / len(rates) * span.seconds, noise / math.sqrt(len(rates)) * span.seconds)
-
-
-# One SLO's exact counts of any stretch of the past, read as far as its ledger lacks them.
-
-# An estimate of the window's events serves if its standard error moves what was spent by no more points than this.
-TOLERANCE = 0.15
-LONGEST_RAW = 6 * HOUR
-
-
-@dataclass(frozen=True)
-class CountedHistory:
-    objective: Objective
-    reader: BucketReader
-    ledger: Ledger
-    maintenance: Sequence[Maintenance]
-    time_budget: TimeBudget
-
-    async def totals(self, span: Span) -> WindowTotals:
-        return add_up(await self._read(span), self.ledger, self.ledger.parts.get)
-
-    async def pieces(self, span: Span) -> list[Piece]:
-        layout = await self._read(span)
-        each = hour_by_hour(layout, self.ledger, self.ledger.parts.get)
-        return pieces_of((piece, bucket) for piece, bucket in each if bucket and not layout.is_excluded(piece))
-
-    async def budget(self, span: Span, bad: float, scrape_interval: float) -> tuple[float, bool]:
-        """How many bad events the window that ends with the span allows, and whether that is an estimate."""
-        period, allowed = self.objective.window.period(span.end), float(self.objective.target.allowed)
-        window, rest = Span(period.start, span.end), Span(period.start, max(period.start, span.start))
-        unread = sum(
-            run.seconds for run in self.ledger.unread(Span(round_up(rest.start, HOUR), round_up(rest.end, HOUR)))
-        )
-        is_plain = period == window and not exclusions(self.maintenance, rest)
-        if is_plain and unread > rest.seconds / 2:
-            counted = (await self.totals(span)).tally.total
-            async for estimate in estimates(self.reader.backend, self.reader.indicator, rest, scrape_interval):
-                events = estimate.events + counted
-                if (
-                    estimate.events > 0
-                    and 100 * bad / (allowed * events) * estimate.standard_error / events <= TOLERANCE
-                ):
-                    return allowed * events, True
-        totals = await self.totals(window)
-        if totals.tally.total <= 0:
-            raise NoFigures("The window has no events, and so no budget.")
-        return allowed * totals.tally.total / float(elapsed_share(totals, period.end - span.end)), False
-
-    async def _read(self, span: Span) -> Layout:
-        excluded, end = merge(one.span for one in exclusions(self.maintenance, span)), round_up(span.end, HOUR)
-        layout, backfill = lay_out(span, excluded, Frontier(end, end)), Backfill(self.ledger)
-        # For a few hours, raw samples cost the backend far less than the screen does.
-        self.reader.profile.is_mostly_plain, self.reader.profile.recent_series = (
-            span.seconds > LONGEST_RAW,
-            FEW_SERIES + 1,
-        )
-        for hours in layout.hours:
-            await backfill.fill(self.reader, hours, (), self.time_budget)
-        parts = [part for parts in layout.cut_hours.values() for part in parts if part.overlaps(span)]
-        await backfill.fill(self.reader, Span(end, end), parts, self.time_budget)
-        return layout
-
+from slo_operator.record import Record
+from slo_operator.spans import Span, merge, round_out
+from slo_operator.spending import counted_buckets
 
 MOST_INCIDENTS = 20
-# The calm time before the range tells what is usual, also if the range is all incident.
+# The calm time before the first piece tells what is usual, also if all that follows is incident.
 LOOK_BACK = 2 * HOUR
+# An estimate of a budget serves if its standard error moves what was spent by no more points than this.
+TOLERANCE = 0.15
+LONGEST_RAW = 6 * HOUR
+_ESTIMATED = "The budget is estimated from samples of the traffic. slo/NAME takes it from the ledger."
+
+
+class Share(NamedTuple):
+    """The time that spends one budget."""
+
+    terms: Terms
+    time: Span
+    wanted: Span
+    """Its part in the range."""
+    is_window: bool
 
 
 @dataclass(frozen=True)
 class Explainer:
     """`backend_of` gives an SLO's backend and the present. Without `start`, the range is the SLO's window."""
 
-    objectives: Sequence[Objective]
-    maintenance: Sequence[Maintenance]
+    records: Mapping[Key, Record]
     backend_of: Callable[[Objective], tuple[Backend, int]]
     start: int | None = None
     end: int | None = None
     only_labels: Collection[str] = ()
     scrape_interval: float = 30
-    ledgers: Mapping[tuple[str, str], Ledger] = field(default_factory=dict)
-    """By namespace and name. What they hold is not read again."""
     on_progress: Callable[[Objective, float], None] = lambda *_: None
-    has_causes: bool = True
-
-    def span_of(self, objective: Objective) -> Span:
-        now = self.backend_of(objective)[1]
-        end = min(now, self.end or now)
-        return Span(objective.window.period(end).start if self.start is None else self.start, end)
+    is_of_member: bool = False
+    """A member is judged by the target that it is given, and has no causes of its own."""
 
     async def explain(self, objective: Objective) -> Explanation:
         """Raises a Problem."""
-        span = self.span_of(objective)
+        now = self.backend_of(objective)[1]
+        end = min(now, self.end or now)
+        span = Span(objective.window.period(end).start if self.start is None else self.start, end)
         return await objective.indicator.by_source(
-            lambda events: self._of_events(objective, events, span),
+            lambda _: self._of_events(objective, span),
             lambda query: self._of_query(objective, query, span),
-            lambda composite: self._of_members(objective, composite, span),
+            lambda _: self._of_members(objective, span),
         )
 
-    async def _of_members(self, objective: Objective, composite: Composite, span: Span) -> Explanation:
-        known = {o.metadata.name: o for o in self.objectives if o.metadata.namespace == objective.metadata.namespace}
+    def _shares(self, objective: Objective, span: Span) -> Iterator[Share]:
+        record, now = self._record(objective), self.backend_of(objective)[1]
+        window, start = Terms.of_window(objective, record.maintenance, now), span.start
+        while start < min(span.end, window.span.start):
+            period = objective.calendar.period(start + 1)
+            terms = record.terms_of(TimeRange(period), now) or replace(window, span=period, is_rolling=False)
+            time = Span(period.start, min(period.end, window.span.start))
+            yield Share(
+                replace(terms, target=objective.target) if self.is_of_member else terms, time, span.within(time), False
+            )
+            start = time.end
+        if span.end > window.span.start:
+            yield Share(window, Span(window.span.start, now), span.within(window.span), True)
+
+    async def _of_members(self, objective: Objective, span: Span) -> Explanation:
+        namespace = objective.metadata.namespace
+        known = {key.name: r.objective for key, r in self.records.items() if key.namespace == namespace and r.objective}
         check_members(objective, known.get)
-        if missing := [name for name in composite.weights if name not in known]:
-            raise NoFigures(f"These members are missing: {', '.join(missing)}.")
-        weights = {name: weight / composite.total_weight for name, weight in composite.weights.items()}
-        same_time, members = replace(self, start=span.start, end=span.end, has_causes=False), {}
-        for name, weight in weights.items():
+
+        @cache
+        def sources(name: str) -> dict[str, Decimal]:
+            """The SLOs with data of their own that a member comes down to, with their weights."""
+            if name not in known:
+                raise NoFigures(f"This member is missing: {name}.")
+            found: dict[str, Decimal] = defaultdict(Decimal)
+            for member, share in Composite(known[name].indicator.members).shares.items():
+                for source, weight in sources(member).items():
+                    found[source] += share * weight
+            return found or {name: Decimal(1)}
+
+        same_time, explained = replace(self, start=span.start, end=span.end, is_of_member=True), {}
+        for name, weight in (weights := sources(objective.metadata.name)).items():
             # With this target, a point of the member's budget is one of the composite's.
-            members[name] = await same_time.explain(
+            explained[name] = await same_time.explain(
                 replace(known[name], target=Target(1 - objective.target.allowed / weight))
             )
-        return of_members(span, members, {name: float(weight) for name, weight in weights.items()})
+        shares = Composite(objective.indicator.members).shares
+        parts = {
+            m: {name: float(share * w / weights[name]) for name, w in sources(m).items()} for m, share in shares.items()
+        }
+        return of_members(span, explained, parts, {member: float(share) for member, share in shares.items()})
 
     async def _of_query(self, objective: Objective, query: MetricQuery, span: Span) -> Explanation:
         if not query.has_past:
             raise NoFigures("A metricQuery without {{window}} tells only of one instant.")
-        sample = query_sampler(self.backend_of(objective)[0], query)
-        thresholds = thresholds_of(objective, self.scrape_interval)
-        step = max(thresholds.rate_range, min(HOUR, span.seconds // 12))
-        times = steps_in(Span(span.start - LOOK_BACK, span.end), step)
-        pieces = [Piece(Span(time - step, time), tally) for time, tally in sorted((await sample(times, step)).items())]
-        if pieces and (rest := Span(pieces[-1].span.end, span.end)).seconds >= thresholds.rate_range:
-            pieces += [
-                Piece(rest, tally) for tally in (await sample(range(span.end, span.end + 1), rest.seconds)).values()
-            ]
-        if not (whole := (await sample(range(span.end, span.end + 1), span.seconds)).get(span.end)):
-            raise NoFigures("spec.metricQuery gave nothing for this time.")
-        budget = float(objective.target.allowed) * whole.total * objective.window.seconds / span.seconds
-        incidents = await _incidents(objective, pieces, span, sample, thresholds, budget)
-        return Explanation(span, 100 * whole.bad / budget, incidents)
-
-    async def _of_events(self, objective: Objective, indicator: EventIndicator, span: Span) -> Explanation:
         backend, now = self.backend_of(objective)
-        thresholds, key = (
-            thresholds_of(objective, self.scrape_interval),
-            (objective.metadata.namespace, objective.metadata.name),
-        )
-        ledger = self.ledgers.get(key) or Ledger()
-        counted = CountedHistory(
-            objective,
-            BucketReader(backend, indicator, ledger.group_by, now),
-            ledger,
-            [window for window in self.maintenance if window.selects(key[0], objective.metadata.labels)],
-            TimeBudget(on_progress=lambda share: self.on_progress(objective, min(share, 0.99))),
-        )
-        totals, sample = await counted.totals(span), event_sampler(backend, indicator, thresholds.scrape_interval)
-        before = await sample(steps_in(Span(span.start - LOOK_BACK, span.start), HOUR // 2), HOUR // 2)
-        calm = [Piece(Span(time - HOUR // 2, time), tally) for time, tally in sorted(before.items())]
-        pieces = [piece for piece in calm if not exclusions(counted.maintenance, piece.span)] + await counted.pieces(
-            span
-        )
-        if not totals.covered and not any(totals.tally):
-            raise NoFigures("No series matches in this time. Check the selectors.")
-        budget, is_estimate = await counted.budget(span, totals.tally.bad, thresholds.scrape_interval)
-        self.on_progress(objective, 1)
-        notes = [f"Only {totals.coverage:.0%} of this time has data."] * (totals.coverage < 0.99)
-        notes += [
-            "The budget is estimated from samples of the window's traffic. slo/NAME takes it from the ledger."
-        ] * is_estimate
-        if (reliability := assess(objective.target, totals.tally, totals.quality, Decimal(1))[1]).is_doubtful:
-            notes.append(describe_reliability(reliability)[1])
-        incidents = await _incidents(objective, pieces, span, sample, thresholds, budget)
-        if indicator.counts_by_series(MINUTE) and self.has_causes:
-            search = CauseSearch(
-                backend, indicator, thresholds.rate_range, self.only_labels, float(objective.target.allowed)
+        sample, thresholds = query_sampler(backend, query), thresholds_of(objective, self.scrape_interval)
+        spent, incidents = [], []
+        for share in self._shares(objective, span):
+            at, allowed = share.wanted.end, float(share.terms.target.allowed)
+            if whole := (await sample(range(at, at + 1), share.wanted.seconds)).get(at):
+                seconds = objective.window.seconds if share.is_window else share.terms.span.seconds
+                budget = IncidentBudget(share.terms.span, share.is_window, allowed * EVENTS_A_SECOND * seconds, False)
+                step = max(thresholds.rate_range, min(HOUR, share.time.seconds // 12))
+                pieces = await sampled_pieces(
+                    sample, Span(share.time.start - LOOK_BACK, share.time.end), step, thresholds.rate_range
+                )
+                found = await _incidents(
+                    pieces, share, Timing(sample, thresholds, usual_ratio(pieces, allowed), allowed)
+                )
+                incidents += [budget.incident(piece, now - piece.span.end <= thresholds.rate_range) for piece in found]
+                spent.append(budget.spent(whole.bad))
+        if not spent:
+            raise NoFigures("spec.metricQuery gave nothing for this time.")
+        return Explanation(span, sum(spent), _most_costly(incidents))
+
+    async def _of_events(self, objective: Objective, span: Span) -> Explanation:
+        backend, now = self.backend_of(objective)
+        filler = LedgerFiller(self._record(objective).ledgers.of(objective.ledger_key))
+        reader, thresholds = filler.reader(objective, backend, now), thresholds_of(objective, self.scrape_interval)
+        progress = TimeBudget(on_progress=lambda share: self.on_progress(objective, min(share, 0.99)))
+        counting = _Counting(filler, reader, progress, thresholds)
+        sample = event_sampler(backend, reader.indicator, thresholds.scrape_interval)
+        spent, incidents, notes, counted = 0.0, [], [], []
+        for share in self._shares(objective, span):
+            counted.append(wanted := await counting.figures(share.terms, share.wanted))
+            if not (wanted.tally and wanted.has_data):
+                continue
+            budget, searched = await counting.budget(share, wanted.tally.bad)
+            buckets, allowed = counted_buckets(searched), float(share.terms.target.allowed)
+            calm = await sampled_pieces(
+                sample, Span(searched.window.start - LOOK_BACK, searched.window.start), HOUR // 2
             )
+            pieces = [p for p in calm if not exclusions(self._record(objective).maintenance, p.span)] + pieces_of(
+                buckets
+            )
+            for piece in await _incidents(
+                pieces, share, Timing(sample, thresholds, usual_ratio(pieces, allowed), allowed)
+            ):
+                around = {part: bucket for part, bucket in buckets.items() if part.overlaps(piece.span)}
+                coverage = sum(b.covered for b in around.values()) / max(1, sum(part.seconds for part in around))
+                incidents.append(
+                    budget.incident(piece, now - piece.span.end <= thresholds.rate_range, min(1, coverage))
+                )
+            spent += budget.spent(max(0, wanted.tally.bad))
+            if budget.is_estimate:
+                notes.append(_ESTIMATED)
+            if wanted.reliability and wanted.reliability.is_doubtful:
+                notes.append(describe_reliability(wanted.reliability)[1])
+        if not any(figures.has_data for figures in counted):
+            raise NoFigures("No series matches in this time. Check the selectors.")
+        self.on_progress(objective, 1)
+
+        incidents, seconds = _most_costly(incidents), sum(figures.counted_seconds for figures in counted)
+        coverage = sum((figures.coverage or 0) * figures.counted_seconds for figures in counted) / max(1, seconds)
+        if reader.indicator.counts_by_series(MINUTE) and not self.is_of_member:
+            allowed = float(objective.target.allowed)
+            search = CauseSearch(backend, reader.indicator, thresholds.rate_range, self.only_labels, allowed)
             for index, incident in enumerate(incidents):
                 try:
                     causes = await search.causes(incident.span, [other.span for other in incidents])
                     incidents[index] = replace(incident, causes=causes)
                 except Problem as problem:
                     notes.append(f"The causes of an incident could not be looked for. {problem}")
-        return Explanation(
-            span, 100 * max(0, totals.tally.bad) / budget, incidents, totals.tally, [*dict.fromkeys(notes)]
-        )
+        tally = added(Piece(figures.window, figures.tally) for figures in counted if figures.tally)
+        return Explanation(span, spent, incidents, tally, coverage, [*dict.fromkeys(notes)])
+
+    def _record(self, objective: Objective) -> Record:
+        return self.records[Key(objective.metadata.namespace, objective.metadata.name)]
 
 
-async def _incidents(
-    objective: Objective, pieces: Sequence[Piece], span: Span, sample: Sample, thresholds: Thresholds, budget: float
-) -> list[PastIncident]:
-    allowed = float(objective.target.allowed)
-    usual = usual_ratio(pieces, allowed)
-    timing, found = Timing(sample, thresholds, usual, allowed), dict[Span, Piece]()
-    runs = [run for run in suspicious_runs(pieces, usual, allowed) if pieces[run[-1]].span.end > span.start]
-    for run in sorted(runs, key=lambda run: -added(pieces[run.start : run.stop]).bad)[: 2 * MOST_INCIDENTS]:
+@dataclass(frozen=True)
+class _Counting:
+    """Gives figures of any time, and reads from the backend what the ledger lacks for them."""
+
+    filler: LedgerFiller
+    reader: BucketReader
+    progress: TimeBudget
+    thresholds: Thresholds
+
+    async def figures(self, terms: Terms, part: Span | None = None) -> Figures:
+        terms = terms if part in (None, terms.span) else replace(terms, span=part or terms.span, is_rolling=True)
+        # For a few hours, raw samples cost the backend far less than the screen does.
+        self.reader.profile.is_mostly_plain = terms.span.seconds > LONGEST_RAW
+        self.reader.profile.recent_series = FEW_SERIES + 1
+        layout = terms.lay_out(Past.at(self.filler.ledger, self.reader.now, {}))
+        return figures_of(await self.filler.read(self.reader, layout, self.progress), terms)
+
+    async def budget(self, share: Share, bad: float) -> tuple[IncidentBudget, Figures]:
+        """Return the budget, and the figures of the time in which to look for incidents."""
+        terms, allowed, reader = share.terms, float(share.terms.target.allowed), self.reader
+        unread = sum(run.seconds for run in self.filler.ledger.unread(round_out(terms.span, HOUR)))
+        is_plain = terms.span.end <= reader.now and not terms.exclusions
+        if is_plain and unread > terms.span.seconds / 2 > share.wanted.seconds:
+            async for events, error in estimates(
+                reader.backend, reader.indicator, terms.span, self.thresholds.scrape_interval
+            ):
+                if events > 0 and 100 * bad / (allowed * events) * error / events <= TOLERANCE:
+                    return IncidentBudget(
+                        terms.span, share.is_window, allowed * events, True, True
+                    ), await self._around(share)
+        whole = await self.figures(terms)
+        if whole.allowed_bad <= 0:
+            raise NoFigures("The window has no events, and so no budget.")
+        return IncidentBudget(terms.span, share.is_window, whole.allowed_bad), whole
+
+    async def _around(self, share: Share) -> Figures:
+        """Return those of the wanted time, widened until it begins and ends with a calm hour."""
+        span, allowed = round_out(share.wanted, HOUR).within(share.time), float(share.terms.target.allowed)
+        while True:
+            figures = await self.figures(share.terms, span)
+            pieces = pieces_of(counted_buckets(figures))
+            first, last = (bad > allowed * total / 2 for _, (bad, total) in (pieces[0], pieces[-1]))
+            wider = Span(span.start - (span.seconds if first else 0), span.end + (span.seconds if last else 0))
+            if (wider := round_out(wider, HOUR).within(share.time)) == span:
+                return figures
+            span = wider
+
+
+async def _incidents(pieces: Sequence[Piece], share: Share, timing: Timing) -> list[Piece]:
+    """Return the incidents of the share's time that reach into the wanted part of it, each whole."""
+    near, found = Span(share.wanted.start - HOUR, share.wanted.end + HOUR), dict[Span, Piece]()
+    runs = {run: pieces[run.start : run.stop] for run in suspicious_runs(pieces, timing.usual, timing.allowed)}
+    nearby = [run for run, own in runs.items() if span_of(own).overlaps(near)]
+    for run in sorted(nearby, key=lambda run: -added(runs[run]).bad)[: 2 * MOST_INCIDENTS]:
         for stretch in await timing.incidents(pieces, run):
             # Two runs may share the piece between them.
-            found |= {piece.span: piece for piece in stretch if piece.span.overlaps(span)}
-    inside = [piece for piece in pieces if piece.span.overlaps(span)]
-    if not found and inside and (whole := added(inside)).bad > allowed * whole.total:
-        # It has burnt at one pace for all of the time.
-        found = {piece.span: piece for piece in inside}
-    incidents = []
-    for whole_span in merge(found):
-        bad = added(piece for piece in found.values() if piece.span.overlaps(whole_span)).bad
-        is_ongoing = span.end - whole_span.end <= thresholds.rate_range
-        incidents.append(PastIncident(whole_span.within(span), is_ongoing, 100 * bad / budget))
+            found |= {piece.span: piece for piece in stretch}
+    inside = added(piece for piece in pieces if piece.span.overlaps(share.wanted))
+    if not any(map(share.wanted.overlaps, found)) and inside.bad > timing.allowed * inside.total:
+        # It has burnt at one pace, so no stretch stands out.
+        over = [piece for piece in pieces if piece.tally.bad > timing.allowed * piece.tally.total / 2]
+        found = {piece.span: piece for piece in over}
+    found = {span: piece for span, piece in found.items() if span.overlaps(share.time)}
+    wholes = [whole for whole in merge(found) if whole.overlaps(share.wanted)]
+    return [Piece(w.within(share.time), added(p for p in found.values() if p.span.overlaps(w))) for w in wholes]
+
+
+def _most_costly(incidents: Iterable[PastIncident]) -> list[PastIncident]:
     return sorted(incidents, key=lambda incident: -incident.spent)[:MOST_INCIDENTS]

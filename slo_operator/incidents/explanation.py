@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from slo_operator.api import names
 from slo_operator.api.status import MAX_CAUSES, IncidentCause
-from slo_operator.budget import Tally
+from slo_operator.budget import Piece, Tally
 from slo_operator.spans import Span, merge
 
 _SMALLEST_SHARE = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class IncidentBudget:
+    """The budget that an incident's cost is a share of."""
+
+    span: Span
+    is_window: bool
+    """It is the current window's, and not that of an earlier calendar period."""
+    allowed_bad: float
+    counts_events: bool = True
+    is_estimate: bool = False
+
+    def spent(self, bad: float) -> float:
+        return 100 * bad / self.allowed_bad
+
+    def incident(self, piece: Piece, is_ongoing: bool, coverage: float | None = None) -> PastIncident:
+        bad = piece.tally.bad if self.counts_events else None
+        return PastIncident(piece.span, is_ongoing, self.spent(piece.tally.bad), self, bad, coverage)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +38,10 @@ class PastIncident:
     is_ongoing: bool
     spent: float
     """The percentage of the budget."""
+    budget: IncidentBudget
+    bad: float | None = None
+    coverage: float | None = None
+    """Of the hours that it lies in."""
     causes: Sequence[IncidentCause] | None = None
     """None where they cannot be known."""
 
@@ -30,6 +53,7 @@ class Explanation:
     incidents: Sequence[PastIncident]
     """The most costly first."""
     tally: Tally | None = None
+    coverage: float | None = None
     notes: Sequence[str] = ()
 
 
@@ -51,14 +75,31 @@ def causes_by_member(spent: Mapping[str, float], weights: Mapping[str, float]) -
     ]
 
 
-def of_members(span: Span, members: Mapping[str, Explanation], weights: Mapping[str, float]) -> Explanation:
-    """The members' figures are in points of the composite's budget. Incidents that overlap are one."""
-    incidents = []
-    for whole in merge(incident.span for member in members.values() for incident in member.incidents):
-        own = {name: [one for one in member.incidents if one.span.overlaps(whole)] for name, member in members.items()}
-        spent = {name: sum(one.spent for one in found) for name, found in own.items()}
-        is_ongoing = any(one.is_ongoing for found in own.values() for one in found)
-        incidents.append(PastIncident(whole, is_ongoing, sum(spent.values()), causes_by_member(spent, weights)))
-    notes = [f"{name}: {note}" for name, member in members.items() for note in member.notes]
-    total = sum(member.spent for member in members.values())
-    return Explanation(span, total, sorted(incidents, key=lambda incident: -incident.spent), None, notes)
+def of_members(
+    span: Span,
+    sources: Mapping[str, Explanation],
+    parts: Mapping[str, Mapping[str, float]],
+    weights: Mapping[str, float],
+) -> Explanation:
+    """The sources' figures are in points of the composite's budget. `parts` has each member's share of each source.
+
+    Incidents that overlap are one.
+    """
+    incidents, every = [], [(name, one) for name, source in sources.items() for one in source.incidents]
+    for budget in {one.budget.span: one.budget for _, one in every}.values():
+        alike = [(name, one) for name, one in every if one.budget.span == budget.span]
+        for whole in merge(one.span for _, one in alike):
+            own = [(name, one) for name, one in alike if one.span.overlaps(whole)]
+            spent = {m: sum(one.spent * part.get(name, 0) for name, one in own) for m, part in parts.items()}
+            is_ongoing, coverage = any(one.is_ongoing for _, one in own), _least(one.coverage for _, one in own)
+            shown, causes = replace(budget, counts_events=False), causes_by_member(spent, weights)
+            incidents.append(PastIncident(whole, is_ongoing, sum(spent.values()), shown, None, coverage, causes))
+    incidents.sort(key=lambda incident: -incident.spent)
+    notes = [f"{name}: {note}" for name, source in sources.items() for note in source.notes]
+    total, coverage = sum(one.spent for one in sources.values()), _least(one.coverage for one in sources.values())
+    return Explanation(span, total, incidents, None, coverage, notes)
+
+
+def _least(coverages: Iterable[float | None]) -> float | None:
+    found = list(coverages)
+    return None if None in found else min(coverage or 0 for coverage in found)

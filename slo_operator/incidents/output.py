@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.wire import format_time
 from slo_operator.figures import group_name
-from slo_operator.incidents.explanation import Explanation, PastIncident
+from slo_operator.incidents.explanation import Explanation, IncidentBudget, PastIncident
+from slo_operator.ledger.periods import Period
 from slo_operator.objective import Objective
+from slo_operator.phrases import amount, markdown_text, moment, percent
 from slo_operator.problems import Problem
-from slo_operator.reports.phrases import amount, markdown_text, moment
-from slo_operator.status import shown_events
+from slo_operator.status import shown_coverage, shown_events
 from slo_operator.tables import aligned, group_cell, number
 
 Explained = tuple[Objective, Explanation | Problem]
@@ -34,40 +36,70 @@ def explanation_json(explained: Sequence[Explained]) -> str:
 
 
 def _wire(explanation: Explanation) -> dict[str, Any]:
-    incidents = [
-        {"start": format_time(incident.span.start)}
-        | ({} if incident.is_ongoing else {"end": format_time(incident.span.end)})
-        | {"spent": round(incident.spent, 2), "causes": [cause.to_wire() for cause in incident.causes or ()]}
-        | ({"causesUnknown": True} if incident.causes is None else {})
-        for incident in explanation.incidents
-    ]
-    return (
-        {"from": format_time(explanation.span.start), "to": format_time(explanation.span.end)}
-        | ({"events": shown_events(explanation.tally).to_wire()} if explanation.tally else {})
-        | {"spent": round(explanation.spent, 2), "incidents": incidents, "notes": list(explanation.notes)}
+    return _given(
+        {"from": format_time(explanation.span.start), "to": format_time(explanation.span.end)},
+        events=explanation.tally and shown_events(explanation.tally).to_wire(),
+        coverage=shown_coverage(explanation.coverage),
+        spent=round(explanation.spent, 2),
+        incidents=list(map(_incident, explanation.incidents)),
+        notes=_notes(explanation),
     )
 
 
+def _incident(incident: PastIncident) -> dict[str, Any]:
+    budget = incident.budget
+    return _given(
+        {"start": format_time(incident.span.start)},
+        end=None if incident.is_ongoing else format_time(incident.span.end),
+        spent=round(incident.spent, 2),
+        budget=_given(
+            {"of": "window" if budget.is_window else "period"},
+            start=format_time(budget.span.start),
+            end=format_time(budget.span.end),
+            badEvents=round(budget.allowed_bad, 2) if budget.counts_events else None,
+        ),
+        badEvents=None if incident.bad is None else round(incident.bad),
+        coverage=shown_coverage(incident.coverage),
+        causes=[cause.to_wire() for cause in incident.causes or ()],
+        causesUnknown=incident.causes is None or None,
+    )
+
+
+def _given(first: dict[str, Any], **fields: object) -> dict[str, Any]:
+    return first | {name: value for name, value in fields.items() if value is not None}
+
+
+def _notes(explanation: Explanation) -> list[str]:
+    is_patchy = explanation.coverage is not None and explanation.coverage < 0.99
+    return [*([f"Only {explanation.coverage:.0%} of this time has data."] if is_patchy else []), *explanation.notes]
+
+
+def _budget(objective: Objective, budget: IncidentBudget) -> str:
+    first_day = datetime.fromtimestamp(budget.span.start, objective.zone).date()
+    return "window" if budget.is_window else str(Period(objective.calendar.unit, first_day))
+
+
 def explanation_text(explained: Sequence[Explained]) -> str:
-    header = ("START (UTC)", "FOR", "SPENT", "CAUSE", "SHARE", "OF TRAFFIC")
+    header = ("START (UTC)", "FOR", "SPENT", "OF BUDGET", "BAD EVENTS", "CAUSE", "SHARE", "OF TRAFFIC")
     blocks = []
     for objective, result in explained:
         if isinstance(result, Explanation):
-            rows = [row for incident in result.incidents for row in _rows(incident)]
+            rows = [row for incident in result.incidents for row in _rows(objective, incident)]
             title = f"{objective.metadata.namespace}/{objective.metadata.name}: {_summary(result)}"
             blocks.append(
-                "\n".join([title, *result.notes, "", aligned(header, rows) if rows else "No incident stands out."])
+                "\n".join([title, *_notes(result), "", aligned(header, rows) if rows else "No incident stands out."])
             )
     return "\n\n\n".join(blocks) + "\n" * bool(blocks)
 
 
-def _rows(incident: PastIncident) -> Iterator[Sequence[str]]:
+def _rows(objective: Objective, incident: PastIncident) -> Iterator[Sequence[str]]:
     when = [moment(incident.span.start), _length(incident), number(round(incident.spent, 1), "%")]
+    when += [_budget(objective, incident.budget), "-" if incident.bad is None else amount(round(incident.bad))]
     if not incident.causes:
         yield *when, "-" if incident.causes is None else "no label stands out", "-", "-"
     for cause in incident.causes or ():
         yield *when, group_cell(cause.labels), number(cause.share, "%"), number(cause.traffic_share, "%")
-        when = ["", "", ""]
+        when = [""] * len(when)
 
 
 def explanation_markdown(explained: Sequence[Explained]) -> str:
@@ -82,11 +114,16 @@ def _postmortem(objective: Objective, result: Explanation | Problem) -> Iterator
         yield f"\nThere are no figures. {markdown_text(str(result))}"
         return
     yield f"\n{_summary(result)}"
-    yield from (f"\n{markdown_text(note)}" for note in result.notes)
+    yield from (f"\n{markdown_text(note)}" for note in _notes(result))
     for incident in result.incidents:
         yield f"\n## Incident of {moment(incident.span.start)} UTC\n"
         yield f"- Ended: {'not yet' if incident.is_ongoing else f'{moment(incident.span.end)} UTC'}"
         yield f"- Lasted: {_length(incident)}\n- Spent: {amount(round(incident.spent, 1))}% of the error budget"
+        whose = "the current window" if incident.budget.is_window else _budget(objective, incident.budget)
+        yield f"- Budget: that of {whose}"
+        if incident.bad is not None:
+            bad, allowed = (amount(round(count)) for count in (incident.bad, incident.budget.allowed_bad))
+            yield f"- Bad events: {bad} of the {allowed} allowed"
         if incident.causes:
             yield "\n| Where the bad events were | Share of the excess | Share of the traffic |\n|---|--:|--:|"
             yield from (
@@ -102,6 +139,8 @@ def _postmortem(objective: Objective, result: Explanation | Problem) -> Iterator
 def _summary(explanation: Explanation) -> str:
     events = explanation.tally and shown_events(explanation.tally)
     counted = f", with {amount(events.bad)} bad events of {amount(events.total)}" if events else ""
+    if explanation.coverage is not None:
+        counted += f". {percent(shown_coverage(explanation.coverage))} of this time has data"
     between = f"from {moment(explanation.span.start)} to {moment(explanation.span.end)} UTC"
     return f"{amount(round(explanation.spent, 1))}% of the budget went {between}{counted}."
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from slo_operator.api.durations import MINUTE
-from slo_operator.budget import Tally
-from slo_operator.spans import Span
+from slo_operator.budget import Piece, Tally, added, span_of
 
 # This much calm ends an incident, unless its bad events are always far apart.
 CALM_GAP = 15 * MINUTE
@@ -17,20 +15,6 @@ FEWEST_BAD = 3
 SUSPICIOUS, SIGNIFICANT = 3.5, 5
 # Enough just before an incident, since many begin slowly.
 FAINT = 2.5
-
-
-class Piece(NamedTuple):
-    span: Span
-    tally: Tally
-
-
-def added(pieces: Iterable[Piece]) -> Tally:
-    tallies = [piece.tally for piece in pieces]
-    return Tally(math.fsum(tally.bad for tally in tallies), math.fsum(tally.total for tally in tallies))
-
-
-def span_of(pieces: Sequence[Piece]) -> Span:
-    return Span(pieces[0].span.start, pieces[-1].span.end)
 
 
 def usual_ratio(pieces: Sequence[Piece], allowed: float) -> float:

@@ -11,9 +11,9 @@ from typing import NamedTuple, Protocol
 from slo_operator.alerts.thresholds import Thresholds
 from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.backend import Backend, in_pieces, steps_in
-from slo_operator.budget import Tally
+from slo_operator.budget import Piece, Tally, added, after, span_of
 from slo_operator.counting.traces import Labels
-from slo_operator.incidents.timeline import CALM_GAP, Piece, added, incidents_in, span_of, suspicious_runs, usual_ratio
+from slo_operator.incidents.timeline import CALM_GAP, incidents_in, suspicious_runs, usual_ratio
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.metric_query import MetricQuery
 from slo_operator.indicators.terms import TERM_LABEL, tagged
@@ -48,7 +48,7 @@ def find_onset(pieces: Sequence[Piece], thresholds: Thresholds, allowed: float) 
     # A stray error after an outage is not what keeps the alert firing.
     fewest = max([FEWEST_OF_A_RISE, *(tally.bad / 20 for tally in tallies.values())])
     page = thresholds.each[0]
-    paging = page.error_ratio * _total_after(pieces, pieces[-1].span.end - page.long)
+    paging = page.error_ratio * after(pieces, pieces[-1].span.end - page.long).total
     for run, (bad, total) in reversed(tallies.items()):
         if bad > paging or (bad >= fewest and bad > 1.5 * max(usual, allowed) * total):
             return Onset(run, usual, is_sharp=True)
@@ -75,10 +75,6 @@ def _joined(pieces: Sequence[Piece], runs: Sequence[range], gap: int) -> list[ra
         is_near = joined and pieces[run.start].span.start - pieces[joined[-1][-1]].span.end < gap
         joined.append(range(joined.pop().start if is_near else run.start, run.stop))
     return joined
-
-
-def _total_after(pieces: Sequence[Piece], start: int) -> float:
-    return sum(tally.total * min(1, (span.end - start) / span.seconds) for span, tally in pieces if span.end > start)
 
 
 # Of a longer run, only this much of each end is looked into.
@@ -122,6 +118,18 @@ def query_sampler(backend: Backend, indicator: MetricQuery) -> Sample:
         }
 
     return sample
+
+
+async def sampled_pieces(sample: Sample, span: Span, step: int, shortest: int = 0) -> list[Piece]:
+    """Sample a span in steps. Given the least range that holds samples, also the rest after the last step."""
+    sampled = await sample(times, step) if (times := steps_in(span, step)) else {}
+    pieces = [Piece(Span(time - step, time), tally) for time, tally in sorted(sampled.items())]
+    if shortest and pieces and (rest := span.end - pieces[-1].span.end):
+        newest = await sample(range(span.end, span.end + 1), seconds := max(rest, shortest))
+        pieces += [
+            Piece(Span(span.end - rest, span.end), Tally(*(n * rest / seconds for n in t))) for t in newest.values()
+        ]
+    return pieces
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,11 @@ class Composite(Indicator):
         return self.weights
 
     @property
+    def shares(self) -> dict[str, Decimal]:
+        """The weights, scaled to add up to 1."""
+        return {name: weight / self.total_weight for name, weight in self.weights.items()}
+
+    @property
     def total_weight(self) -> Decimal:
         return sum(self.weights.values(), Decimal(0))
 

@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from slo_operator.api.indicator import ExpressionSpec
 from slo_operator.indicators.base import EventIndicator, RangeCounts
 from slo_operator.indicators.fields import Fields
-from slo_operator.indicators.terms import LOOKBACK, Term, any_present, probe_terms, sum_by, without_left_edge
+from slo_operator.indicators.terms import (
+    LOOKBACK,
+    Term,
+    any_present,
+    probe_terms,
+    sample_terms,
+    sum_by,
+    without_left_edge,
+)
 from slo_operator.promql import Selector, Template
 
 
@@ -31,6 +39,7 @@ class Expression(EventIndicator):
             Term.PART: sum_by(group_by, f"({self.part.over(window)}) > -Inf"),
             # Twice the spacing, since increase() needs two samples.
             **probe_terms(self.presence(2 * LOOKBACK), seconds),
+            **sample_terms((self.total, self.part), seconds),
             **({Term.UNSEEN: f"absent({seen})"} if seen else {}),
         }
 

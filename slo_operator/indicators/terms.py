@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.indicators.counters import Counter
-from slo_operator.promql import Selector
+from slo_operator.promql import Selector, Template
 from slo_operator.promql.tree import label_list
 
 TERM_LABEL = "slo_term"
@@ -23,6 +23,8 @@ class Term(StrEnum):
     """The scrapes just before the span, and at its end."""
     PROBES = "probes"
     """How many evenly spaced instants had data."""
+    SAMPLES = "samples"
+    """How many raw samples the counts rest on."""
     UNSEEN = "unseen"
     """There are no series, so any counts come from a fallback in the query."""
     OUT_OF_RANGE = "out_of_range"
@@ -63,3 +65,11 @@ def coverage_terms(series: Counter, seconds: int) -> dict[Term, str]:
         Term.TAIL: f"max(count_over_time({series.over(LOOKBACK)}))",
         **probe_terms(f"count(last_over_time({series.over(without_left_edge(LOOKBACK))}))", seconds),
     }
+
+
+def sample_terms(templates: Iterable[Template], seconds: int) -> dict[Term, str]:
+    """A query's value may fall as data arrives, so only its samples tell which of two readings is the fuller."""
+    selectors = dict.fromkeys(one for template in templates for one in template.named_selectors())
+    each = (f"sum(count_over_time({one}[{format_duration(without_left_edge(seconds))}]))" for one in selectors)
+    parts = {str(index): query for index, query in enumerate(each)}
+    return {Term.SAMPLES: f"sum({tagged(parts)})"} if parts else {}

@@ -9,7 +9,7 @@ from slo_operator.api.durations import format_duration, parse_duration
 from slo_operator.api.indicator import TimeSlicesSpec
 from slo_operator.indicators.base import EventIndicator, RangeCounts
 from slo_operator.indicators.fields import Fields
-from slo_operator.indicators.terms import Term, without_left_edge
+from slo_operator.indicators.terms import Term, sample_terms, without_left_edge
 from slo_operator.promql import Template
 from slo_operator.promql.tree import label_list
 
@@ -39,6 +39,7 @@ class TimeSlices(EventIndicator):
             Term.TOTAL: f"count_over_time({slices})",
             Term.PART: f"sum_over_time({slices})",
             Term.PROBES: f"max(count_over_time({slices}))",
+            **sample_terms((self.query,), seconds),
         }
 
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:

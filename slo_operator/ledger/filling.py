@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from slo_operator.api.durations import DAY, HOUR
-from slo_operator.counting.bucket import Bucket
-from slo_operator.counting.reader import BucketReader
+from slo_operator.backend import Backend
+from slo_operator.counting.bucket import Bucket, combined, less
+from slo_operator.counting.counter_reader import SeriesProfile
+from slo_operator.counting.reader import BucketReader, Sightings
 from slo_operator.counting.traces import LOOKAHEAD
-from slo_operator.ledger.layout import GRACE, SLICE
 from slo_operator.ledger.ledger import Ledger
+from slo_operator.ledger.past import GRACE, SLICE, Closed, Layout, Past
+from slo_operator.objective import Objective
 from slo_operator.problems import BackendUnavailable, Problem
-from slo_operator.spans import Span, merge
-
-# Fills a ledger from the backend: newest first, in chunks that each take a few seconds.
+from slo_operator.spans import Span, merge, round_down
 
 # Further looks at an hour with a gap, in case another replica has it. Recent hours get more each hour anyway.
 LOOKS_AT_HISTORY = 6
@@ -26,6 +27,8 @@ SMALLEST_CHUNK, LARGEST_CHUNK = 8 * HOUR, 16 * DAY
 QUICK_SECONDS, SLOW_SECONDS = 3, 12
 # So little to read is no backfill: the evaluation waits for it.
 ROUTINE_PIECES = 48
+# After a long stop, hours that the window no longer needs are still read for reports, up to this far back.
+CATCH_UP = 35 * DAY
 
 
 @dataclass
@@ -46,6 +49,8 @@ class TimeBudget:
 
 
 class Backfill:
+    """Reads the hours that a ledger lacks: newest first, in chunks that each take a few seconds."""
+
     __slots__ = ("_chunk", "_ledger", "_recounting", "progress")
 
     def __init__(self, ledger: Ledger) -> None:
@@ -61,7 +66,7 @@ class Backfill:
     async def fill(self, reader: BucketReader, hours: Span, parts: Sequence[Span], budget: TimeBudget) -> bool:
         """Read what the ledger lacks of these hours and parts. Return False if time ran out first."""
         ledger, is_recount = self._ledger, bool(self._recounting)
-        again = Span(max(ledger.seams, default=0), self._recounting or 0)
+        again = Span(max(ledger.indicator_changes, default=0), self._recounting or 0)
         if is_recount:
             hours = Span(min(hours.start, ledger.span.start or hours.start), hours.end)
         runs = merge([*ledger.unread(hours), again.within(hours)])
@@ -92,7 +97,7 @@ class Backfill:
         chunk = Span(max(run.start, run.end - self._chunk), run.end)
         runs += merge([Span(run.start, chunk.start)])
         try:
-            async for hour, bucket in reader.read(chunk, HOUR, looks=LOOKS_AT_HISTORY):
+            for hour, bucket in (await reader.read(chunk, HOUR, looks=LOOKS_AT_HISTORY)).items():
                 self._ledger.record(hour, bucket, is_recount=is_recount)
         except BackendUnavailable:
             # A busy server may manage less.
@@ -108,27 +113,31 @@ class Backfill:
             self._chunk = min(LARGEST_CHUNK, self._chunk * (8 if took < QUICK_SECONDS / 8 else 2))
 
 
-# The pieces of a window that are not in the ledger: the newest minutes, and a rolling window's ragged start.
-
-
 class RecentPieces:
-    __slots__ = ("_closed", "_read_at", "buckets")
+    """The pieces that no ledger holds: the newest minutes, and a rolling window's ragged start."""
+
+    __slots__ = ("_closed", "_counted", "_read", "_read_at", "buckets")
 
     def __init__(self) -> None:
         self.buckets: dict[Span, Bucket] = {}
+        self._read: dict[Span, Bucket] = {}
+        """As the backend gave them."""
+        self._counted: dict[Span, Bucket] = {}
+        """The last open piece, and earlier ones whose events the backend has lost since."""
         self._closed = self._read_at = 0
 
-    async def refresh(self, reader: BucketReader, wanted: Collection[Span], closed: int) -> None:
+    async def refresh(
+        self, reader: BucketReader, wanted: Collection[Span], newest: Sequence[Span], closed: int
+    ) -> None:
         """Read the open pieces. A closed one is read once more when the next closes, and then only if it has a gap.
 
         Until then it is also read again while the samples after it may change what its last ones mean.
         """
-        kept = {span: bucket for span, bucket in self.buckets.items() if span in wanted and span.end <= self._closed}
-        newest = kept.get(Span(closed - SLICE, closed))
-        # When the last closed slice is empty too, an empty answer is no surprise worth asking another replica about.
-        looks = 0 if newest and not newest.covered else LOOKS_AT_RECENT
+        kept = {span: bucket for span, bucket in self._read.items() if span in wanted and span.end <= self._closed}
+        # When the last minutes were empty too, an empty answer is no surprise worth asking again about.
+        is_idle = self._read and not any(b.covered for span, b in self._read.items() if span.end > self._closed - SLICE)
+        looks = 0 if is_idle else LOOKS_AT_RECENT
         read = {span: await reader.read_one(span, looks=looks) for span in sorted(wanted)[::-1] if span.end > closed}
-
         due = {span for span in wanted if span not in kept and span not in read}
         if closed != self._closed:
             due |= {span for span, bucket in kept.items() if not bucket.whole or span.end > self._closed - SLICE}
@@ -137,14 +146,27 @@ class RecentPieces:
         slices = {span for span in due if span.seconds == SLICE and span.end % SLICE == 0}
         read |= {span: await reader.read_one(span, looks=looks) for span in due - slices}
         for run in merge(slices):
-            read |= {span: bucket async for span, bucket in reader.read(run, SLICE, looks=LOOKS_AT_RECENT)}
+            read |= await reader.read(run, SLICE, looks=LOOKS_AT_RECENT)
         kept |= {span: kept[span].updated(new) if span in kept else new for span, new in read.items()}
         # By the caller's spans, which SLOs share.
-        self.buckets = {span: kept[span] for span in wanted}
+        self.buckets = self._read = {span: kept[span] for span in wanted}
         self._closed, self._read_at = closed, reader.now
+        self._keep_what_the_backend_lost(newest)
 
+    def unread_again(self) -> None:
+        self._read = {span: bucket for span, bucket in self._read.items() if bucket.has_data}
 
-# Reads hours again that the ledger already has, since a first reading can be too early or lack a store.
+    def _keep_what_the_backend_lost(self, newest: Sequence[Span]) -> None:
+        """A backend that has begun anew lacks what the last open piece had. That goes into the piece with the gap."""
+        lost = {}
+        for span, counted in self._counted.items():
+            now = {piece: self.buckets[piece] for piece in newest if piece.overlaps(span)}
+            gappy = next((piece for piece, bucket in now.items() if not bucket.whole), None)
+            if gappy and min(now).start <= span.start and counted.samples > sum(b.samples for b in now.values()):
+                found = combined([now[gappy], less(counted._replace(quality=None), combined(now.values()))])
+                self.buckets, lost[span] = self.buckets | {gappy: found}, counted
+        self._counted = lost | {newest[-1]: self._read[newest[-1]]} if newest else {}
+
 
 RECENT = 12 * HOUR
 # A store can be missing from an answer with no warning. So hours that lack data are asked for again, ever more rarely.
@@ -153,6 +175,8 @@ CHUNK = DAY
 
 
 class Review:
+    """Reads hours again that the ledger already has, since a first reading can be too early or lack a store."""
+
     __slots__ = ("_hours", "_ledger", "_owed_at", "_parts", "_retry_after", "_retry_at", "_reviewed_at")
 
     def __init__(self, ledger: Ledger) -> None:
@@ -202,18 +226,23 @@ class Review:
             await self.read(reader, run, LOOKS_AT_RECENT)
         return end
 
-    def plan(self, hours: Span, now: int) -> None:
-        """Put on the backlog those of these hours that lack data, or were counted without the model of counters."""
-        if now < self._retry_at:
+    def plan(self, reader: BucketReader, hours: Span) -> None:
+        """Put on the backlog those of these hours that lack data, or were counted in an outdated way."""
+        if (now := reader.now) < self._retry_at:
             return
         ledger, hours = self._ledger, self._own(hours)
-        due = ledger.outdated(hours)
+        is_of_query = not reader.indicator.raw
+        due = ledger.outdated(hours, is_of_query=is_of_query)
         if self._retry_at:
             due += ledger.uncovered(hours)
             self._retry_after = min(2 * self._retry_after, LAST_RETRY)
         self._retry_at = now + self._retry_after
         self._add(due)
-        parts = (part for part, bucket in ledger.parts.items() if not bucket.revision or not bucket.covered)
+        parts = (
+            part
+            for part, bucket in ledger.parts.items()
+            if not (bucket.revision and bucket.covered and bucket.is_of_query == is_of_query)
+        )
         self._parts = [part for part in parts if part.overlaps(hours) and not ledger.is_final(part)]
 
     async def read_backlog(self, reader: BucketReader, budget: TimeBudget) -> None:
@@ -233,16 +262,17 @@ class Review:
             self._hours, self._parts = [], []
 
     async def read_outdated(self, reader: BucketReader, hours: Span) -> None:
-        for run in merge(h for old in self._ledger.outdated(self._own(hours)) for h in self._open_hours(old)):
+        outdated = self._ledger.outdated(self._own(hours), is_of_query=not reader.indicator.raw)
+        for run in merge(hour for old in outdated for hour in self._open_hours(old)):
             await self.read(reader, run, 0)
 
     async def read(self, reader: BucketReader, run: Span, looks: int) -> None:
         ledger = self._ledger
-        async for hour, reading in reader.read(run, HOUR, looks=looks):
+        for hour, reading in (await reader.read(run, HOUR, looks=looks)).items():
             if (held := ledger.get(hour)) is None or ledger.is_final(hour):
                 continue
             ledger.record(hour, reading)
-            if not held.revision or ledger.get(hour) == held:
+            if not held.revision or held.is_of_query != reading.is_of_query or ledger.get(hour) == held:
                 continue
             for part in [part for part in ledger.parts if part.overlaps(hour)]:
                 ledger.record(part, await reader.read_one(part, looks=looks))
@@ -252,10 +282,95 @@ class Review:
 
     def _own(self, hours: Span) -> Span:
         """Those that are held, less any that were counted with another indicator."""
-        return Span(max([hours.start, *self._ledger.seams]), hours.end).within(self._ledger.span)
+        return Span(max([hours.start, *self._ledger.indicator_changes]), hours.end).within(self._ledger.span)
 
     def _add(self, runs: Iterable[Span]) -> None:
         self._hours = merge([*self._hours, *(hour for run in runs for hour in self._open_hours(run))])
 
     def _open_hours(self, run: Span) -> list[Span]:
         return [hour for hour in run.split(HOUR) if not self._ledger.is_final(hour)]
+
+
+class LedgerFiller:
+    """Keeps one ledger up to date. It remembers what it has read, so the next evaluation reads only what is new."""
+
+    __slots__ = ("backfill", "closed_through", "ledger", "profile", "recent", "review", "sightings")
+
+    def __init__(self, ledger: Ledger | None = None) -> None:
+        self.ledger = ledger or Ledger()
+        self.backfill, self.review, self.recent = Backfill(self.ledger), Review(self.ledger), RecentPieces()
+        self.profile, self.sightings = SeriesProfile(), Sightings()
+        self.closed_through = 0
+        """The start of the period before which all are closed."""
+
+    def reader(self, objective: Objective, backend: Backend, now: int) -> BucketReader:
+        indicator, ledger = objective.indicator.events, self.ledger
+        assert indicator, "only an indicator that counts events has a ledger"
+        ledger.group_by, ledger.window_seconds = objective.group_by, objective.window.seconds
+        return BucketReader(
+            backend, indicator, ledger.group_by, now, self.profile, self.sightings, objective.absent_after
+        )
+
+    def recount(self, now: int) -> None:
+        self.backfill.recount(now)
+        self.recent, self.profile = RecentPieces(), SeriesProfile()
+
+    async def catch_up(
+        self, reader: BucketReader, past: Past, window: Layout, start: int, budget: TimeBudget, *, is_rolling: bool
+    ) -> Past | None:
+        """Read what is lacking of the window, and of the hours from `start` on. None if time ran out first."""
+        ledger, closed, held = self.ledger, past.closed.hours, self.ledger.span
+        resume = max(held.start, closed - CATCH_UP) if held.seconds else closed - HOUR
+        hours, last_hour = (
+            Span(min(round_down(start, HOUR), resume, closed - HOUR), closed),
+            Span(closed - HOUR, closed),
+        )
+        # The part that moves with a rolling window's start is not worth storing.
+        moving = [part for part in window.parts if is_rolling and part.start == window.span.start]
+        parts = [part for part in window.parts if not is_rolling or part.start > window.span.start]
+        is_closing, seen_before = not ledger.flags.get(last_hour.start), self.recent.buckets
+        while True:
+            await self.recent.refresh(reader, {*window.recent, *past.newest, *moving}, past.newest, past.closed.slices)
+            await self.review.read_newest(reader, hours, budget.review_delay)
+            if not await self.backfill.fill(reader, hours, parts, budget):
+                return None
+            if not self._unread_unchecked(reader):
+                break
+        if is_closing:
+            self._keep_what_the_backend_lost(last_hour, seen_before | self.recent.buckets)
+        self.review.plan(reader, hours)
+        if budget.has_spare_time:
+            await self.review.read_backlog(reader, budget)
+        return replace(past, recent=self.recent.buckets)
+
+    async def read(self, reader: BucketReader, layout: Layout, budget: TimeBudget) -> Past:
+        """Read what is lacking of any span, once. The budget only hears of the progress."""
+        while True:
+            for hours in layout.hours:
+                await self.backfill.fill(reader, hours, (), budget)
+            await self.backfill.fill(reader, Span(0, 0), [p for p in layout.parts if p.overlaps(layout.span)], budget)
+            await self.recent.refresh(reader, layout.recent, (), Closed.at(reader.now).slices)
+            if not self._unread_unchecked(reader):
+                return Past.at(self.ledger, reader.now, self.recent.buckets)
+
+    def trim(self, start: int) -> None:
+        """Free the hours before `start` that neither an open period nor a second reading needs."""
+        needed_from = min(self.closed_through, start, self.ledger.reviewed_until or start)
+        if self.ledger.span.start < needed_from - 2 * DAY:
+            self.ledger.forget_before(round_down(needed_from, HOUR) - DAY)
+
+    def _unread_unchecked(self, reader: BucketReader) -> bool:
+        """Once the backend has shown data, what came back empty before is due again. Return whether any did."""
+        if not (self.sightings.unchecked and reader.sighted):
+            return False
+        for span in self.sightings.unchecked:
+            self.ledger.unread_again(span)
+        self.recent.unread_again()
+        self.sightings.unchecked, self.closed_through = (), 0
+        return True
+
+    def _keep_what_the_backend_lost(self, hour: Span, seen: Mapping[Span, Bucket]) -> None:
+        """A backend that came back empty no longer has the slices that were read from it earlier in the hour."""
+        slices, read = combined([seen[span] for span in hour.split(SLICE) if span in seen]), self.ledger.get(hour)
+        if read and slices.covered > read.covered + SLICE and slices.tally.total > read.tally.total:
+            self.ledger.record(hour, slices._replace(is_of_query=read.is_of_query))

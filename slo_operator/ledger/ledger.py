@@ -13,7 +13,7 @@ from slo_operator.budget import Tally
 from slo_operator.counting.bucket import MAX_GROUPS, Bucket, Group
 from slo_operator.counting.quality import DataQuality, merged
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation
-from slo_operator.spans import Span, merge, round_down
+from slo_operator.spans import Span, merge, round_down, round_out
 
 # One number per hour, in the narrowest type that holds it, so that thousands of ledgers fit in memory.
 
@@ -100,7 +100,7 @@ class Column:
 
 
 # The flags of an hour. They are stored, so their values are fixed.
-READ, WHOLE, WITHOUT_GROUPS = 1, 2, 4
+READ, WHOLE, WITHOUT_GROUPS, OF_QUERY = 1, 2, 4, 8
 # Twice the limit, so that no window within it loses its groups because the window before had others.
 MOST_GROUPS_KEPT = 2 * MAX_GROUPS
 
@@ -114,6 +114,7 @@ class Ledger:
         "flags",
         "group_by",
         "groups",
+        "indicator_changes",
         "parts",
         "periods",
         "quality",
@@ -121,7 +122,6 @@ class Ledger:
         "reviewed_until",
         "revisions",
         "samples",
-        "seams",
         "total",
         "unsaved",
         "violations",
@@ -140,7 +140,7 @@ class Ledger:
         self.parts: dict[Span, Bucket] = {}
         self.periods: dict[Span, ClosedPeriod] = {}
         self.violations: dict[int, PastViolation] = {}
-        self.seams: list[int] = []
+        self.indicator_changes: list[int] = []
         """When the counts went on from those of another indicator."""
         self.reviewed_until = 0
         """The start of the first hour that is owed a second reading, or 0 if that is not known."""
@@ -190,8 +190,11 @@ class Ledger:
         groups = None if flags & WITHOUT_GROUPS else {group: tally for group, tally in tallies if any(tally)}
         tally = Tally(self.bad.get(hour), self.total.get(hour))
         covered, is_whole = int(self.covered.get(hour)), bool(flags & WHOLE)
-        ranks = (int(column.get(hour)) for column in (self.samples, self.recounts, self.revisions))
-        return Bucket(tally, covered, is_whole, groups, self.quality.get(hour), *ranks)
+        samples, recounts, revision = (
+            int(column.get(hour)) for column in (self.samples, self.recounts, self.revisions)
+        )
+        quality, is_of_query = self.quality.get(hour), bool(flags & OF_QUERY)
+        return Bucket(tally, covered, is_whole, groups, quality, samples, recounts, revision, is_of_query)
 
     def record(self, span: Span, reading: Bucket, *, is_recount: bool = False) -> None:
         """Take in what was just read from the backend."""
@@ -221,7 +224,8 @@ class Ledger:
         self.bad.write(hour, [bucket.tally.bad])
         self.total.write(hour, [bucket.tally.total])
         self.covered.write(hour, [bucket.covered])
-        self.flags.write(hour, [READ | WHOLE * bucket.whole | WITHOUT_GROUPS * (bucket.groups is None)])
+        flags = WHOLE * bucket.whole | WITHOUT_GROUPS * (bucket.groups is None) | OF_QUERY * bucket.is_of_query
+        self.flags.write(hour, [READ | flags])
         self.samples.write(hour, [bucket.samples])
         self.revisions.write(hour, [bucket.revision])
         if bucket.recounts or (held and held.recounts):
@@ -234,6 +238,10 @@ class Ledger:
             bad, total = self.columns_of(group)
             bad.write(hour, [tally.bad])
             total.write(hour, [tally.total])
+
+    def unsaved_buckets(self) -> dict[Span, Bucket]:
+        hours = {hour: bucket for run in self.unsaved for hour in run.split(HOUR) if (bucket := self.get(hour))}
+        return hours | {part: bucket for part, bucket in self.parts.items() if any(map(part.overlaps, self.unsaved))}
 
     def columns_of(self, group: Group) -> tuple[Column, Column]:
         if group not in self.groups:
@@ -268,13 +276,22 @@ class Ledger:
             return []
         return merge(hour for hour, seconds in zip(hours.split(HOUR), covered, strict=True) if seconds < HOUR)
 
-    def outdated(self, hours: Span) -> list[Span]:
-        """The hours that were counted without the model of counters."""
-        revisions = self.revisions.read(hours)
-        if all(revisions):
+    def outdated(self, hours: Span, *, is_of_query: bool) -> list[Span]:
+        """Return the hours that were counted without the model of counters, or by a query without its samples."""
+        revisions, flags = self.revisions.read(hours), self.flags.read(hours)
+        if all(revisions) and not is_of_query:
             return []
-        each = zip(hours.split(HOUR), self.flags.read(hours), revisions, strict=True)
-        return merge(hour for hour, flags, revision in each if flags and not revision)
+        each = zip(hours.split(HOUR), flags, revisions, strict=True)
+        return merge(
+            h for h, own, revision in each if own and (not revision or (is_of_query and not int(own) & OF_QUERY))
+        )
+
+    def unread_again(self, span: Span) -> None:
+        """Forget that the empty hours and parts of this time were read."""
+        for hour in round_out(span, HOUR).within(self.span).split(HOUR):
+            if not (self.covered.get(hour.start) or self.total.get(hour.start) or self.bad.get(hour.start)):
+                self.flags.write(hour.start, [0])
+        self.parts = {part: bucket for part, bucket in self.parts.items() if bucket.has_data or not part.overlaps(span)}
 
     def is_final(self, span: Span) -> bool:
         """A period that was closed on counts from before the model keeps them: they are what was reported."""
@@ -319,7 +336,12 @@ class Ledger:
             held = self.violations.get(start)
             if during.start <= start < during.end and (held is None or held.end is None):
                 self.violations[start] = violation
-        self.seams = sorted({*self.seams, *(seam for seam in other.seams if during.start < seam <= during.end)})
+        self.indicator_changes = sorted(
+            {
+                *self.indicator_changes,
+                *(changed_at for changed_at in other.indicator_changes if during.start < changed_at <= during.end),
+            }
+        )
         # A page speaks for no later hours: the next one may not get saved.
         self.reviewed_until = max(self.reviewed_until, min(other.reviewed_until, during.end))
 

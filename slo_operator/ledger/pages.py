@@ -7,14 +7,16 @@ from __future__ import annotations
 
 import base64
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.ledger import MAX_PAYLOAD_LENGTH
+from slo_operator.api.status import MAX_UNSAVED_LENGTH
 from slo_operator.budget import Tally, Target
 from slo_operator.counting.bucket import Bucket
 from slo_operator.counting.quality import Anomaly, Cause, DataQuality, Margin
@@ -33,6 +35,16 @@ _MAX_DECODED_BYTES = 64 * 2**20
 
 class DamagedPage(Exception):
     pass
+
+
+class UnsavedCounts(NamedTuple):
+    """What an evaluation counted beyond the stored ledger: the newest minutes, and any hours that await a save."""
+
+    ledger_key: str
+    until: int
+    group_by: tuple[str, ...]
+    buckets: Mapping[Span, Bucket]
+    has_groups: bool = True
 
 
 def longest_pages(hours: Span) -> list[Span]:
@@ -77,13 +89,14 @@ def _encode(page: Ledger) -> str:
         "parts": [_encode_part(span, bucket) for span, bucket in sorted(page.parts.items())],
         "periods": [_encode_period(period) for _, period in sorted(page.periods.items())],
         "violations": [[v.start, v.end, v.lowest_sli] for _, v in sorted(page.violations.items())],
-        "seams": page.seams,
+        "seams": page.indicator_changes,
         **{name: list(column.read(hours)) for name, column in _rank_columns(page) if any(column.read(hours))},
         "partRanks": [[*span, b.samples, b.recounts, b.revision] for span, b in sorted(page.parts.items())],
+        "queryParts": [list(span) for span, bucket in sorted(page.parts.items()) if bucket.is_of_query],
         "quality": [_encode_quality(span, quality) for span, quality in sorted(_qualities(page).items())],
         "reviewedUntil": page.reviewed_until,
     }
-    return base64.b64encode(zlib.compress(orjson.dumps(document))).decode()
+    return _packed(document)
 
 
 def _rank_columns(page: Ledger) -> tuple[tuple[str, Column], ...]:
@@ -122,13 +135,58 @@ def _encode_exclusions(exclusions: Sequence[Exclusion]) -> list[list[Any]]:
 
 
 def decode_page(payload: str) -> Ledger:
-    """Raises DamagedPage. zlib's checksum catches a changed byte."""
+    """Raises DamagedPage."""
+    with _unpacked(payload) as document:
+        return _decode(document)
+
+
+def encode_unsaved(unsaved: UnsavedCounts) -> str | None:
+    """Return the counts as a status holds them: without their groups if need be, and else None."""
+    for has_groups in (True, False):
+        rows = [
+            [
+                _encode_part(span, bucket if has_groups else bucket._replace(groups={})),
+                [bucket.samples, bucket.recounts, bucket.revision, bucket.is_of_query],
+                bucket.quality and _encode_quality(span, bucket.quality)[2:],
+            ]
+            for span, bucket in sorted(unsaved.buckets.items())
+        ]
+        payload = _packed([FORMAT, unsaved.ledger_key, unsaved.until, unsaved.group_by, has_groups, rows])
+        if len(payload) <= MAX_UNSAVED_LENGTH:
+            return payload
+    return None
+
+
+def decode_unsaved(payload: str) -> UnsavedCounts:
+    """Raises DamagedPage."""
+    with _unpacked(payload) as (version, ledger_key, until, group_by, has_groups, rows):
+        if version != FORMAT:
+            raise DamagedPage
+        buckets = {}
+        for (first, last, *counts), (samples, recounts, revision, is_of_query), quality in rows:
+            buckets[Span(int(first), int(last))] = _decode_part(*counts)._replace(
+                quality=quality and _decode_quality(*quality),
+                samples=int(samples),
+                recounts=int(recounts),
+                revision=int(revision),
+                is_of_query=bool(is_of_query),
+            )
+        return UnsavedCounts(ledger_key, int(until), tuple(group_by), buckets, has_groups)
+
+
+def _packed(document: object) -> str:
+    return base64.b64encode(zlib.compress(orjson.dumps(document))).decode()
+
+
+@contextmanager
+def _unpacked(payload: str) -> Iterator[Any]:
+    """Whatever goes wrong in reading the document is damage. zlib's checksum catches a changed byte."""
     try:
         stream = zlib.decompressobj()
         text = stream.decompress(base64.b64decode(payload, validate=True), _MAX_DECODED_BYTES)
         if not stream.eof:
             raise ValueError("cut off")
-        return _decode(orjson.loads(text))
+        yield orjson.loads(text)
     except (ValueError, TypeError, LookupError, ArithmeticError, zlib.error) as error:
         raise DamagedPage from error
 
@@ -146,9 +204,7 @@ def _decode(document: dict[str, Any]) -> Ledger:
             raise ValueError("a group is outside the page")
         for column, own in zip(page.columns_of(tuple(group)), values, strict=True):
             column.write(first, own)
-    for first, last, bad, total, covered, whole, groups in document["parts"]:
-        tallies = None if groups is None else {tuple(group): Tally(*map(float, tally)) for group, *tally in groups}
-        page.parts[Span(int(first), int(last))] = Bucket(Tally(float(bad), float(total)), int(covered), whole, tallies)
+    page.parts = {Span(int(first), int(last)): _decode_part(*row) for first, last, *row in document["parts"]}
     for period in document["periods"]:
         span, target = Span(*map(int, period["span"])), Target(Decimal(period["target"]))
         exclusions = _decode_exclusions(period["exclusions"])
@@ -160,7 +216,7 @@ def _decode(document: dict[str, Any]) -> Ledger:
             span, period["unit"], period["timeZone"], target, exclusions, period["closedAt"], amendments
         )
     page.violations = {int(row[0]): PastViolation(*row) for row in document["violations"]}
-    page.seams = [int(seam) for seam in document["seams"]]
+    page.indicator_changes = [int(changed_at) for changed_at in document["seams"]]
     page.reviewed_until = round_down(document.get("reviewedUntil", 0), HOUR)
     _decode_ranks_and_quality(document, page)
     return page
@@ -181,14 +237,27 @@ def _decode_ranks_and_quality(document: dict[str, Any], page: Ledger) -> None:
         samples, recounts, revision = map(int, ranks)
         span = Span(first, last)
         page.parts[span] = page.parts[span]._replace(samples=samples, recounts=recounts, revision=revision)
-    for first, last, numbers, doubt, repairs, repair in document.get("quality", ()):
-        fewer_bad, fewer_good, more_bad, more_good, size = map(float, numbers)
-        fewer, more = Margin(fewer_bad, fewer_good), Margin(more_bad, more_good)
-        quality = DataQuality(fewer, more, _decode_anomaly(doubt), size, int(repairs), _decode_anomaly(repair))
+    for span in (Span(*edges) for edges in document.get("queryParts", ())):
+        page.parts[span] = page.parts[span]._replace(is_of_query=True)
+    for first, last, *row in document.get("quality", ()):
+        quality = _decode_quality(*row)
         if (span := Span(first, last)).seconds == HOUR:
             page.quality[span.start] = quality
         else:
             page.parts[span] = page.parts[span]._replace(quality=quality)
+
+
+def _decode_part(bad: float, total: float, covered: int, whole: bool, groups: list[Any] | None) -> Bucket:
+    tallies = None if groups is None else {tuple(group): Tally(*map(float, tally)) for group, *tally in groups}
+    return Bucket(Tally(float(bad), float(total)), int(covered), whole, tallies)
+
+
+def _decode_quality(
+    numbers: list[float], doubt: list[Any] | None, repairs: int, repair: list[Any] | None
+) -> DataQuality:
+    fewer_bad, fewer_good, more_bad, more_good, size = map(float, numbers)
+    fewer, more = Margin(fewer_bad, fewer_good), Margin(more_bad, more_good)
+    return DataQuality(fewer, more, _decode_anomaly(doubt), size, int(repairs), _decode_anomaly(repair))
 
 
 def _decode_anomaly(row: list[Any] | None) -> Anomaly | None:

@@ -1,154 +1,138 @@
-"""One SLO's ledger pages in the cluster, under all the keys that it has had."""
+"""Where ledgers are kept: the one interface to every store, and reading and saving through it."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from operator import attrgetter
+from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from slo_operator.api import names
 from slo_operator.api.durations import HOUR
 from slo_operator.backend import computed
-from slo_operator.controller.cache import ClusterCache
-from slo_operator.kube.client import Kube
-from slo_operator.kube.objects import Conflict, Key, Raw, owner_reference
-from slo_operator.ledger.kubernetes import NewerFormat, PageRef, page_name, page_object, read_page
+from slo_operator.kube.objects import Conflict, Key
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.ledger.pages import KEEP, DamagedPage, encode_pages, longest_pages
-from slo_operator.retries import ChildConflict
-from slo_operator.spans import Span
+from slo_operator.ledger.pages import FORMAT, DamagedPage, decode_page, encode_pages, longest_pages
+from slo_operator.spans import ALL_TIME, Span, round_out
 
-EARLIER_KEYS_KEPT = 5
 ATTEMPTS = 3
 
 
+class NewerFormat(Exception):
+    """A later release wrote this page."""
+
+
 @dataclass(frozen=True, slots=True)
-class LedgerPageStore:
-    kube: Kube
-    cache: ClusterCache
+class Page:
+    """One stretch of one ledger, as it is stored."""
+
     slo: Key
-    uid: str
-    retain: bool
-    keys_by_last_use: Sequence[str] = ()
-
-    def pages(self, ledger_key: str | None = None) -> list[PageRef]:
-        found = [p for p in self.cache.pages_of(self.slo) if not p.is_foreign and ledger_key in (None, p.ledger_key)]
-        return sorted(found, key=attrgetter("version"))
-
-    def earlier_keys(self, current: str | None) -> list[str]:
-        """The most recently used first. After a restore only the order of writing is left to go by."""
-        held = [page.ledger_key for page in reversed(self.pages())]
-        return [key for key in dict.fromkeys([*self.keys_by_last_use, *held]) if key != current and key in held]
-
-    async def read(self, page: PageRef) -> Ledger:
-        """Raises NewerFormat or DamagedPage. A page that is gone reads as empty."""
-        raw = await self.kube.get(names.LEDGER, page.key)
-        return (
-            await computed(len(raw.get("spec", {}).get("payload", "")) // 200, lambda: read_page(raw))
-            if raw
-            else Ledger()
-        )
-
-    async def read_all(self, ledger_key: str) -> Ledger:
-        """What can be read of a key's pages."""
-        ledger = Ledger()
-        for page in self.pages(ledger_key):
-            with suppress(NewerFormat, DamagedPage):
-                ledger.absorb(await self.read(page), page.span)
-        return ledger
-
-    async def write(self, ledger_key: str, ledger: Ledger, now: float) -> list[PageRef]:
-        """Merge the unsaved hours into their pages. Raises NewerFormat, ChildConflict or KubeError."""
-        held = {page.span for page in self.pages(ledger_key)}
-        written = []
-        for longest in longest_pages(Span(ledger.unsaved[0].start, ledger.unsaved[-1].end)):
-            for span in _pages_to_write(longest, held, ledger.unsaved):
-                written += await self._merge_into(ledger_key, span, ledger, now)
-        ledger.unsaved = []
-        return written
-
-    async def set_owners(self, ledger_key: str | None) -> None:
-        """Take up the current key's pages, or let go of all that are to be retained."""
-        for page in self.pages():
-            if page.owners != (() if self.retain else (self.uid,)) and (page.ledger_key == ledger_key or page.owners):
-                metadata = {"ownerReferences": self._owners or None, "resourceVersion": str(page.version)}
-                try:
-                    self._wrote(await self.kube.merge(names.LEDGER, page.key, {"metadata": metadata}))
-                except Conflict:
-                    await self.cache.pages.refresh(self.kube, page.key)
-                    raise
-
-    async def prune(self, ledger_key: str, now: float) -> None:
-        """Delete pages that have aged out, and all but the last few keys. A key that a report rests on stays."""
-        surplus = set()
-        for key in self.earlier_keys(ledger_key)[EARLIER_KEYS_KEPT:]:
-            periods = (await self.read_all(key)).periods.values()
-            if all(period.is_from_history for period in periods):
-                surplus.add(key)
-        for page in self.pages():
-            if (page.ledger_key in surplus or page.span.end < now - KEEP) and (self.retain or self.uid in page.owners):
-                with suppress(NewerFormat):
-                    with suppress(DamagedPage):
-                        await self.read(page)
-                    await self.delete(page)
-
-    async def delete(self, page: PageRef) -> None:
-        await self.kube.delete(names.LEDGER, page.key, page.uid)
-        self.cache.pages.set(page.key, None, is_ours=True)
+    ledger_key: str
+    span: Span
+    version: str | None = None
+    """None for a page that is not stored yet."""
+    format: object = FORMAT
+    payload: str | None = None
+    """A list may leave it out."""
 
     @property
-    def _owners(self) -> list[Raw]:
-        return [] if self.retain else [owner_reference(self.slo, self.uid)]
+    def name(self) -> str:
+        return names.child_name(
+            self.slo.name, f"-{self.ledger_key}-{self.span.start // HOUR}-{self.span.seconds // HOUR}"
+        )
 
-    async def _merge_into(self, ledger_key: str, span: Span, ledger: Ledger, now: float) -> list[PageRef]:
-        for attempts_left in reversed(range(ATTEMPTS)):
+    def decoded(self) -> Ledger:
+        """Raises NewerFormat or DamagedPage."""
+        if isinstance(self.format, int) and self.format > FORMAT:
+            raise NewerFormat
+        if self.format != FORMAT:
+            raise DamagedPage
+        return decode_page(self.payload or "")
+
+
+class LedgerStore(Protocol):
+    async def list(self, namespace: str | None, slo_name: str | None = None) -> Sequence[Page]:
+        """Return the pages of one SLO, of a namespace or of all, the least recently written first."""
+
+    async def read(self, page: Page) -> Page | None:
+        """Return the page as it is stored now, with its payload. None if there is no such page."""
+
+    async def write(self, page: Page) -> Page:
+        """Return the page with its new version. Raises Conflict unless the stored one has the page's version."""
+
+    async def delete(self, page: Page) -> None:
+        """A page that is gone is left at that."""
+
+
+async def read_page(store: LedgerStore, page: Page) -> Ledger:
+    """Raises NewerFormat or DamagedPage. A page that is gone reads as empty."""
+    stored = await store.read(page) if page.payload is None else page
+    return await computed(len(stored.payload or "") // 200, stored.decoded) if stored else Ledger()
+
+
+@dataclass(frozen=True, slots=True)
+class StoredLedgers:
+    """An SLO's ledgers, under every key that it has had."""
+
+    by_key: dict[str, Ledger] = field(default_factory=dict)
+    unreadable: list[tuple[Page, str]] = field(default_factory=list)
+    """With the reason."""
+
+    @classmethod
+    async def read(cls, store: LedgerStore, pages: Iterable[Page], wanted: Span = ALL_TIME) -> StoredLedgers:
+        """Keep the counts of the wanted time only, since a report may hold thousands of ledgers."""
+        found = cls()
+        for page in pages:
             try:
-                raw = await self._get_ours(ledger_key, span)
-                payloads = await asyncio.to_thread(_merged, raw, ledger, span)
-                written = [
-                    await self._put(
-                        ledger_key, part, payload, raw if part == span else await self._get_ours(ledger_key, part), now
-                    )
-                    for part, payload in payloads
-                ]
-                break
-            except Conflict:
-                if not attempts_left:
-                    raise
-        if raw and payloads and payloads[0][0] != span:
-            await self.delete(PageRef.of(raw))
-        return written
+                stored = await read_page(store, page)
+            except (DamagedPage, NewerFormat) as error:
+                fault = "is damaged" if isinstance(error, DamagedPage) else "was written by a later release"
+                found.unreadable.append((page, f"{names.LEDGER.name} {page.name} {fault}."))
+                continue
+            ledger = found.by_key.setdefault(page.ledger_key, Ledger())
+            if (hours := page.span.within(round_out(wanted, HOUR))).seconds:
+                ledger.absorb(stored, hours)
+            ledger.periods = stored.periods | ledger.periods
+            ledger.violations = stored.violations | ledger.violations
+        return found
 
-    async def _get_ours(self, ledger_key: str, span: Span) -> Raw | None:
-        name = page_name(self.slo, ledger_key, span)
-        raw = await self.kube.get(names.LEDGER, name)
-        ours = names.child_labels(self.slo.name) | {names.LEDGER_KEY_LABEL: ledger_key}
-        if raw and (PageRef.of(raw).is_foreign or not ours.items() <= (raw["metadata"].get("labels") or {}).items()):
-            raise ChildConflict(f"{names.LEDGER.name} {name.name} belongs to something else. Rename or delete it.")
-        return raw
-
-    async def _put(self, ledger_key: str, span: Span, payload: str, held: Raw | None, now: float) -> PageRef:
-        body = page_object(self.slo, ledger_key, span, payload, self._owners, now)
-        if held is None:
-            return self._wrote(await self.kube.create(names.LEDGER, self.slo.namespace, body))
-        if all(held.get("spec", {}).get(name) == body["spec"][name] for name in ("format", "payload")):
-            return self._wrote(held)
-        # Not an apply: the resourceVersion must hold, or a stale leader could overwrite its successor's counts.
-        body["metadata"] = held["metadata"] | {"ownerReferences": self._owners}
-        return self._wrote(await self.kube.replace(names.LEDGER, Key.of(held), body))
-
-    def _wrote(self, raw: Raw) -> PageRef:
-        page = PageRef.of(raw)
-        self.cache.pages.wrote(page.key, page)
-        return page
+    def of(self, ledger_key: str | None) -> Ledger:
+        return self.by_key.get(ledger_key or "") or Ledger()
 
 
-def _merged(raw: Raw | None, ledger: Ledger, span: Span) -> list[tuple[Span, str]]:
+async def save_hours(
+    store: LedgerStore, slo: Key, ledger_key: str, ledger: Ledger, hours: Sequence[Span]
+) -> list[Page]:
+    """Merge these hours into their pages, and return those. Raises NewerFormat, or the store's own errors."""
+    held = {page.span for page in await store.list(*slo) if page.ledger_key == ledger_key}
+    written = []
+    for longest in longest_pages(Span(hours[0].start, hours[-1].end)):
+        for span in _pages_to_write(longest, held, hours):
+            written += await _merge_into(store, Page(slo, ledger_key, span), ledger)
+    return written
+
+
+async def _merge_into(store: LedgerStore, page: Page, ledger: Ledger, attempts: int = ATTEMPTS) -> list[Page]:
+    stored, written = await store.read(page), []
+    try:
+        for span, payload in await asyncio.to_thread(_merged, stored, ledger, page.span):
+            held = stored if span == page.span else await store.read(replace(page, span=span))
+            new = replace(page, span=span, version=held.version if held else None, payload=payload)
+            written.append(new if new == held else await store.write(new))
+    except Conflict:
+        if attempts == 1:
+            raise
+        return await _merge_into(store, page, ledger, attempts - 1)
+    if stored and written and written[0].span != page.span:
+        await store.delete(stored)
+    return [replace(one, payload=None) for one in written]
+
+
+def _merged(page: Page | None, ledger: Ledger, span: Span) -> list[tuple[Span, str]]:
     stored = Ledger()
     with suppress(DamagedPage):
-        stored = read_page(raw) if raw else stored
+        stored = page.decoded() if page else stored
     stored.absorb(ledger, span)
     return list(encode_pages(stored, span))
 

@@ -1,20 +1,22 @@
-"""Keeps one SLO's ledger in memory in step with its pages in the cluster."""
+"""Keeps one SLO's ledger in memory in step with its stored pages."""
 
 from __future__ import annotations
 
 import random
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from slo_operator.api.durations import HOUR, MINUTE
-from slo_operator.api.status import ConditionType, Status
-from slo_operator.conditions import ObservedCondition
+from slo_operator.api.status import Status
 from slo_operator.counting.bucket import MAX_GROUPS
-from slo_operator.evaluate import WindowEvaluator
-from slo_operator.ledger.kubernetes import NewerFormat, PageRef
+from slo_operator.kube.objects import Key
+from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.ledger.pages import DamagedPage
+from slo_operator.ledger.pages import KEEP, DamagedPage, UnsavedCounts, encode_unsaved
+from slo_operator.ledger.past import Past
 from slo_operator.ledger.periods import PastViolation
-from slo_operator.ledger.store import LedgerPageStore
+from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, read_page, save_hours
 from slo_operator.retries import ChildHealth
 from slo_operator.spans import Span, merge
 
@@ -24,19 +26,14 @@ SAVE_BACKFILL_EVERY = 5 * MINUTE
 ROUTINE_UNSAVED = 12 * HOUR
 # A page with more groups than this is far past the limit for a window. They stay stored, and out of memory.
 MOST_GROUPS_HELD = 10 * MAX_GROUPS
-
-_NEWER_FORMAT = ObservedCondition(
-    ConditionType.LEDGER_HEALTHY,
-    "False",
-    "NewerFormat",
-    "A later release wrote this ledger, so it is left untouched. The figures come from the backend's history alone.",
-)
+EARLIER_KEYS_KEPT = 5
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class LedgerSync:
+    slo: Key
     ledger_key: str
-    evaluator: WindowEvaluator = field(default_factory=WindowEvaluator)
+    filler: LedgerFiller = field(default_factory=LedgerFiller)
     health: ChildHealth = field(default_factory=ChildHealth)
     is_read_only: bool = False
     has_had_figures: bool = False
@@ -44,84 +41,88 @@ class LedgerSync:
     """The value of the recount annotation that is being acted on."""
     _closings: int = 0
     _generation: int = 0
-    _seen: dict[str, PageRef] = field(default_factory=dict)
+    _seen: dict[Span, str | None] = field(default_factory=dict)
+    """The version of each stored page, when it was last read or written."""
     _saved_at: float = 0
     _must_save: bool = False
     _has_continued: bool = False
 
     @property
     def ledger(self) -> Ledger:
-        return self.evaluator.ledger
+        return self.filler.ledger
 
-    @property
-    def findings(self) -> list[ObservedCondition]:
-        return [_NEWER_FORMAT] if self.is_read_only else []
-
-    def is_in_step(self, page_store: LedgerPageStore) -> bool:
-        return self._seen == {page.key.name: page for page in page_store.pages(self.ledger_key)}
-
-    async def load(self, page_store: LedgerPageStore, generation: int) -> list[str]:
-        """Take in the pages that are new to us, and return the names of those that are damaged."""
-        if generation == self._generation and self.is_in_step(page_store):
+    async def load(self, store: LedgerStore, generation: int) -> list[Page]:
+        """Take in the pages that are new to us, and return those that are damaged."""
+        pages = await self._pages(store)
+        versions = {page.span: page.version for page in pages}
+        if generation == self._generation and versions == self._seen:
             return []
-        pages = {page.key.name: page for page in page_store.pages(self.ledger_key)}
         held, damaged = self.ledger.span, []
         self.is_read_only = False
-        for name, page in pages.items():
+        for page in pages:
+            is_new = page.version != self._seen.get(page.span)
             try:
-                stored = await page_store.read(page)
+                stored = await read_page(store, page)
             except NewerFormat:
                 self.is_read_only = True
                 continue
             except DamagedPage:
-                damaged += [name] * (page != self._seen.get(name))
+                if is_new:
+                    damaged.append(page)
                 self._rewrite(page.span)
                 continue
             if len(stored.groups) > MOST_GROUPS_HELD:
                 stored.drop_groups()
-            if page == self._seen.get(name):
-                # A longer window may need hours that were dropped from memory.
-                self.ledger.absorb(stored, page.span.within(Span(0, held.start)))
-            else:
+            if is_new:
                 self.ledger.absorb(stored, page.span)
                 self._rewrite(page.span.within(held))
-        for name in self._seen.keys() - pages.keys():
-            self._rewrite(self._seen[name].span.within(held))
-        self._seen, self._generation, self._closings = pages, generation, self._count_closings()
-        self.evaluator.closed_through = 0
+            else:
+                # A longer window may need hours that were dropped from memory.
+                self.ledger.absorb(stored, page.span.within(Span(0, held.start)))
+        for span in self._seen.keys() - versions.keys():
+            self._rewrite(span.within(held))
+        self._seen, self._generation, self._closings = versions, generation, self._count_closings()
+        self.filler.closed_through = 0
         return damaged
 
-    async def continue_from_earlier(self, page_store: LedgerPageStore, group_by: tuple[str, ...]) -> None:
-        """Take the previous indicator's counts for the time before this one's first."""
-        own = self.ledger
-        if self._has_continued or own.seams or not (earlier := page_store.earlier_keys(self.ledger_key)):
+    async def continue_from_earlier(self, store: LedgerStore, keys: Sequence[str], group_by: tuple[str, ...]) -> None:
+        """Take the previous indicator's counts for the time before this one's first. `keys` are by last use."""
+        own, pages = self.ledger, await store.list(*self.slo)
+        if self._has_continued or own.indicator_changes or not (earlier := self._earlier_keys(pages, keys)):
             return
         # Memory holds only the window, so the stored pages may begin earlier.
-        previous, stored = await page_store.read_all(earlier[0]), await page_store.read_all(self.ledger_key)
+        both = await StoredLedgers.read(
+            store, (page for page in pages if page.ledger_key in (earlier[0], self.ledger_key))
+        )
+        previous, stored = both.of(earlier[0]), both.of(self.ledger_key)
         self._has_continued = True
-        seam = min([previous.end_of_data, *(mine.first_data(mine.span) for mine in (own, stored) if mine.has_data)])
-        before = Span(previous.span.start, seam)
-        if before.seconds > 0 and previous.first_data(before) < seam:
+        changed_at = min(
+            [previous.end_of_data, *(mine.first_data(mine.span) for mine in (own, stored) if mine.has_data)]
+        )
+        before = Span(previous.span.start, changed_at)
+        if before.seconds > 0 and previous.first_data(before) < changed_at:
             previous.regroup(group_by)
-            previous.seams.append(seam)
+            previous.indicator_changes.append(changed_at)
             own.absorb(previous, before)
             self._rewrite(before)
 
     def recount(self, token: str, now: int) -> None:
         self.recounting, self._generation = token, 0
-        self.evaluator.recount(now)
+        self.filler.recount(now)
         self._must_save = True
 
-    def note_records(self, status: Status, now: int) -> bool:
-        """Note the violations, and return whether a period has been closed or amended since the last call."""
+    def note_violations(self, status: Status, now: int) -> None:
         found = {past.start: past for past in map(PastViolation.of, status.violations or ())}
         # A status that was lost, as in a restore, leaves its open violation behind.
         orphans = (v for v in self.ledger.violations.values() if v.end is None and v.start not in found)
         self.ledger.note_violations([*found.values(), *(PastViolation(v.start, now, v.lowest_sli) for v in orphans)])
-        closings = self._count_closings()
-        has_closed, self._closings = closings > self._closings, closings
-        self._must_save |= has_closed
-        return has_closed
+
+    def unsaved_counts(self, past: Past) -> str | None:
+        """Return what a reader needs beside the stored pages to add up this past."""
+        if sum(hours.seconds for hours in self.ledger.unsaved) > 2 * ROUTINE_UNSAVED:
+            return None
+        buckets = self.ledger.unsaved_buckets() | dict(past.recent)
+        return encode_unsaved(UnsavedCounts(self.ledger_key, past.until, self.ledger.group_by, buckets))
 
     def is_save_due(self, now: float, *, is_reading: bool) -> bool:
         if not self._saved_at:
@@ -132,9 +133,10 @@ class LedgerSync:
         if is_reading:
             return now - self._saved_at > SAVE_BACKFILL_EVERY
         is_much = sum(hours.seconds for hours in self.ledger.unsaved) > ROUTINE_UNSAVED
-        return self._must_save or is_much or not self._seen or now - self._saved_at > SAVE_EVERY
+        has_closed = self._count_closings() > self._closings
+        return self._must_save or has_closed or is_much or not self._seen or now - self._saved_at > SAVE_EVERY
 
-    async def save(self, page_store: LedgerPageStore, now: float) -> None:
+    async def save(self, store: LedgerStore, now: float) -> None:
         """A ledger that has never had data is not stored, so that typos push no real one out of the cluster."""
         if (
             self.is_read_only
@@ -143,20 +145,40 @@ class LedgerSync:
         ):
             return
         try:
-            written = await page_store.write(self.ledger_key, self.ledger, now)
+            written = await save_hours(store, self.slo, self.ledger_key, self.ledger, self.ledger.unsaved)
         except NewerFormat:
             self.is_read_only = True
             return
-        await page_store.prune(self.ledger_key, now)
-        still_there = {page.key.name for page in page_store.pages(self.ledger_key)}
-        seen = self._seen | {page.key.name: page for page in written}
-        self._seen = {name: page for name, page in seen.items() if name in still_there}
-        self._saved_at, self._must_save = now, False
+        seen = self._seen | {page.span: page.version for page in written}
+        self._seen = {page.span: seen[page.span] for page in await self._pages(store) if page.span in seen}
+        self.ledger.unsaved, self._closings, self._saved_at, self._must_save = [], self._count_closings(), now, False
 
-    async def flush(self, page_store: LedgerPageStore, now: float) -> None:
+    async def surplus_pages(self, store: LedgerStore, keys: Sequence[str], now: float) -> list[Page]:
+        """Return the pages that have aged out, and those of old keys that no report rests on."""
+        pages, found = await store.list(*self.slo), []
+        surplus = self._earlier_keys(pages, keys)[EARLIER_KEYS_KEPT:]
+        ledgers = await StoredLedgers.read(store, (page for page in pages if page.ledger_key in surplus))
+        surplus = [key for key in surplus if all(period.is_from_history for period in ledgers.of(key).periods.values())]
+        for page in pages:
+            if page.ledger_key in surplus or page.span.end < now - KEEP:
+                with suppress(NewerFormat):
+                    with suppress(DamagedPage):
+                        await read_page(store, page)
+                    found.append(page)
+        return found
+
+    async def flush(self, store: LedgerStore, now: float) -> None:
         """The last save. A page may have been changed from outside since it was looked at."""
-        await self.load(page_store, self._generation)
-        await self.save(page_store, now)
+        await self.load(store, self._generation)
+        await self.save(store, now)
+
+    async def _pages(self, store: LedgerStore) -> list[Page]:
+        return [page for page in await store.list(*self.slo) if page.ledger_key == self.ledger_key]
+
+    def _earlier_keys(self, pages: Sequence[Page], by_last_use: Sequence[str]) -> list[str]:
+        """The most recently used first. After a restore only the order of writing is left to go by."""
+        held = [page.ledger_key for page in reversed(pages)]
+        return [key for key in dict.fromkeys([*by_last_use, *held]) if key != self.ledger_key and key in held]
 
     def _count_closings(self) -> int:
         return sum(1 + len(period.amendments) for period in self.ledger.periods.values())

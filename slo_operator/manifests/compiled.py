@@ -7,12 +7,11 @@ from typing import Any
 
 from slo_operator.api import names
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.figures_more import check_members
 from slo_operator.maintenance import Maintenance, compile_maintenance
 from slo_operator.manifests.documents import Document, Located
 from slo_operator.manifests.load import Manifests, envelope_mistakes, load_manifests, without_nulls
 from slo_operator.manifests.sources import Finding, Severity
-from slo_operator.objective import Objective, compile_objective
+from slo_operator.objective import Objective, check_members, compile_objective
 from slo_operator.problems import InvalidSpec, Mistake
 from slo_operator.promql.regexes import REFUSAL
 from slo_operator.promql.template import PROMQL, Dialect

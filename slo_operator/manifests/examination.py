@@ -12,9 +12,8 @@ from slo_operator.api.durations import DAY, HOUR, format_duration
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
 from slo_operator.conditions import describe_reliability
-from slo_operator.evaluate import AT_ONCE, EvaluationContext, evaluate_objective
+from slo_operator.evaluate import AT_ONCE, DEFAULT_SCRAPE_INTERVAL, EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures
-from slo_operator.incidents.burning import DEFAULT_ALERTING
 from slo_operator.manifests.documents import Located
 from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.objective import Objective
@@ -184,7 +183,7 @@ class Examination:
             return
         if (reliability := outcome.figures.reliability) and reliability.is_doubtful:
             yield self._finding(field, ": ".join(describe_reliability(reliability)), is_warning=True)
-        thresholds, events = thresholds_of(objective, DEFAULT_ALERTING.scrape_interval), objective.indicator.events
+        thresholds, events = thresholds_of(objective, DEFAULT_SCRAPE_INTERVAL), objective.indicator.events
         if events and (warning := await slow_scrapes(events, thresholds, self.backend, self.now)):
             yield self.slo.finding(warning, Severity.WARNING)
         if outcome.figures.groups and outcome.figures.groups.fault:

@@ -75,13 +75,19 @@ class Template:
         """Return each distinct selector, in the order of the text. An opaque template shows none."""
         return _distinct(tree.series_in(self.root)) if self.root else ()
 
+    def named_selectors(self) -> tuple[Selector, ...]:
+        """Return the selectors of one metric each. An opaque template shows them if it is PromQL."""
+        return tuple(one for one in _distinct(tree.series_in(root)) if one.name) if (root := self._as_promql()) else ()
+
     def selectors_behind_fallback(self) -> tuple[Selector, ...]:
-        """The selectors that carry the value, if the query answers without them. An opaque query must be PromQL."""
+        """Return the selectors that carry the query's value, if it answers even without them."""
+        return _distinct(series_behind_fallback(root)) if (root := self._as_promql()) else ()
+
+    def _as_promql(self) -> tree.Node | None:
         try:
-            root = self.root or Template.parse(str(self)).root
+            return self.root or Template.parse(str(self)).root
         except PromQLError:
-            return ()
-        return _distinct(series_behind_fallback(root)) if root else ()
+            return None
 
     def canonical(self) -> str:
         """Return a form without layout, quote style or matcher order. It keys stored ledgers: never change it."""

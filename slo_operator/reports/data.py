@@ -8,13 +8,15 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from slo_operator import phrases
 from slo_operator.api.status import Status, Violation
 from slo_operator.api.wire import format_time
+from slo_operator.budget import Piece
+from slo_operator.figures import Figures
 from slo_operator.ledger.periods import ReportedTime
 from slo_operator.maintenance import Exclusion
-from slo_operator.reports import phrases
-from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, Subtotal
-from slo_operator.reports.statement import Attainment, ReportedAmendment, Spending, Statement
+from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, Subtotal, describe_unanswered
+from slo_operator.reports.statement import Attainment, ReportedAmendment, Statement
 from slo_operator.spans import Span
 from slo_operator.status import shown_events, shown_figures
 
@@ -31,7 +33,7 @@ _SUBTOTAL_COLUMNS = (
 
 def status_of(statement: Statement) -> Status:
     """The figures as a status shows them, so that they are rounded alike everywhere."""
-    terms, counts = statement.terms, statement.counts
+    terms, figures = statement.terms, statement.figures
     violations = [
         Violation(start=format_time(v.start), end=format_time(v.end) if v.end else None, lowest_sli=v.lowest_sli)
         for v in reversed(statement.violations)
@@ -39,10 +41,10 @@ def status_of(statement: Statement) -> Status:
     is_known = statement.attainment is not Attainment.INCOMPLETE
     return Status(
         target=terms.target.percent if terms else None,
-        compliant=counts.figures.budget.met if counts and is_known else None,
+        compliant=figures.budget.met if figures and is_known else None,
         violations=violations or None,
         incident=statement.incident,
-        **shown_figures(counts.figures, is_known=is_known) if counts else {},
+        **shown_figures(figures, is_known=is_known) if figures else {},
     )
 
 
@@ -61,13 +63,13 @@ def report_json(period: ReportedTime, statements: Sequence[Statement], now: int,
 def report_csv(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
     """A cluster that did not answer gets a row, so that no filter or sum over the file overlooks it."""
     unanswered: list[dict[str, object]] = [
-        {"period": str(period), "cluster": cluster.name, "notes": phrases.unanswered(cluster)}
+        {"period": str(period), "cluster": cluster.name, "notes": describe_unanswered(cluster)}
         for cluster in fleet.unanswered
     ]
     if fleet.by:
         rows = [_subtotal_row(period, fleet, subtotal) for subtotal in fleet.subtotals(statements)]
         return _csv(_SUBTOTAL_COLUMNS.split(), [*rows, *(row | {"complete": "false"} for row in unanswered)])
-    labels = sorted({f"label_{name}" for statement in statements for name in statement.subject.labels})
+    labels = sorted({f"label_{name}" for statement in statements for name in statement.record.labels})
     rows = [_row(period, statement) for statement in statements]
     return _csv(
         [*_COLUMNS.split(), *labels], [*rows, *(row | {"attainment": Attainment.UNKNOWN} for row in unanswered)]
@@ -87,7 +89,7 @@ def _given(**fields: object) -> dict[str, Any]:
 
 
 def _budget_left(statement: Statement | None) -> float | None:
-    return statement.counts.figures.budget.remaining_percent if statement and statement.counts else None
+    return statement.figures.budget.remaining_percent if statement and statement.figures else None
 
 
 def _subtotal(subtotal: Subtotal) -> dict[str, Any]:
@@ -96,7 +98,9 @@ def _subtotal(subtotal: Subtotal) -> dict[str, Any]:
     }
     fields["noFigures"] = subtotal.without_figures
     if worst := subtotal.worst:
-        identity = _given(cluster=worst.subject.cluster, namespace=worst.subject.namespace, name=worst.subject.name)
+        identity = _given(
+            cluster=worst.record.cluster, namespace=worst.record.key.namespace, name=worst.record.key.name
+        )
         fields["worst"] = identity | {"attainment": worst.attainment, "budgetLeft": _budget_left(worst)}
     return fields
 
@@ -108,9 +112,9 @@ def _subtotal_row(period: ReportedTime, fleet: Fleet, subtotal: Subtotal) -> dic
         "period": str(period),
         **{name: getattr(subtotal, name) for name in ("value", "slos", "met", "missed", "incomplete")},
         "no_figures": subtotal.without_figures,
-        "worst": worst and f"{worst.subject.namespace}/{worst.subject.name}",
+        "worst": worst and f"{worst.record.key.namespace}/{worst.record.key.name}",
         "worst_budget_left_percent": _budget_left(worst),
-        "cluster": worst and worst.subject.cluster,
+        "cluster": worst and worst.record.cluster,
         "complete": "false" if fleet.unanswered else "true",
     }
 
@@ -125,13 +129,13 @@ def _amendment(amendment: ReportedAmendment) -> dict[str, Any]:
 
 
 def _item(statement: Statement) -> dict[str, Any]:
-    subject, terms, counts = statement.subject, statement.terms, statement.counts
+    record, terms, figures = statement.record, statement.terms, statement.figures
     status = status_of(statement).to_wire()
     del status["observedGeneration"], status["conditions"]
-    item: dict[str, Any] = _given(cluster=subject.cluster)
-    item["metadata"] = _given(name=subject.name, namespace=subject.namespace, labels=subject.labels)
-    if subject.objective:
-        item |= subject.objective.spec.model_dump(include={"service", "description"}, exclude_none=True)
+    item: dict[str, Any] = _given(cluster=record.cluster)
+    item["metadata"] = _given(name=record.key.name, namespace=record.key.namespace, labels=record.labels)
+    if record.objective:
+        item |= record.objective.spec.model_dump(include={"service", "description"}, exclude_none=True)
     item |= {"attainment": statement.attainment, "status": status, "notes": statement.notes}
     if statement.amendments:
         item["amendments"] = list(map(_amendment, statement.amendments))
@@ -139,11 +143,14 @@ def _item(statement: Statement) -> dict[str, Any]:
         item |= {"timeZone": terms.zone.key, "closed": terms.is_closed}
         item["exclusions"] = list(map(_maintenance, statement.excluded))
         item["plannedMaintenance"] = list(map(_maintenance, statement.planned))
-    if terms and counts:
-        item["countedThrough"] = format_time(counts.through)
-        item["worstHours"] = list(map(_spending, counts.worst_hours))
-        item["worstDays"] = list(map(_worst_day, counts.worst_days(terms.zone)))
-        item |= {"gaps": list(map(_times, counts.gaps)), "seams": list(map(format_time, counts.seams))}
+    if terms and figures:
+        item["countedThrough"] = format_time(figures.through)
+        item["worstHours"] = [_spending(figures, hour) for hour in statement.worst_hours]
+        item["worstDays"] = [_spending(figures, day) for day in statement.worst_days]
+        item |= {
+            "gaps": list(map(_times, statement.gaps)),
+            "seams": list(map(format_time, statement.indicator_changes)),
+        }
     return item
 
 
@@ -151,28 +158,23 @@ def _maintenance(exclusion: Exclusion) -> dict[str, Any]:
     return _times(exclusion.span) | ({"name": exclusion.name, "reason": exclusion.reason} if exclusion.name else {})
 
 
-def _spending(spending: Spending) -> dict[str, Any]:
-    events = {"events": shown_events(spending.tally).to_wire()} if spending.tally else {}
-    return _times(spending.span) | {"budgetSpent": round(100 * spending.share, 2)} | events
-
-
-def _worst_day(day: Spending) -> dict[str, Any]:
-    """A day adds up only its hours with errors, so its total is not known."""
-    return _spending(day) | ({"events": {"bad": shown_events(day.tally).bad}} if day.tally else {})
+def _spending(figures: Figures, piece: Piece) -> dict[str, Any]:
+    events = {"events": shown_events(piece.tally).to_wire()} if figures.tally else {}
+    return _times(piece.span) | {"budgetSpent": round(100 * figures.spent(piece.tally.bad), 2)} | events
 
 
 def _row(period: ReportedTime, statement: Statement) -> dict[str, object]:
-    subject, terms, counts, status = statement.subject, statement.terms, statement.counts, status_of(statement)
-    spec, incident = subject.objective and subject.objective.spec, statement.incident
+    record, terms, figures, status = statement.record, statement.terms, statement.figures, status_of(statement)
+    spec, incident = record.objective and record.objective.spec, statement.incident
     return {
-        "namespace": subject.namespace,
-        "name": subject.name,
+        "namespace": record.key.namespace,
+        "name": record.key.name,
         "service": spec and spec.service,
         "description": spec and spec.description,
         "period": str(period),
         "time_zone": terms and terms.zone.key,
         **(_times(terms.span) if terms else {}),
-        "counted_through": counts and format_time(counts.through),
+        "counted_through": figures and format_time(figures.through),
         "attainment": statement.attainment,
         "target_percent": status.target,
         "sli_percent": status.current_sli,
@@ -180,15 +182,15 @@ def _row(period: ReportedTime, statement: Statement) -> dict[str, object]:
         "bad_events": status.events and status.events.bad,
         "total_events": status.events and status.events.total,
         "coverage_percent": status.window and status.window.coverage,
-        "excluded_seconds": counts and counts.figures.excluded and counts.figures.excluded.seconds,
+        "excluded_seconds": figures and figures.excluded and figures.excluded.seconds,
         "violations": len(statement.violations),
         "notes": " ".join(statement.notes),
         "incident_since": incident and incident.since,
         "incident_spent_percent": incident and incident.spent,
         "incident_causes": incident and "; ".join(map(phrases.cause, incident.causes or ())),
-        "cluster": subject.cluster,
+        "cluster": record.cluster,
         **(_amendment_cells(statement.amendments[-1]) if statement.amendments else {}),
-        **{f"label_{name}": value for name, value in subject.labels.items()},
+        **{f"label_{name}": value for name, value in record.labels.items()},
     }
 
 

@@ -1,124 +1,24 @@
-"""A report for people."""
+"""Reports for people, as HTML and Markdown. HTML is escaped, and may load nothing but its own inline style."""
 
 from __future__ import annotations
 
 import base64
 import hashlib
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
 from importlib.resources import files
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
+from slo_operator import phrases
 from slo_operator.api.durations import DAY, format_duration
 from slo_operator.api.status import Phase
 from slo_operator.ledger.periods import ReportedTime, TimeRange
-from slo_operator.reports import phrases
+from slo_operator.phrases import moment
+from slo_operator.reports.burn_down import burn_down
 from slo_operator.reports.data import status_of
-from slo_operator.reports.fleet import ONE_CLUSTER, Fleet
-from slo_operator.reports.phrases import moment
-from slo_operator.reports.record import Terms
-from slo_operator.reports.statement import Attainment, Counts, Statement
-from slo_operator.spans import Span, merge
-
-# The geometry of a burn-down chart. Positions are percentages, so that it fits any width without a script.
-
-MOST_STEPS = 400
-
-
-@dataclass(frozen=True, slots=True)
-class Tick:
-    at: float
-    label: str
-
-
-@dataclass(frozen=True, slots=True)
-class Band:
-    kind: str
-    left: float
-    width: float
-
-
-@dataclass(frozen=True, slots=True)
-class BurnDown:
-    line: str
-    area: str
-    zero: float
-    levels: list[Tick]
-    dates: list[Tick]
-    bands: list[Band]
-    seams: list[float]
-
-
-def burn_down(counts: Counts, terms: Terms) -> BurnDown:
-    span, points = terms.span, _budget_left(counts, terms.span)
-    lowest = min(0, *(left for _, left in points))
-    step = _round_step((100 - lowest) / 4)
-    bottom = math.floor(lowest / step) * step
-
-    def x(time: int) -> float:
-        return round(100 * min(max(0, time - span.start) / span.seconds, 1), 2)
-
-    def y(left: float) -> float:
-        return round(100 * (100 - left) / (100 - bottom), 2)
-
-    line = " ".join(f"{x(time):g},{y(left):g}" for time, left in points)
-    shaded = {"excluded": merge(e.span.within(span) for e in terms.exclusions), "gap": counts.gaps}
-    return BurnDown(
-        line,
-        f"0,{y(0)} {line} {x(counts.through)},{y(0)}",
-        y(0),
-        [Tick(y(level), f"{level:,}%") for level in range(bottom, 101, step)],
-        [Tick(x(time), label) for time, label in _dates(terms)],
-        [
-            Band(kind, x(part.start), max(0.2, round(x(part.end) - x(part.start), 2)))
-            for kind, parts in shaded.items()
-            for part in parts
-        ],
-        [x(seam) for seam in counts.seams],
-    )
-
-
-def _budget_left(counts: Counts, span: Span) -> list[tuple[int, float]]:
-    points, left, grain = [(span.start, 100.0)], 100.0, span.seconds / MOST_STEPS
-    # A composite's members may be counted through different times.
-    for spending in sorted(counts.spending, key=lambda spending: spending.span.end):
-        start, end = (min(edge, counts.through) for edge in spending.span)
-        if start - points[-1][0] >= grain:
-            points.append((start, left))
-        left -= 100 * spending.share
-        if end - points[-1][0] >= grain or spending.share > 0.01:
-            points.append((end, left))
-    return [*points, (counts.through, left)]
-
-
-def _round_step(least: float) -> int:
-    steps = (int(digits * 10**power) for power in range(1, 40) for digits in (1, 2.5, 5))
-    return next(step for step in steps if step >= least)
-
-
-def _dates(terms: Terms) -> list[tuple[int, str]]:
-    """Few enough for a phone, at round local times."""
-    span = terms.span
-    is_short = span.seconds <= 2 * DAY
-    step = (
-        timedelta(hours=math.ceil(span.seconds / 3600 / 5))
-        if is_short
-        else timedelta(math.ceil(span.seconds / DAY / 5))
-    )
-    first = datetime.fromtimestamp(span.start, terms.zone).replace(hour=0, minute=0, second=0)
-    moments = (first + index * step for index in range(30))
-    return [
-        (int(moment.timestamp()), f"{moment:%H:%M}" if is_short else f"{moment.day} {moment:%b}")
-        for moment in moments
-        if span.start <= moment.timestamp() <= span.end - span.seconds / 20
-    ]
-
-
-# Renders the templates. HTML is escaped, and may load nothing but its own inline style.
+from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, describe_unanswered
+from slo_operator.reports.statement import Attainment, Statement, describe_amendment
 
 
 def _styled(*sheets: str) -> dict[str, str]:
@@ -153,8 +53,8 @@ def _look(*statements: Statement) -> str:
     return _AT_RISK if _TONES.get(attainment) == "good" and any(s.is_at_risk for s in statements) else attainment
 
 
-_environment = Environment(
-    loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("slo_operator.web")]),
+environment = Environment(
+    loader=PackageLoader(__package__),
     autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -162,7 +62,7 @@ _environment = Environment(
     keep_trailing_newline=True,
     auto_reload=False,
 )
-_environment.globals |= {
+environment.globals |= {
     **_PAGE_STYLE,
     "look": _look,
     "burn_down": burn_down,
@@ -170,16 +70,15 @@ _environment.globals |= {
     "DAY": DAY,
     "NOTHING": phrases.NOTHING,
 }
-_environment.filters |= {
+environment.filters |= {
     "percent": phrases.percent,
     "share": phrases.share,
     "amount": phrases.amount,
     "moment": phrases.moment,
-    "hour": phrases.hour,
     "day": phrases.day,
     "cause": phrases.cause,
-    "unanswered": phrases.unanswered,
-    "amendment": phrases.amendment,
+    "unanswered": describe_unanswered,
+    "amendment": describe_amendment,
     "text": phrases.markdown_text,
     "duration": format_duration,
     "tone": lambda state: _TONES.get(state, "unknown"),
@@ -187,7 +86,7 @@ _environment.filters |= {
 
 
 def render(template: str, **context: object) -> str:
-    return _environment.get_template(template).render(context)
+    return environment.get_template(template).render(context)
 
 
 def report_html(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:

@@ -1,19 +1,12 @@
-"""A report as a customer gets it. Statements are built anew from what may be shown, so a new field stays out."""
+"""A report over many SLOs: the clusters that were asked, and the results summed up by a label."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from slo_operator.api.status import Incident
-from slo_operator.figures import Figures
-from slo_operator.maintenance import Exclusion
-from slo_operator.reports.record import ReportedSLO
-from slo_operator.reports.statement import AT_RISK, OUTDATED, Attainment, Statement
-from slo_operator.spans import merge
-
-# A report over many SLOs: the clusters that were asked, and the results summed up by a label.
+from slo_operator.reports.statement import Attainment, Statement
 
 _MET = (Attainment.MET, Attainment.MET_SO_FAR, Attainment.MET_WITH_GAPS)
 
@@ -53,7 +46,7 @@ class Fleet:
             return []
         alike: dict[str | None, list[Statement]] = defaultdict(list)
         for statement in statements:
-            alike[statement.subject.labels.get(self.by)].append(statement)
+            alike[statement.record.labels.get(self.by)].append(statement)
         return [_subtotal(value, alike[value]) for value in sorted(alike, key=lambda v: (v is None, v or ""))]
 
 
@@ -62,7 +55,7 @@ ONE_CLUSTER = Fleet()
 
 def _subtotal(value: str | None, statements: Sequence[Statement]) -> Subtotal:
     results = [statement.attainment for statement in statements]
-    budgets = [(s.counts.figures.budget.remaining, s) for s in statements if s.counts]
+    budgets = [(s.figures.budget.remaining, s) for s in statements if s.figures]
     return Subtotal(
         value,
         len(results),
@@ -74,57 +67,7 @@ def _subtotal(value: str | None, statements: Sequence[Statement]) -> Subtotal:
     )
 
 
-def for_customer(statements: Sequence[Statement], fleet: Fleet) -> tuple[list[Statement], Fleet]:
-    unanswered = tuple(AskedCluster("", "It did not answer.") for _ in fleet.unanswered)
-    return list(map(_redacted, statements, _titles(statements))), Fleet(unanswered)
-
-
-def description_of(statement: Statement) -> str:
-    objective = statement.subject.objective
-    return " ".join(((objective and objective.spec.description) or "").split())
-
-
-def _titles(statements: Sequence[Statement]) -> list[str]:
-    """The SLOs of one template, of `suggest` or of several clusters share a description, so those get a number too."""
-    descriptions = list(map(description_of, statements))
-    uses = Counter(descriptions)
-    return [
-        text if text and uses[text] == 1 else f"Objective {number}: {text}".removesuffix(": ")
-        for number, text in enumerate(descriptions, 1)
-    ]
-
-
-def _redacted(statement: Statement, title: str) -> Statement:
-    terms, counts, incident = statement.terms, statement.counts, statement.incident
-    return Statement(
-        ReportedSLO("", title, None),
-        terms and replace(terms, exclusions=_nameless(terms.exclusions), amendments=()),
-        counts and replace(counts, figures=_without_names(counts.figures)),
-        statement.violations,
-        _notes(statement),
-        _nameless(statement.excluded),
-        _nameless(statement.planned),
-        incident and Incident(since=incident.since, spent=incident.spent),
-        statement.is_at_risk,
-        tuple(
-            replace(one, reason="", before=one.before and _redacted(one.before, title), member="")
-            for one in statement.amendments
-        ),
-    )
-
-
-def _nameless(exclusions: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
-    return tuple(Exclusion(span, "", "") for span in merge(exclusion.span for exclusion in exclusions))
-
-
-def _without_names(figures: Figures) -> Figures:
-    return replace(figures, groups=None, excluded=figures.excluded and replace(figures.excluded, windows=()))
-
-
-def _notes(statement: Statement) -> tuple[str, ...]:
-    """The others name series, members and objects."""
-    if statement.counts is None:
-        return ("There are no figures for this time.",)
-    reliability = statement.counts.figures.reliability
-    doubt = ["Some measurements can be read in more than one way."] * bool(reliability and reliability.is_doubtful)
-    return (*doubt, *(note for note in statement.notes if note in (AT_RISK, OUTDATED)))
+def describe_unanswered(cluster: AskedCluster) -> str:
+    if not cluster.name:
+        return "Some of the measurements could not be read, so objectives are missing from this report."
+    return f"Cluster {cluster.name} did not answer, so its SLOs are missing from this report. {cluster.failure}"

@@ -16,10 +16,10 @@ from slo_operator.backend import Backend
 from slo_operator.backtest.replay import Replay, past_alerts, recorded_from_events
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.counting.quality import Cause
-from slo_operator.evaluate import WindowEvaluator
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures, Reliability
 from slo_operator.indicators.base import EventIndicator
-from slo_operator.ledger.filling import TimeBudget
+from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTooLarge
@@ -174,10 +174,10 @@ class Suggester:
                 raise _Unmeasurable("its series have no bucket boundary in common")
             boundary = spell_boundary(candidate.metric, usual)
         spec = draft_spec(candidate, self.window, self.datasource, *boundary)
-        objective, evaluator = self._compiled(spec), WindowEvaluator()
+        objective, filler = self._compiled(spec), LedgerFiller()
         indicator = objective.indicator.events
         assert indicator
-        outcome = await evaluator.evaluate(objective, indicator, backend, (), now, TimeBudget())
+        outcome = await evaluate_objective(objective, backend, now, EvaluationContext(), filler)
         if not (figures := outcome.figures) or not figures.tally or not figures.reliability:
             raise _Unmeasurable(outcome.message)
         error_ratio, worst = _error_ratios(figures, figures.reliability)
@@ -202,7 +202,7 @@ class Suggester:
             Budget(target, error_ratio),
             figures.tally,
             seconds,
-            await count_pages(plan, indicator, backend, evaluator.ledger, figures.window, figures.tally),
+            await count_pages(plan, indicator, backend, filler.ledger, figures.window, figures.tally),
             Reliability(Budget(target, best), Budget(target, worst), None).is_doubtful,
         )
 

@@ -15,7 +15,7 @@ from slo_operator.api.durations import DAY, HOUR, MINUTE, format_duration
 from slo_operator.api.labels import is_namespace
 from slo_operator.backend import Series
 from slo_operator.budget import Budget, Tally, Target
-from slo_operator.reports.phrases import amount, percent
+from slo_operator.phrases import amount, percent
 from slo_operator.suggest.candidates import Candidate
 from slo_operator.suggest.metrics import RequestMetric, Skipped
 

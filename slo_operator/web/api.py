@@ -13,15 +13,14 @@ import orjson
 from aiohttp import web
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
+from slo_operator.api.durations import DAY
 from slo_operator.api.labels import parse_selector
 from slo_operator.api.wire import format_time
 from slo_operator.gate import Ruling, Verdict, gate_item, overall, rule
 from slo_operator.kube.objects import Key, Raw
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.ledger.past import CountedPast
-from slo_operator.reports.record import objective_of
-from slo_operator.spans import Span, round_out
+from slo_operator.record import objective_of
+from slo_operator.spans import Span
 from slo_operator.status import shown_events
 from slo_operator.web.live_view import LiveView
 from slo_operator.web.openapi import (
@@ -106,29 +105,24 @@ class JSONAPI:
 
     async def history(self, request: web.Request) -> Answer:
         asked, slo, now = HistoryParameters.of(request.query.items()), self._named(request), int(time.time())
-        objective = objective_of(slo, slo.status.ledger_keys or ())
+        objective = objective_of(slo)
         if not objective or not objective.ledger_key:
             raise _Refusal(HTTPStatus.NOT_FOUND, "This SLO counts no events of its own, so it has no history.")
         end = now if asked.end is None else asked.end
         wanted = Span(objective.window.period(min(end, now)).start if asked.start is None else asked.start, end)
         if not 0 < wanted.seconds <= LONGEST_HISTORY:
             raise BadParameter(f"from: must be before to, by at most {LONGEST_HISTORY // DAY} days")
-        figures, hours = await self.view.figures(slo), {}
-        past = figures.burn.past if figures and figures.burn and isinstance(figures.burn.past, CountedPast) else None
+        past = figures.past if (figures := self.view.figures(slo)) else None
         if past is None or wanted.start < past.ledger.span.start:
-            if (stored := await self.view.ledgers(slo, wanted)) is None:
+            if (records := await self.view.records(slo, wanted)) is None:
                 raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The ledger cannot be read just now.")
-            if ledger := stored.ledgers.get(objective.ledger_key):
-                hours = {
-                    hour.start: bucket for hour in round_out(wanted, HOUR).split(HOUR) if (bucket := ledger.get(hour))
-                }
-        hours |= dict(past.hours(wanted) if past else ())
+            past = records[slo.key].past(objective.ledger_key)
+        hours = past.hours(wanted)
         counted = [
-            {"start": format_time(hour), **shown_events(bucket.tally).to_wire(), "covered": bucket.covered}
-            for hour, bucket in sorted(hours.items())
+            {"start": format_time(hour.start), **shown_events(bucket.tally).to_wire(), "covered": bucket.covered}
+            for hour, bucket in hours.items()
         ]
-        through = past.now if past else max(hours, default=wanted.start - HOUR) + HOUR
-        return HTTPStatus.OK, {"hours": counted, "through": format_time(min(through, round_out(wanted, HOUR).end))}
+        return HTTPStatus.OK, {"hours": counted, "through": format_time(max(hours).end if hours else wanted.start)}
 
     async def gate(self, request: web.Request) -> Answer:
         return HTTPStatus.OK, (await self._judged(request))[1]

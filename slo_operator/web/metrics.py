@@ -17,9 +17,10 @@ from slo_operator.api.series import MEANINGS, SLOSeries, exported_label
 from slo_operator.api.status import Phase, Status
 from slo_operator.api.wire import parse_time
 from slo_operator.controller.state import SLOState
-from slo_operator.figures import Groups, Outcome
+from slo_operator.figures import Groups
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.outcome import Outcome
 
 Sample = tuple[SLOSeries, str, float | None]
 """The series, its further labels, and its value if it has one."""

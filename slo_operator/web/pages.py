@@ -3,113 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
 import orjson
+from jinja2 import ChoiceLoader, PackageLoader
 
-from slo_operator.api.durations import HOUR
 from slo_operator.api.status import MAX_LISTED_GROUPS, ConditionType, GroupStatus, Phase, Status
-from slo_operator.budget import Tally
+from slo_operator.budget import Piece
 from slo_operator.conditions import FAST_BURN
 from slo_operator.figures import Figures
-from slo_operator.ledger.past import CountedPast
-from slo_operator.reports.documents import CONTENT_SECURITY_POLICY, render
-from slo_operator.reports.statement import WORST_HOURS, Spending, Statement
-from slo_operator.spans import Span, round_down
-from slo_operator.status import STALE, Doubt, shown_group
-
-# An SLO's window up to its last evaluation, as the status page draws it.
+from slo_operator.reports.documents import CONTENT_SECURITY_POLICY, environment
+from slo_operator.reports.statement import Statement
+from slo_operator.status import STALE, NotCurrent, shown_group
 
 MOST_STEPS = 800
-
-
-@dataclass(frozen=True, slots=True)
-class TimelineStep:
-    span: Span
-    share: float
-    """Of the budget."""
-    burn_rate: float | None
-    """None without events."""
-    tally: Tally | None
-
-
-@dataclass(frozen=True, slots=True)
-class Timeline:
-    steps: list[TimelineStep]
-
-    @classmethod
-    def of(cls, past: CountedPast) -> Timeline:
-        window, allowed = past.window.window, float(past.budget.target.allowed)
-        pieces = past.in_window()
-        bad = sum(tally.bad for _, tally in pieces)
-        share = float(1 - past.budget.remaining) / bad if bad > 0 else 0
-        return cls(
-            [
-                TimelineStep(
-                    span.within(window),
-                    tally.bad * share,
-                    tally.bad / tally.total / allowed if tally.total > 0 else None,
-                    tally,
-                )
-                for span, tally in pieces
-            ]
-        )
-
-    @classmethod
-    def weighted(cls, members: Iterable[tuple[float, Timeline]]) -> Timeline:
-        """Each with what a point of its budget is in the composite's. They share only whole hours."""
-        hours: dict[int, list[tuple[float, TimelineStep]]] = defaultdict(list)
-        for scale, member in members:
-            for step in member.steps:
-                hours[round_down(step.span.start, HOUR)].append((scale, step))
-        steps = []
-        for _, parts in sorted(hours.items()):
-            span = Span(min(step.span.start for _, step in parts), max(step.span.end for _, step in parts))
-            burn_rate = sum(scale * (step.burn_rate or 0) * step.span.seconds for scale, step in parts) / span.seconds
-            steps.append(TimelineStep(span, sum(scale * step.share for scale, step in parts), burn_rate, None))
-        return cls(steps)
-
-    @property
-    def worst_hours(self) -> list[Spending]:
-        hours: dict[int, list[TimelineStep]] = defaultdict(list)
-        for step in (step for step in self.steps if step.share > 0):
-            hours[round_down(step.span.start, HOUR)].append(step)
-        found = [
-            Spending(
-                Span(hour, hour + HOUR),
-                sum(step.share for step in steps),
-                Tally(sum(step.tally.bad for step in steps if step.tally)) if steps[0].tally else None,
-            )
-            for hour, steps in hours.items()
-        ]
-        return sorted(found, key=lambda spending: -spending.share)[:WORST_HOURS]
-
-    @property
-    def chart(self) -> dict[str, list[tuple[int, float | None]]]:
-        """Points in milliseconds. A step's burn rate is at its end. Of a long window, old steps are joined."""
-        start = self.steps[0].span.start
-        left, grain = 100.0, (self.steps[-1].span.end - start) / MOST_STEPS
-        budget: list[tuple[int, float | None]] = [(1000 * start, left)]
-        burn: list[tuple[int, float | None]] = [(1000 * start, None)]
-        peak = None
-        for index, step in enumerate(self.steps):
-            if index and step.span.start > self.steps[index - 1].span.end:
-                burn.append((1000 * step.span.start, None))
-            left -= 100 * step.share
-            peak = peak if step.burn_rate is None else max(peak or 0, round(step.burn_rate, 2))
-            if step.span.end - budget[-1][0] / 1000 >= grain or index >= len(self.steps) - MOST_STEPS // 8:
-                budget.append((1000 * step.span.end, round(left, 2)))
-                if burn[-1][1] is None and peak is not None:
-                    # A line needs a point to start from.
-                    burn.append((burn[-1][0], peak))
-                burn.append((1000 * step.span.end, peak))
-                peak = None
-        return {"budget": budget, "burn": burn}
 
 
 PAGE_POLICY = f"{CONTENT_SECURITY_POLICY}; script-src 'self'; connect-src 'self'"
@@ -117,6 +29,9 @@ PAGE_SIZE = 100
 BURNING = "Burning"
 WORST_FIRST = (Phase.VIOLATED, Phase.ERROR, STALE, Phase.PENDING, Phase.EVALUATING, Phase.DELETING, Phase.COMPLIANT)
 _NO_FIGURES = Status()
+_environment = environment.overlay(
+    loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("slo_operator.reports")])
+)
 
 
 @dataclass(frozen=True)
@@ -125,7 +40,7 @@ class Entry:
     name: str
     spec_json: bytes
     status: Status
-    doubt: Doubt | None
+    not_current: NotCurrent | None
 
     @cached_property
     def spec(self) -> dict[str, Any]:
@@ -134,12 +49,12 @@ class Entry:
 
     @property
     def state(self) -> str:
-        return self.doubt.state if self.doubt else str(self.status.phase)
+        return self.not_current.state if self.not_current else str(self.status.phase)
 
     @property
     def current(self) -> Status:
-        """Figures that are in doubt are not shown."""
-        return _NO_FIGURES if self.doubt else self.status
+        """Figures that are not current are not shown."""
+        return _NO_FIGURES if self.not_current else self.status
 
     @property
     def burn(self) -> str | None:
@@ -215,17 +130,37 @@ def list_page(entries: Sequence[Entry], search: Search, now: float, silent_since
     )
 
 
-def slo_page(
-    entry: Entry,
-    statement: Statement,
-    now: float,
-    figures: Figures | None = None,
-    timeline: Timeline | None = None,
-    silent_since: float | None = None,
-) -> str:
-    """`figures` and `timeline` are those of the last evaluation. Without them it shows the stored ledger."""
-    shown = {"timeline": timeline, "groups": _groups(entry, figures), "silent_since": silent_since}
-    return render("slo.html", entry=entry, statement=statement, now=now, policy=PAGE_POLICY, **shown)
+def slo_page(entry: Entry, statement: Statement, now: float, silent_since: float | None = None) -> str:
+    figures, pieces = statement.figures, statement.timeline
+    shown = {"points": chart(figures, pieces) if figures and pieces else None, "groups": _groups(entry, figures)}
+    return render(
+        "slo.html", entry=entry, statement=statement, now=now, silent_since=silent_since, policy=PAGE_POLICY, **shown
+    )
+
+
+def chart(figures: Figures, pieces: Sequence[Piece]) -> dict[str, list[tuple[int, float | None]]]:
+    """Return points in milliseconds. A piece's burn rate is at its end. Of a long window, old pieces are joined."""
+    start, allowed = pieces[0].span.start, float(figures.budget.target.allowed)
+    left, grain, peak = 100.0, (pieces[-1].span.end - start) / MOST_STEPS, None
+    budget: list[tuple[int, float | None]] = [(1000 * start, left)]
+    burn: list[tuple[int, float | None]] = [(1000 * start, None)]
+    for index, (span, (bad, total)) in enumerate(pieces):
+        if index and span.start > pieces[index - 1].span.end:
+            burn.append((1000 * span.start, None))
+        left -= 100 * figures.spent(bad)
+        peak = max(peak or 0, round(bad / total / allowed, 2)) if total > 0 else peak
+        if span.end - budget[-1][0] / 1000 >= grain or index >= len(pieces) - MOST_STEPS // 8:
+            budget.append((1000 * span.end, round(left, 2)))
+            if burn[-1][1] is None and peak is not None:
+                # A line needs a point to start from.
+                burn.append((burn[-1][0], peak))
+            burn.append((1000 * span.end, peak))
+            peak = None
+    return {"budget": budget, "burn": burn}
+
+
+def render(template: str, **context: object) -> str:
+    return _environment.get_template(template).render(context)
 
 
 def _groups(entry: Entry, figures: Figures | None) -> list[GroupStatus]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import gzip
 import time
-from contextlib import suppress
+from dataclasses import replace
 from functools import cache as cached
 from http import HTTPStatus
 from importlib.resources import files
@@ -14,18 +14,16 @@ from urllib.parse import quote
 from aiohttp import web
 
 from slo_operator.controller.cache import ClusterCache
-from slo_operator.figures_more import member_names
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.ledger.past import CountedPast
-from slo_operator.reports.record import LedgerContents, ReportedSLO, Terms, objective_of, subject_of, terms_of_window
+from slo_operator.ledger.store import StoredLedgers
+from slo_operator.record import Record
 from slo_operator.reports.statement import Statement, Statements
-from slo_operator.status import doubt_about
-from slo_operator.web.live_view import PATIENCE, LiveView
-from slo_operator.web.pages import PAGE_POLICY, Entry, Search, Timeline, list_page, missing_page, slo_page
+from slo_operator.status import why_not_current
+from slo_operator.web.live_view import LiveView
+from slo_operator.web.pages import PAGE_POLICY, Entry, Search, list_page, missing_page, slo_page
 
-DEEPEST_COMPOSITE = 4
 _HEADERS = {
     "Content-Security-Policy": f"{PAGE_POLICY}; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -52,18 +50,16 @@ def routes(cache: ClusterCache, kube: Kube, view: LiveView | None = None) -> lis
         key, now = Key(request.match_info["namespace"], request.match_info["name"]), int(time.time())
         if (slo := cache.slos.objects.get(key)) is None:
             return _html(missing_page(*key, now), HTTPStatus.NOT_FOUND)
-        silent_since, figures, timeline = await asyncio.gather(
-            live.silent_since(), live.figures(slo), _timeline(live, slo)
-        )
-        subject = subject_of(slo, LedgerContents(), cache.maintenance_of(slo))
-        statement = Statement(
-            subject, _terms_of(subject, now), notes=("The ledger cannot be read just now.",) * (not timeline)
-        )
-        if not (timeline or silent_since):
-            with suppress(TimeoutError):
-                async with asyncio.timeout(PATIENCE):
-                    statement = await _statement(live, slo, now) or statement
-        return _html(slo_page(_entry(slo, now), statement, now, figures, timeline, silent_since))
+        silent_since, figures = await live.silent_since(), live.figures(slo)
+        record = Record.of(slo, StoredLedgers(), cache.maintenance_of(slo))
+        statement = Statement(record, figures.terms if figures else record.terms_of_window(now), figures)
+        if figures is None and not silent_since and (records := await live.records(slo)):
+            statement = Statements(records, lambda one: one.terms_of_window(now), now, with_burn_rates=True).of(
+                records[key]
+            )
+        elif figures is None:
+            statement = replace(statement, notes=("The ledger cannot be read just now.",))
+        return _html(slo_page(_entry(slo, now), statement, now, silent_since))
 
     async def without_the_slash(request: web.Request) -> web.Response:
         raise web.HTTPFound(f"../{quote(request.match_info['name'], safe='')}")
@@ -93,43 +89,5 @@ def _html(text: str, status: int = HTTPStatus.OK) -> web.Response:
 
 
 def _entry(slo: StoredSLO, now: float) -> Entry:
-    doubt = doubt_about(slo.status, slo.generation, now, is_deleting=slo.deleted_at is not None)
+    doubt = why_not_current(slo.status, slo.generation, now, is_deleting=slo.deleted_at is not None)
     return Entry(*slo.key, slo.spec, slo.status, doubt)
-
-
-def _terms_of(subject: ReportedSLO, now: int) -> Terms | None:
-    return terms_of_window(subject, subject.objective, now) if subject.objective else None
-
-
-async def _timeline(live: LiveView, slo: StoredSLO, depth: int = 0) -> Timeline | None:
-    figures, objective = await live.figures(slo), objective_of(slo)
-    if figures and figures.burn and isinstance(figures.burn.past, CountedPast):
-        timeline = Timeline.of(figures.burn.past)
-        return timeline if timeline.steps else None
-    if not objective or not (weights := objective.indicator.members) or depth == DEEPEST_COMPOSITE:
-        return None
-
-    async def scaled(name: str) -> tuple[float, Timeline] | None:
-        member = live.cache.slos.objects.get(Key(slo.key.namespace, name))
-        if not (member and (own := objective_of(member)) and (timeline := await _timeline(live, member, depth + 1))):
-            return None
-        return float(weights[name] / sum(weights.values()) * own.target.allowed / objective.target.allowed), timeline
-
-    members = await asyncio.gather(*map(scaled, weights))
-    return Timeline.weighted(filter(None, members)) if all(members) else None
-
-
-async def _statement(live: LiveView, slo: StoredSLO, now: int) -> Statement | None:
-    """From the stored ledgers, for when there is no evaluation to draw."""
-    cache, subjects, waiting = live.cache, dict[str, ReportedSLO](), [slo]
-    for stored in waiting:
-        if stored.key.name in subjects:
-            continue
-        objective = objective_of(stored, [page.ledger_key for page in cache.pages_of(stored.key)])
-        holdings = await live.ledgers(stored, objective.window.period(now)) if objective else LedgerContents()
-        if holdings is None:
-            return None
-        subjects[stored.key.name] = subject_of(stored, holdings, cache.maintenance_of(stored))
-        members = (cache.slos.objects.get(Key(slo.key.namespace, name)) for name in member_names(objective))
-        waiting += filter(None, members)
-    return Statements(subjects, lambda subject: _terms_of(subject, now), now).of(subjects[slo.key.name])

@@ -8,18 +8,18 @@ import pytest
 from slo_operator.api import names
 from slo_operator.api.wire import parse_time
 from slo_operator.budget import Tally
-from slo_operator.controller.cache import ClusterCache
 from slo_operator.counting.bucket import Bucket
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.kube.client import connect
 from slo_operator.kube.objects import Key
-from slo_operator.ledger.kubernetes import PageRef, read_page
+from slo_operator.ledger.kubernetes import KubernetesStore, page_in
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import encode_pages
-from slo_operator.ledger.store import LedgerPageStore
+from slo_operator.ledger.store import StoredLedgers, save_hours
 from slo_operator.spans import Span
 from tests.support.slos import DAY, HOUR, NOW, condition, ratio, spec, status_of
 from tests.support.stage import staged, steady_history
+from tests.support.stored import ledger_in
 from tests.support.waiting import wait_for
 
 NAMES = ("kept", "typo", "retained", "restored", "damaged", "newer", "continued", "continued-late", "repaired")
@@ -165,7 +165,7 @@ def test_a_backup_restores_the_history_in_either_order(stage, ledgers_first):
 
 def stored_counts(stage, name):
     """Of the hours that the backend has lost."""
-    pages, lost = [read_page(raw) for raw in stage.ledgers(name)], Span(NOW - 29 * DAY, NOW - 16 * DAY)
+    pages, lost = [ledger_in(raw) for raw in stage.ledgers(name)], Span(NOW - 29 * DAY, NOW - 16 * DAY)
     return [tuple(bucket.tally) for hour in lost.split(HOUR) for page in pages if (bucket := page.get(hour))]
 
 
@@ -177,17 +177,17 @@ def test_a_deleted_ledger_is_written_again_from_memory(stage):
 
 def test_a_recount_takes_the_backends_counts_even_of_fewer_samples_and_keeps_the_hours_that_it_has_lost(stage):
     hour = Span(NOW - 5 * DAY, NOW - 5 * DAY + HOUR)
-    (raw,) = (raw for raw in stage.ledgers("recounted") if read_page(raw).get(hour))
-    page = read_page(raw)
+    (raw,) = (raw for raw in stage.ledgers("recounted") if ledger_in(raw).get(hour))
+    page = ledger_in(raw)
     page.record(hour, page.get(hour)._replace(tally=Tally(50_060, 170_000), samples=1000))
-    ((_, payload),) = encode_pages(page, PageRef.of(raw).span)
+    ((_, payload),) = encode_pages(page, page_in(raw).span)
     stage.patch(raw["metadata"]["name"], {"spec": {"payload": payload}}, names.LEDGER.name)
     stage.reaches("recounted", "Violated")
 
     stage.annotate("recounted", "recount", "1")
     status = stage.reaches("recounted", "Compliant")["status"]
     assert (status["lastHandledRecount"], status["errorBudget"]["remaining"]) == ("1", 50)
-    wait_for(lambda: read_page(stage.get(raw["metadata"]["name"], names.LEDGER.name)).get(hour).tally == (60, 120_000))
+    wait_for(lambda: ledger_in(stage.get(raw["metadata"]["name"], names.LEDGER.name)).get(hour).tally == (60, 120_000))
     assert stored_counts(stage, "recounted") == [(60, 120_000)] * 13 * 24
 
 
@@ -220,12 +220,12 @@ async def test_a_hundred_groups_over_ninety_days_are_stored_and_read_back_whole(
 
     monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
     async with connect() as client:
-        shelf = LedgerPageStore(client, ClusterCache(""), Key(namespace, "x" * 253), "", retain=True)
+        store, slo, key = KubernetesStore(client), Key(namespace, "x" * 253), "0123456789ab"
         for part in (Span(hours.start, NOW - 20 * DAY), Span(NOW - 20 * DAY, NOW)):
             for hour in part.split(HOUR):
                 count(hour)
-            await shelf.write("0123456789ab", ledger, NOW)
-        read = await shelf.read_all("0123456789ab")
+            await save_hours(store, slo, key, ledger, [part])
+        read = (await StoredLedgers.read(store, await store.list(*slo))).of(key)
     assert all(read.get(hour) == ledger.get(hour) for hour in hours.split(HOUR))
     pages = kube.list(names.LEDGER.name, namespace)
     assert len(pages) > 2

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 from slo_operator.api import names
 from slo_operator.api.wire import format_time
-from slo_operator.ledger.kubernetes import read_page
 from tests.support.chart import render
 from tests.support.operator import Operator
 from tests.support.slos import HOUR, NOW, condition, spec
+from tests.support.stored import ledger_in
 from tests.support.waiting import wait_for
 
 KIND = names.MAINTENANCE_WINDOW.name
@@ -44,7 +44,7 @@ def test_a_window_says_what_it_selects_and_whether_it_came_too_late(stage):
     week = f"{datetime.fromtimestamp(late, UTC):%G-W%V}"
 
     def has_closed():
-        return any(span.start <= late < span.end for page in stage.ledgers("shop") for span in read_page(page).periods)
+        return any(span.start <= late < span.end for page in stage.ledgers("shop") for span in ledger_in(page).periods)
 
     wait_for(has_closed, interval=0.5)
     apply_window(*here, "late", late)

@@ -8,11 +8,11 @@ import pytest
 
 from slo_operator.api import names
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.ledger.kubernetes import read_page
 from tests.support.faulty_api_server import FaultyApiServer
 from tests.support.operator import Operator
 from tests.support.slos import condition, spec
 from tests.support.stage import new_namespace, staged
+from tests.support.stored import ledger_in
 from tests.support.waiting import wait_for
 
 DAY = {"window": "1d"}
@@ -66,7 +66,7 @@ def test_deleting_the_namespace_finishes(cluster, steady):
 
 
 def stored_ledger(stage, name):
-    pages = [read_page(raw) for raw in stage.ledgers(name)]
+    pages = [ledger_in(raw) for raw in stage.ledgers(name)]
     hours = {hour: page.get(hour) for page in pages for hour in page.span.split(3600)}
     return {hour: bucket for hour, bucket in hours.items() if bucket and bucket.covered} or pytest.fail("no counts")
 

@@ -7,8 +7,7 @@ import yaml
 from slo_operator.api.wire import parse_time
 from slo_operator.budget import Tally, Target
 from slo_operator.counting.bucket import Bucket
-from slo_operator.kube.objects import Key
-from slo_operator.ledger.kubernetes import PageRef, page_name, read_page
+from slo_operator.ledger.kubernetes import PageObject, page_in
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation
 from slo_operator.maintenance import Exclusion
 from slo_operator.manifests.compiled import load_compiled
@@ -41,8 +40,12 @@ def test_its_manifests_are_valid_and_find_their_ledgers():
 def test_its_ledger_opens_whole():
     raw = yaml.safe_load((FOLDER / "ledger.yaml").read_text())
     raw["metadata"] |= {"namespace": "default", "uid": "1", "resourceVersion": "1"}
-    page, ledger = PageRef.of(raw), read_page(raw)
-    assert page.key == page_name(Key("default", "checkout"), KEYS["checkout"], page.span)
+    page, ledger = page_in(raw), page_in(raw).decoded()
+    assert (page.slo, page.ledger_key, PageObject.of(raw).is_foreign) == (
+        ("default", "checkout"),
+        KEYS["checkout"],
+        False,
+    )
     assert (ledger.span, ledger.group_by) == (span("16:00", "20:00"), ("route",))
     groups = {("/cart",): Tally(0, 3000), ("/pay",): Tally(3, 3000)}
     assert ledger.get(span("16:00", "17:00")) == Bucket(Tally(3, 6000), 3600, True, groups)
@@ -56,4 +59,7 @@ def test_its_ledger_opens_whole():
     assert ledger.periods == {
         month: ClosedPeriod(month, "month", "Asia/Kolkata", Target.of(99.9), (upgrade,), first + 11_200)
     }
-    assert (ledger.violations, ledger.seams) == ({first: PastViolation(first, first + 600, 99.87)}, [first + 3600])
+    assert (ledger.violations, ledger.indicator_changes) == (
+        {first: PastViolation(first, first + 600, 99.87)},
+        [first + 3600],
+    )

@@ -6,11 +6,11 @@ from itertools import pairwise
 import pytest
 
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.ledger.kubernetes import read_page
-from slo_operator.reports.record import objective_of
+from slo_operator.record import objective_of
 from slo_operator.spans import Span
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import at, checkout, search, true_counts
+from tests.support.stored import ledger_in
 
 HOUR, WEEK = 3600, 7 * 86_400
 TRAFFIC = {"checkout": checkout, "search": search}
@@ -27,7 +27,7 @@ each_slo = pytest.mark.parametrize("name", TRAFFIC)
 
 
 def pages_of(name):
-    return [read_page(raw) for raw in stored_objects("ledgers") if raw["spec"]["slo"] == name]
+    return [ledger_in(raw) for raw in stored_objects("ledgers") if raw["spec"]["slo"] == name]
 
 
 def hours_of(name):

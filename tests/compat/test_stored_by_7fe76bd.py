@@ -8,10 +8,10 @@ import pytest
 
 from slo_operator.api.maintenance import MaintenanceWindow
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.ledger.kubernetes import read_page
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import FIRST_MINUTE, UPGRADE, at, checkout, search, true_counts
 from tests.compat.traffic_7fe76bd import GLITCH, LATE_HOUR, jobs, payments, probes, replicas
+from tests.support.stored import ledger_in
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -130,7 +130,7 @@ def test_the_amended_month_keeps_its_reason_and_its_first_figures(run_on_stored)
 
 
 def test_the_hour_of_the_glitch_remembers_its_repair():
-    (page,) = (read_page(raw) for raw in stored_objects("ledgers", release=RELEASE) if raw["spec"]["slo"] == "checkout")
+    (page,) = (ledger_in(raw) for raw in stored_objects("ledgers", release=RELEASE) if raw["spec"]["slo"] == "checkout")
     (quality,) = (found for hour in page.span.split(HOUR) if (found := page.get(hour).quality))
     assert (quality.repairs, quality.repair.time, quality.repair.cause) == (1, GLITCH + 30, "glitch")
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from slo_operator.evaluate import WindowEvaluator
+from slo_operator.ledger.filling import LedgerFiller
 from tests.support.backends import BACKENDS
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.simulator import Story, simulate
@@ -56,12 +56,12 @@ async def test_the_counts_are_the_true_ones(backend, runs, job):
 @pytest.mark.parametrize("job", ["outage-while-unscraped", "errors-born-in-bursts", "random-3"])
 @pytest.mark.parametrize("window", ["20m", "3h", "1d"])
 async def test_running_through_outages_gives_the_figures_of_a_fresh_evaluation(backend, job, window):
-    rng, evaluator, slo = random.Random(job), WindowEvaluator(), spec(job, window=window)
+    rng, filler, slo = random.Random(job), LedgerFiller(), spec(job, window=window)
     now = START + 1480 * 60
     with FaultyBackend(backend.url) as proxy:
         for _ in range(8):
             now += rng.choice([17, 60, 290, 1900, 9000])
             with proxy.answer(rng.choice(["min_over_time", "}[", "[59m59s999ms]"]), status=503, times=1):
-                await status_of(proxy.url, slo, now - 5, evaluator=evaluator)
-            running = await status_of(backend.url, slo, now, evaluator=evaluator)
+                await status_of(proxy.url, slo, now - 5, filler=filler)
+            running = await status_of(backend.url, slo, now, filler=filler)
             assert running == await status_of(backend.url, slo, now)

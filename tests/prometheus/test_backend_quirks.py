@@ -7,8 +7,9 @@ import pytest
 
 from slo_operator.api.wire import parse_time
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, WindowEvaluator, close_periods, evaluate_objective
-from slo_operator.ledger.filling import TimeBudget
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.ledger.closing import close_periods
+from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.spans import Span
 from tests.support.quirky_backend import QuirkyBackend
@@ -48,42 +49,38 @@ def proxy(prometheus):
 
 
 async def test_hours_of_a_store_that_was_missing_from_the_backfill_are_read_when_it_is_back(proxy):
-    evaluator = WindowEvaluator()
+    filler = LedgerFiller()
     proxy.forget_before(END - DAY)
-    assert (await status_of(proxy.url, SHOP, END + 400, evaluator=evaluator))["window"]["coverage"] < 60
+    assert (await status_of(proxy.url, SHOP, END + 400, filler=filler))["window"]["coverage"] < 60
     proxy.forget_before(0)
-    assert await status_of(proxy.url, SHOP, END + 760, evaluator=evaluator) == await status_of(
-        proxy.url, SHOP, END + 760
-    )
+    assert await status_of(proxy.url, SHOP, END + 760, filler=filler) == await status_of(proxy.url, SHOP, END + 760)
 
 
 async def test_hours_that_lacked_one_of_two_stores_are_read_again_and_such_answers_replace_nothing(proxy):
-    evaluator = WindowEvaluator()
-    whole = await status_of(proxy.url, SHOP, END - 6 * HOUR + 400, evaluator=evaluator)
+    filler = LedgerFiller()
+    whole = await status_of(proxy.url, SHOP, END - 6 * HOUR + 400, filler=filler)
     proxy.only = 'instance="a"'
     for hours in range(5, 0, -1):
-        partial = await status_of(proxy.url, SHOP, END - hours * HOUR + 400, evaluator=evaluator)
+        partial = await status_of(proxy.url, SHOP, END - hours * HOUR + 400, filler=filler)
     assert partial["events"]["bad"] == pytest.approx(whole["events"]["bad"] - 5 * 120, abs=15)
     proxy.only = None
-    assert await status_of(proxy.url, SHOP, END + 400, evaluator=evaluator) == await status_of(
-        proxy.url, SHOP, END + 400
-    )
+    assert await status_of(proxy.url, SHOP, END + 400, filler=filler) == await status_of(proxy.url, SHOP, END + 400)
 
 
 RESTART = None
 FIRST_READ = Span(END - 48 * HOUR, END - 47 * HOUR)
 
 
-async def evaluate_after(proxy, evaluator, seconds, delay, patience=math.inf):
+async def evaluate_after(proxy, filler, seconds, delay, patience=math.inf):
     """Evaluate so many seconds after FIRST_READ has closed."""
     with datasource(proxy.url) as backend:
         at, budget = FIRST_READ.end + 310 + seconds, TimeBudget(patience, has_spare_time=False, review_delay=delay)
-        return await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), evaluator, budget)
+        return await evaluate_objective(objective(SHOP), backend, at, EvaluationContext(), filler, budget)
 
 
-async def with_one_store(proxy, evaluator, seconds, delay):
+async def with_one_store(proxy, filler, seconds, delay):
     proxy.only = 'instance="a"'
-    await evaluate_after(proxy, evaluator, seconds, delay)
+    await evaluate_after(proxy, filler, seconds, delay)
     proxy.only = None
 
 
@@ -100,68 +97,68 @@ async def with_one_store(proxy, evaluator, seconds, delay):
     ],
 )
 async def test_a_second_reading_that_may_wait_is_made_up_for(proxy, steps, delay):
-    evaluator = WindowEvaluator()
-    await with_one_store(proxy, evaluator, 0, delay=0)
+    filler = LedgerFiller()
+    await with_one_store(proxy, filler, 0, delay=0)
     for step in steps:
         if step is RESTART:
-            evaluator = WindowEvaluator(saved_and_loaded(evaluator.ledger))
+            filler = LedgerFiller(saved_and_loaded(filler.ledger))
         else:
-            await evaluate_after(proxy, evaluator, step, delay)
-            assert evaluator.ledger.get(FIRST_READ).tally.bad == 0
-    await evaluate_after(proxy, evaluator, steps[-1] + delay, delay)
-    assert evaluator.ledger.get(FIRST_READ).tally.bad == 120
+            await evaluate_after(proxy, filler, step, delay)
+            assert filler.ledger.get(FIRST_READ).tally.bad == 0
+    await evaluate_after(proxy, filler, steps[-1] + delay, delay)
+    assert filler.ledger.get(FIRST_READ).tally.bad == 120
 
 
 async def test_what_a_long_stop_leaves_owed_is_read_twelve_hours_at_a_time_across_restarts(proxy):
-    evaluator = WindowEvaluator()
-    await with_one_store(proxy, evaluator, 0, delay=0)
-    await with_one_store(proxy, evaluator, 30 * HOUR, delay=60)
+    filler = LedgerFiller()
+    await with_one_store(proxy, filler, 0, delay=0)
+    await with_one_store(proxy, filler, 30 * HOUR, delay=60)
     hours, found = Span(FIRST_READ.start, FIRST_READ.end + 30 * HOUR), []
     for later in range(30, 33):
-        evaluator = WindowEvaluator(saved_and_loaded(evaluator.ledger))
-        await evaluate_after(proxy, evaluator, later * HOUR + 60, delay=0)
-        found.append(list(evaluator.ledger.bad.read(hours)))
+        filler = LedgerFiller(saved_and_loaded(filler.ledger))
+        await evaluate_after(proxy, filler, later * HOUR + 60, delay=0)
+        found.append(list(filler.ledger.bad.read(hours)))
     assert found == [[120] * 12 + [0] * 17 + [120, 0], [120] * 24 + [0] * 5 + [120] * 2, [120] * 31]
 
 
 async def test_owed_hours_that_cannot_be_read_fail_no_evaluation_and_stay_owed(proxy):
-    evaluator = WindowEvaluator()
-    await with_one_store(proxy, evaluator, 0, delay=0)
-    await with_one_store(proxy, evaluator, 30 * HOUR, delay=60)
+    filler = LedgerFiller()
+    await with_one_store(proxy, filler, 0, delay=0)
+    await with_one_store(proxy, filler, 30 * HOUR, delay=60)
     proxy.down_before = FIRST_READ.end + 6 * HOUR
-    assert (await evaluate_after(proxy, evaluator, 30 * HOUR + 60, delay=60)).figures
-    assert evaluator.ledger.get(FIRST_READ).tally.bad == 0
+    assert (await evaluate_after(proxy, filler, 30 * HOUR + 60, delay=60)).figures
+    assert filler.ledger.get(FIRST_READ).tally.bad == 0
     proxy.down_before = 0
-    await evaluate_after(proxy, evaluator, 31 * HOUR, delay=0)
-    assert evaluator.ledger.get(FIRST_READ).tally.bad == 120
+    await evaluate_after(proxy, filler, 31 * HOUR, delay=0)
+    assert filler.ledger.get(FIRST_READ).tally.bad == 120
 
 
 async def test_hours_that_a_paused_catch_up_has_not_reached_still_get_a_second_reading(proxy):
-    evaluator = WindowEvaluator()
-    await evaluate_after(proxy, evaluator, -60 * HOUR, delay=0)
-    evaluator = WindowEvaluator(saved_and_loaded(evaluator.ledger))
-    await evaluate_after(proxy, evaluator, 0, delay=60, patience=0)
-    (unread,) = evaluator.ledger.unread(evaluator.ledger.span)
-    await with_one_store(proxy, evaluator, 60, delay=60)
+    filler = LedgerFiller()
+    await evaluate_after(proxy, filler, -60 * HOUR, delay=0)
+    filler = LedgerFiller(saved_and_loaded(filler.ledger))
+    await evaluate_after(proxy, filler, 0, delay=60, patience=0)
+    (unread,) = filler.ledger.unread(filler.ledger.span)
+    await with_one_store(proxy, filler, 60, delay=60)
     first = Span(unread.start, unread.start + HOUR)
-    assert evaluator.ledger.get(first).tally.bad == 0
-    await evaluate_after(proxy, evaluator, HOUR, delay=0)
-    assert evaluator.ledger.get(first).tally.bad == 120
+    assert filler.ledger.get(first).tally.bad == 0
+    await evaluate_after(proxy, filler, HOUR, delay=0)
+    assert filler.ledger.get(first).tally.bad == 120
 
 
 async def test_hours_that_have_left_the_window_stay_in_memory_until_their_second_reading(proxy):
-    evaluator, slo, now = WindowEvaluator(), SHOP | {"window": "1h"}, FIRST_READ.end + 310
-    await status_of(proxy.url, slo, now - 60 * HOUR, evaluator=evaluator)
-    await status_of(proxy.url, slo, now + 40 * HOUR, evaluator=evaluator)
-    ledger, owed = evaluator.ledger, evaluator.ledger.reviewed_until
-    ledger.unsaved, evaluator.closed_through = [], now + 40 * HOUR
-    evaluator.trim(objective(slo), now + 40 * HOUR)
+    filler, slo, now = LedgerFiller(), SHOP | {"window": "1h"}, FIRST_READ.end + 310
+    await status_of(proxy.url, slo, now - 60 * HOUR, filler=filler)
+    await status_of(proxy.url, slo, now + 40 * HOUR, filler=filler)
+    ledger, owed = filler.ledger, filler.ledger.reviewed_until
+    ledger.unsaved, filler.closed_through = [], now + 40 * HOUR
+    filler.trim(now + 39 * HOUR)
     assert ledger.span.start <= owed < now - 50 * HOUR
 
 
 async def test_each_hour_is_read_twice_and_no_more(proxy, monkeypatch):
-    evaluator, readings, record = WindowEvaluator(), Counter(), Ledger.record
-    await evaluate_after(proxy, evaluator, -HOUR, delay=0)
+    filler, readings, record = LedgerFiller(), Counter(), Ledger.record
+    await evaluate_after(proxy, filler, -HOUR, delay=0)
 
     def counted(ledger, span, reading, **how):
         readings[span] += 1
@@ -170,31 +167,31 @@ async def test_each_hour_is_read_twice_and_no_more(proxy, monkeypatch):
     monkeypatch.setattr(Ledger, "record", counted)
     for hour in range(15):
         for seconds in (0, 60, 1800):
-            await evaluate_after(proxy, evaluator, hour * HOUR + seconds, delay=60)
+            await evaluate_after(proxy, filler, hour * HOUR + seconds, delay=60)
     hours = Span(FIRST_READ.start - 2 * HOUR, FIRST_READ.start + 15 * HOUR).split(HOUR)
     assert [readings[hour] for hour in hours] == [0, 1] + [2] * 14 + [1]
 
 
 async def test_a_new_slo_reads_only_one_hour_a_second_time(proxy):
-    evaluator, budget = WindowEvaluator(), TimeBudget(has_spare_time=False, review_delay=1200)
+    filler, budget = LedgerFiller(), TimeBudget(has_spare_time=False, review_delay=1200)
     with datasource(proxy.url) as backend:
         proxy.only = 'instance="a"'
-        await evaluate_objective(objective(SHOP), backend, END - 600, EvaluationContext(), evaluator, budget)
+        await evaluate_objective(objective(SHOP), backend, END - 600, EvaluationContext(), filler, budget)
         proxy.only = None
-        await evaluate_objective(objective(SHOP), backend, END + 600, EvaluationContext(), evaluator, budget)
-    assert list(evaluator.ledger.bad.read(Span(END - 12 * HOUR, END - HOUR))) == [0] * 10 + [120]
+        await evaluate_objective(objective(SHOP), backend, END + 600, EvaluationContext(), filler, budget)
+    assert list(filler.ledger.bad.read(Span(END - 12 * HOUR, END - HOUR))) == [0] * 10 + [120]
 
 
 @pytest.mark.parametrize(
     "indicator", [SHOP["indicator"], {"boolGauge": {"metric": 'requests_total{instance="a",code="500"}'}}]
 )
 async def test_a_range_whose_start_is_moved_gives_the_counts_of_the_hours_that_were_asked_for(proxy, indicator):
-    slo, evaluator, moved = SHOP | {"indicator": indicator}, WindowEvaluator(), WindowEvaluator()
-    await status_of(proxy.url, slo, END, evaluator=evaluator)
+    slo, filler, moved = SHOP | {"indicator": indicator}, LedgerFiller(), LedgerFiller()
+    await status_of(proxy.url, slo, END, filler=filler)
     proxy.retention_start = END - 2 * DAY + 1234
-    await status_of(proxy.url, slo, END, evaluator=moved)
-    hours = evaluator.ledger.span.split(HOUR)
-    assert [h for h in hours if h.end > proxy.retention_start and moved.ledger.get(h) != evaluator.ledger.get(h)] == []
+    await status_of(proxy.url, slo, END, filler=moved)
+    hours = filler.ledger.span.split(HOUR)
+    assert [h for h in hours if h.end > proxy.retention_start and moved.ledger.get(h) != filler.ledger.get(h)] == []
     starts = [float(request.params["start"]) for request in proxy.requests if "start" in request.params]
     assert END - 2 * DAY + HOUR in starts
 
@@ -211,10 +208,10 @@ async def test_a_range_whose_start_is_moved_gives_the_counts_of_the_hours_that_w
     "indicator", [SHOP["indicator"], {"boolGauge": {"metric": 'requests_total{job="shop",code="500",instance="a"}'}}]
 )
 async def test_a_busy_server_costs_no_hour_its_groups(proxy, status, error, indicator):
-    slo, evaluator = SHOP | {"indicator": indicator}, WindowEvaluator()
+    slo, filler = SHOP | {"indicator": indicator}, LedgerFiller()
     with proxy.answer("[59m59s999ms]", status=status, body={"status": "error", "error": error}):
-        assert condition(await status_of(proxy.url, slo, END, evaluator=evaluator))["reason"] == "BackendUnavailable"
-    found = await status_of(proxy.url, slo, END, evaluator=evaluator)
+        assert condition(await status_of(proxy.url, slo, END, filler=filler))["reason"] == "BackendUnavailable"
+    found = await status_of(proxy.url, slo, END, filler=filler)
     assert (found, condition(found, "GroupsComplete")["status"]) == (await status_of(proxy.url, slo, END), "True")
 
 
@@ -233,13 +230,11 @@ async def test_a_datasource_may_choose_another_resolution(prometheus, proxy):
 
 
 async def test_a_rolling_slo_reads_a_whole_month_before_it_closes_it(proxy):
-    slo, evaluator, now = spec("monthly"), WindowEvaluator(), DECEMBER + 24 * DAY
-    assert (await status_of(proxy.url, slo, now, evaluator=evaluator))["events"]["bad"] == 0
+    slo, filler, now = spec("monthly"), LedgerFiller(), DECEMBER + 24 * DAY
+    assert (await status_of(proxy.url, slo, now, filler=filler))["events"]["bad"] == 0
     with datasource(proxy.url) as backend:
         compiled = objective(slo)
-        assert await close_periods(
-            evaluator, compiled, evaluator.reader(backend, compiled.indicator, now), (), TimeBudget()
-        )
-    (november,) = (span for span in evaluator.ledger.periods if span.start >= NOVEMBER)
-    counted = evaluator.ledger.sum(november)
+        assert await close_periods(filler, compiled, filler.reader(compiled, backend, now), (), TimeBudget())
+    (november,) = (span for span in filler.ledger.periods if span.start >= NOVEMBER)
+    counted = filler.ledger.sum(november)
     assert (november.start, counted.tally.bad, counted.covered) == (NOVEMBER, 14_400, 30 * DAY)

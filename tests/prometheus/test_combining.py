@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics
-from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.prometheus import combining
 from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.status import with_status
@@ -52,13 +53,11 @@ class Fleet:
 
     def __init__(self, proxy, source, specs):
         self.proxy = proxy
-        self._slos = {
-            name: (objective(spec), CombiningBackend(source), WindowEvaluator()) for name, spec in specs.items()
-        }
+        self._slos = {name: (objective(spec), CombiningBackend(source), LedgerFiller()) for name, spec in specs.items()}
 
     async def status(self, name, at):
-        compiled, backend, evaluator = self._slos[name]
-        outcome = await evaluate_objective(compiled, backend, at, EvaluationContext(), evaluator)
+        compiled, backend, filler = self._slos[name]
+        outcome = await evaluate_objective(compiled, backend, at, EvaluationContext(), filler)
         return with_status(compiled, outcome, at).status.to_wire()
 
     async def statuses(self, at):

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from slo_operator.evaluate import WindowEvaluator
+from slo_operator.ledger.filling import LedgerFiller
 from tests.support.backends import BACKENDS
 from tests.support.dirty_simulator import DOUBTFUL, FAULTS, REPAIRABLE, WINDOW_HOURS, simulate
 from tests.support.slos import HOUR, NOW, condition, spec, status_of
@@ -77,11 +77,11 @@ async def test_in_doubt_the_truth_lies_between_the_readings_and_no_false_verdict
 
 @pytest.mark.parametrize("fault", FAULTS)
 async def test_a_running_evaluation_equals_a_fresh_one_around_a_fault(backend, fault):
-    simulation, evaluator, rng = SIMULATIONS[fault, 0], WindowEvaluator(), random.Random(fault)
+    simulation, filler, rng = SIMULATIONS[fault, 0], LedgerFiller(), random.Random(fault)
     edges = [scrape for scrape in simulation.eventful if (scrape + 2) * simulation.interval % HOUR <= 120]
     now = END - 8 * HOUR + (edges[-1] if edges else simulation.scrapes // 2) * simulation.interval - 200
     fields = slo(simulation) | {"window": "2h"}
     for _ in range(9):
         now += rng.choice([45, 100, 220])
-        running = await status_of(backend.url, fields, now, evaluator=evaluator)
+        running = await status_of(backend.url, fields, now, filler=filler)
         assert running == await status_of(backend.url, fields, now)

@@ -9,8 +9,9 @@ import pytest
 from slo_operator.api.status import Phase, Status
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.incidents import cause_search as causes
+from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.status import Facts, next_status
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.incident_simulator import INDICATOR, plant, simulate
@@ -254,11 +255,11 @@ async def test_maintenance_does_not_burn_and_no_figures_are_unknown(prometheus):
 
 
 async def test_a_calm_slo_asks_for_nothing_more(prometheus):
-    evaluator = WindowEvaluator()
+    filler = LedgerFiller()
     with FaultyBackend(prometheus.url) as proxy:
-        await status_of(proxy.url, spec("calm", window="7d"), END + 400, evaluator=evaluator)
+        await status_of(proxy.url, spec("calm", window="7d"), END + 400, filler=filler)
         proxy.requests.clear()
-        await status_of(proxy.url, spec("calm", window="7d"), END + 460, evaluator=evaluator)
+        await status_of(proxy.url, spec("calm", window="7d"), END + 460, filler=filler)
         assert len(proxy.requests) == 1
 
 

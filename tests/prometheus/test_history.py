@@ -4,8 +4,8 @@ import pytest
 
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
-from slo_operator.ledger.filling import TimeBudget
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.simulator import Story, simulate
 from tests.support.slos import DAY, HOUR, NOW, condition, datasource, maintenance, objective, service, spec, status_of
@@ -57,23 +57,23 @@ async def test_a_chunk_that_is_too_large_is_split(first):
 
 
 async def test_once_the_history_is_read_a_calm_evaluation_is_one_query(second):
-    evaluator, slo, now = WindowEvaluator(), spec("shop", window="5d", target=90), END - 10 * HOUR + 660
-    await status_of(second.url, slo, now, evaluator=evaluator)
+    filler, slo, now = LedgerFiller(), spec("shop", window="5d", target=90), END - 10 * HOUR + 660
+    await status_of(second.url, slo, now, filler=filler)
     with FaultyBackend(second.url) as proxy:
-        await status_of(proxy.url, slo, now + 60, evaluator=evaluator)
+        await status_of(proxy.url, slo, now + 60, filler=filler)
         assert [request.path for request in proxy.requests] == ["/api/v1/query"]
 
 
 async def test_past_retention_maintenance_takes_out_whole_hours(second):
-    evaluator, slo = WindowEvaluator(), spec("shop", window="5d")
-    before = await status_of(second.url, slo, END, evaluator=evaluator)
+    filler, slo = LedgerFiller(), spec("shop", window="5d")
+    before = await status_of(second.url, slo, END, filler=filler)
     window = maintenance(start=format_time(START + 3010 * 60), end=format_time(START + 3030 * 60))
     with FaultyBackend(second.url) as proxy:
         proxy.forget_before(START + 2 * DAY + 12 * HOUR)
-        found = await status_of(proxy.url, slo, END, evaluator=evaluator, maintenance=[window])
+        found = await status_of(proxy.url, slo, END, filler=filler, maintenance=[window])
     bad, total = replica([]).truth(START + 3000 * 60, START + 3060 * 60)
     assert (found["excluded"]["duration"], found["excluded"]["events"]) == ("1h", {"bad": bad, "total": total})
-    assert await status_of(second.url, slo, END, evaluator=evaluator) == before
+    assert await status_of(second.url, slo, END, filler=filler) == before
 
 
 async def test_one_error_just_after_midnight_violates_no_calendar_budget(first):
@@ -88,20 +88,20 @@ async def test_one_error_just_after_midnight_violates_no_calendar_budget(first):
 
 
 async def test_what_was_counted_survives_a_backend_that_comes_back_empty_within_the_hour(second):
-    evaluator, slo, hour = WindowEvaluator(), spec("shop", window="5d"), START + 3000 * 60
-    before = await status_of(second.url, slo, hour + 3300, evaluator=evaluator)
+    filler, slo, hour = LedgerFiller(), spec("shop", window="5d"), START + 3000 * 60
+    before = await status_of(second.url, slo, hour + 3300, filler=filler)
     with FaultyBackend() as emptied:
         emptied.answer(body=NOTHING)
-        after = await status_of(emptied.url, slo, hour + HOUR + 400, evaluator=evaluator)
+        after = await status_of(emptied.url, slo, hour + HOUR + 400, filler=filler)
     assert (after["phase"], after["events"]["bad"]) == ("Violated", pytest.approx(before["events"]["bad"], abs=10))
 
 
 async def test_hours_outside_the_window_are_caught_up_on_after_a_stop_however_often_that_pauses(second):
-    evaluator, slo = WindowEvaluator(), objective(spec("shop", window="2h"))
+    filler, slo = LedgerFiller(), objective(spec("shop", window="2h"))
     with datasource(second.url) as backend:
-        await evaluate_objective(slo, backend, START + 3 * HOUR, EvaluationContext(), evaluator)
+        await evaluate_objective(slo, backend, START + 3 * HOUR, EvaluationContext(), filler)
         outcomes = [
-            await evaluate_objective(slo, backend, END, EvaluationContext(), evaluator, TimeBudget(0)) for _ in range(4)
+            await evaluate_objective(slo, backend, END, EvaluationContext(), filler, TimeBudget(0)) for _ in range(4)
         ]
     assert (outcomes[0].reason, outcomes[-1].figures.coverage > 0) == ("Backfilling", True)
-    assert evaluator.ledger.unread(evaluator.ledger.span) == []
+    assert filler.ledger.unread(filler.ledger.span) == []

@@ -5,7 +5,7 @@ import pytest
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.counting.bucket import MAX_GROUPS
 from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics
-from slo_operator.evaluate import WindowEvaluator
+from slo_operator.ledger.filling import LedgerFiller
 from tests.support.slos import DAY, HOUR, NOW, condition, counter, maintenance, ratio, service, spec, status_of
 
 END = NOW - HOUR
@@ -182,11 +182,11 @@ async def test_past_the_group_limit_the_total_stays_right(status):
 
 @pytest.mark.parametrize(("hours", "groups"), [(4, 400), (6, 600), (12, None)])
 async def test_the_group_limit_holds_over_the_window_when_a_label_keeps_changing(url, hours, groups):
-    evaluator, slo = WindowEvaluator(), spec("churn", groupBy=["route"], window=f"{hours}h", absentAfter="2h")
-    found = await status_of(url, slo, END, evaluator=evaluator)
+    filler, slo = LedgerFiller(), spec("churn", groupBy=["route"], window=f"{hours}h", absentAfter="2h")
+    found = await status_of(url, slo, END, filler=filler)
     assert found["events"] == {"bad": 20 * 100 * hours, "total": 200 * 100 * hours}
     assert (found.get("groupCount"), condition(found, "GroupsComplete")["status"]) == (groups, str(hours == 4))
-    assert len(evaluator.ledger.groups) <= 2 * MAX_GROUPS
+    assert len(filler.ledger.groups) <= 2 * MAX_GROUPS
 
 
 @pytest.mark.parametrize(("threshold", "bad_per_minute"), [("300ms", 100), ("0.3", 100), ("1s", 10)])

@@ -6,16 +6,15 @@ import pytest
 
 from slo_operator.budget import Tally
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, WindowEvaluator, evaluate_objective
-from slo_operator.ledger.filling import TimeBudget
-from slo_operator.ledger.kubernetes import read_page
+from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.spans import Span
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import FIRST_MINUTE, at, checkout, true_counts
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.slos import DAY, HOUR, datasource, objective
-from tests.support.stored import saved_and_loaded
+from tests.support.stored import ledger_in, saved_and_loaded
 
 NOW = at("2026-12-26T19:55")
 KEPT = Span(NOW - 3 * DAY, NOW + HOUR)
@@ -43,7 +42,7 @@ def prometheus():
 
 def released_ledger(*miscounted):
     ledger = Ledger()
-    for page in (read_page(raw) for raw in stored_objects("ledgers") if raw["spec"]["slo"] == "checkout"):
+    for page in (ledger_in(raw) for raw in stored_objects("ledgers") if raw["spec"]["slo"] == "checkout"):
         ledger.absorb(page, Span(0, NOW + DAY))
     for hour in miscounted:
         ledger.put(hour, ledger.get(hour)._replace(tally=Tally(40_000, 50_000)))
@@ -53,9 +52,7 @@ def released_ledger(*miscounted):
 async def figures(url, ledger, **budget):
     with datasource(url) as backend:
         return (
-            await evaluate_objective(
-                SLO, backend, NOW, EvaluationContext(), WindowEvaluator(ledger), TimeBudget(**budget)
-            )
+            await evaluate_objective(SLO, backend, NOW, EvaluationContext(), LedgerFiller(ledger), TimeBudget(**budget))
         ).figures
 
 

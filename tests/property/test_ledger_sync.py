@@ -15,9 +15,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from slo_operator.api import names
 from slo_operator.backend import Series
 from slo_operator.kube.objects import Key
-from slo_operator.ledger.kubernetes import read_page
 from tests.support.memory_cluster import KEY, MemoryCluster
 from tests.support.slos import HOUR, objective
+from tests.support.stored import ledger_in
 
 START = 2048 * HOUR * 240 - 9 * HOUR + 400
 METRICS = ("first", "second", "third")
@@ -25,7 +25,7 @@ METRICS = ("first", "second", "third")
 
 def spec(metric, policy):
     sides = {side: f"increase({metric}_{side}[{{{{window}}}}])" for side in ("errors", "total")}
-    return {"target": 90, "window": "30d", "deletionPolicy": policy, "indicator": {"expression": sides}}
+    return {"target": 90, "window": "9d", "deletionPolicy": policy, "indicator": {"expression": sides}}
 
 
 class Ledgers(RuleBasedStateMachine):
@@ -63,7 +63,7 @@ class Ledgers(RuleBasedStateMachine):
         self.cluster.write_slo(spec(self.metric, self.policy), **metadata)
 
     def stored(self, ledger_key):
-        pages = [read_page(raw) for raw in self.cluster.pages_of(ledger_key)]
+        pages = [ledger_in(raw) for raw in self.cluster.pages_of(ledger_key)]
         return {
             h.start: page.total.get(h.start) for page in pages for h in page.span.split(HOUR) if page.total.get(h.start)
         }
@@ -71,7 +71,7 @@ class Ledgers(RuleBasedStateMachine):
     @rule(minutes=st.sampled_from([0, 20, 60, 60, 120, 420]))
     def reconcile(self, minutes=0):
         self.now += 60 * minutes
-        self.loop.run_until_complete(self.leadership.work(KEY))
+        self.loop.run_until_complete(self.cluster.settle(self.leadership))
 
     @rule(refuses=st.booleans())
     def let_saves_fail(self, refuses):

@@ -14,7 +14,7 @@ from slo_operator.api import names
 from slo_operator.api.wire import parse_time
 from slo_operator.backend import Series
 from slo_operator.problems import BackendUnavailable
-from tests.support.memory_cluster import KEY, MemoryCluster
+from tests.support.memory_cluster import MemoryCluster
 from tests.support.slos import HOUR
 
 START = 491_520 * HOUR
@@ -94,7 +94,7 @@ class Reconciles(RuleBasedStateMachine):
         self.cluster.write_slo(spec | {"suspend": self.model.spec_is == "suspended"})
 
     def reconcile(self):
-        self.loop.run_until_complete(self.leadership.work(KEY))
+        self.loop.run_until_complete(self.cluster.settle(self.leadership))
         self.model.reconcile()
 
     @rule(hours=st.sampled_from([1, 1, 3, 60]), bad=st.sampled_from([0, 0, 10, 11, 400]))

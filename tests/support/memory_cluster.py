@@ -7,10 +7,11 @@ from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.leadership import Leadership
 from slo_operator.controller.metrics import OperatorMetrics
-from slo_operator.kube.objects import Conflict, Key, KubeError
+from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
+from slo_operator.workqueue import Requeue
 
 KEY = Key("shop", "checkout")
 
@@ -51,6 +52,13 @@ class MemoryCluster:
             self.tell(kind, raw)
         return leadership
 
+    async def settle(self, leadership):
+        """Reconcile for as long as the operator would go on at once."""
+        for _ in range(50):
+            result = await leadership.work(KEY)
+            if not (isinstance(result, Requeue) and result.after <= 0.25):
+                return
+
     def pages_of(self, ledger_key):
         return [
             raw for (kind, _), raw in self.objects.items() if kind is names.LEDGER and raw["spec"]["key"] == ledger_key
@@ -76,7 +84,10 @@ class MemoryCluster:
         return self.put(kind, self.objects[kind, key] | {"status": body["status"]} if subresource else body)
 
     async def merge(self, kind, key, patch):
+        if (kind, key) not in self.objects:
+            raise NotFound
         self.check(kind, key, patch)
         return self.put(
-            kind, self.objects[kind, key] | {"metadata": self.objects[kind, key]["metadata"] | patch["metadata"]}
+            kind,
+            self.objects[kind, key] | patch | {"metadata": self.objects[kind, key]["metadata"] | patch["metadata"]},
         )

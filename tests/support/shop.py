@@ -11,7 +11,7 @@ from slo_operator.api.wire import format_time
 from slo_operator.backend import Series
 from slo_operator.problems import BackendUnavailable
 from slo_operator.spans import Span
-from tests.support.memory_cluster import KEY, MemoryCluster
+from tests.support.memory_cluster import MemoryCluster
 from tests.support.stored import ReadOnlyCluster, at, stored
 
 FIRST, OUTAGE = at("2025-11-01"), Span(at("2025-11-30T10:10"), at("2025-11-30T10:40"))
@@ -40,18 +40,15 @@ class Shop:
             if seconds := Span(end - length, end).within(Span(FIRST, end)).seconds:
                 bad = self.errors * Span(end - length, end).within(self.outage).seconds / self.outage.seconds
                 counts = {"total": seconds / 3, "part": bad, "probes": -(-seconds // 300)}
+                answer += [] if "slo_term" in query else [Series({}, [(end, 1)])]
                 answer += [
                     Series({"slo_term": term}, [(end, count)]) for term, count in counts.items() if f'"{term}"' in query
                 ]
         return answer
 
     def reconcile(self):
-        async def until_calm():
-            for _ in range(3):
-                await self.leadership.work(KEY)
-
         self.now += 60
-        asyncio.run(until_calm())
+        asyncio.run(self.cluster.settle(self.leadership))
 
     def restart(self):
         self.leadership = self.cluster.start_operator(self)
@@ -70,9 +67,12 @@ class Shop:
         self.cluster.write_slo(self.cluster.slo["spec"], annotations={names.AMEND_ANNOTATION: value})
         self.reconcile()
 
+    @property
+    def stored(self):
+        return ReadOnlyCluster(*(raw | {"kind": kind.name} for (kind, _), raw in self.cluster.objects.items()))
+
     def report(self, output, period="2025-11"):
-        objects = [raw | {"kind": kind.name} for (kind, _), raw in self.cluster.objects.items()]
-        return ReadOnlyCluster(*objects).run(self.monkeypatch, "report", "--period", period, "-o", output).stdout
+        return self.stored.run(self.monkeypatch, "report", "--period", period, "-o", output).stdout
 
     @property
     def november(self):

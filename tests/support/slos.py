@@ -1,11 +1,14 @@
 """Specs, steady series, and evaluation without a cluster."""
 
+import asyncio
 import time
 from contextlib import contextmanager
+from zoneinfo import ZoneInfo
 
 from slo_operator.api.maintenance import MaintenanceWindow
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.figures import Figures, Terms
 from slo_operator.maintenance import compile_maintenance
 from slo_operator.objective import compile_objective
 from slo_operator.prometheus.config import DatasourceConfig
@@ -59,14 +62,22 @@ def datasource(url, **config):
         backend.close()
 
 
-async def status_of(url, spec, at, *, maintenance=(), evaluator=None, **config):
+async def status_of(url, spec, at, *, maintenance=(), filler=None, **config):
     """The status that `evaluate` would print."""
     compiled = objective(spec)
     with datasource(url, **config) as backend:
-        outcome = await evaluate_objective(compiled, backend, at, EvaluationContext(maintenance), evaluator)
+        outcome = await evaluate_objective(compiled, backend, at, EvaluationContext(maintenance), filler)
     return with_status(compiled, outcome, at).status.to_wire()
 
 
 def condition(subject, kind="Compliant"):
     """Of a status, or of a whole object."""
     return next((c for c in subject.get("status", subject).get("conditions", []) if c["type"] == kind), None)
+
+
+def figures(budget, span, **fields):
+    return Figures(Terms(span, ZoneInfo("UTC"), budget.target, is_rolling=True), budget, span.end, **fields)
+
+
+def of_members(composite, **outcomes):
+    return asyncio.run(evaluate_objective(composite, None, NOW, EvaluationContext(find_outcome=outcomes.get)))

@@ -15,7 +15,9 @@ from slo_operator.counting.bucket import Bucket
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.kubernetes import page_object
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.ledger.pages import decode_page, encode_pages, longest_pages
+from slo_operator.ledger.pages import UnsavedCounts, decode_page, encode_pages, encode_unsaved, longest_pages
+from slo_operator.ledger.past import Past
+from slo_operator.ledger.store import Page
 from slo_operator.objective import compile_objective
 from slo_operator.spans import Span
 
@@ -32,6 +34,18 @@ def saved_and_loaded(ledger):
     for span, payload in (page for longest in longest_pages(ledger.span) for page in encode_pages(ledger, longest)):
         loaded.absorb(decode_page(payload), span)
     return loaded
+
+
+def ledger_in(raw):
+    return decode_page(raw["spec"]["payload"])
+
+
+def unsaved_counts(ledger_key, until, counted_from, bad=lambda span: 0, per_second=1):
+    """What a status holds of an evaluation at `until`, with a ledger that is saved up to `counted_from`."""
+    past = Past.at(Ledger(), until, {})
+    spans = [*Span(counted_from, past.closed.hours).split(HOUR), *past.newest]
+    buckets = {span: Bucket(Tally(bad(span), per_second * span.seconds), span.seconds, True, {}) for span in spans}
+    return encode_unsaved(UnsavedCounts(ledger_key, until, (), buckets))
 
 
 def current_status(remaining=50, coverage=100, **fields):
@@ -71,7 +85,7 @@ def stored_pages(slo, ledger, ledger_key=None):
     ledger_key = ledger_key or compile_objective(ServiceLevelObjective.model_validate(slo)).ledger_key
     key = Key.of(slo)
     pages = [
-        page_object(key, ledger_key, span, payload, [], 0)
+        page_object(Page(key, ledger_key, span, payload=payload), [], 0)
         for longest in longest_pages(ledger.span)
         for span, payload in encode_pages(ledger, longest)
     ]

@@ -4,20 +4,19 @@ import pytest
 
 from slo_operator.api.status import Reason
 from slo_operator.budget import Budget, Target
-from slo_operator.figures import Figures, judge
-from slo_operator.figures_more import combine
+from slo_operator.outcome import judge
 from slo_operator.spans import Span
-from tests.support.slos import objective, spec
+from tests.support.slos import figures, objective, of_members, spec
 
 WHOLE = objective(spec("", target=99.5, indicator={"composite": {"objectives": [{"name": "a"}, {"name": "b"}]}}))
 
 
 def member(error_ratio="0", coverage=1, blind_for=None):
-    return judge(Figures(Budget(Target.of(99.9), Decimal(error_ratio)), Span(0, 1), coverage=coverage), 1, blind_for)
+    return judge(figures(Budget(Target.of(99.9), Decimal(error_ratio)), Span(0, 1), coverage=coverage), 1, blind_for)
 
 
 def combined(**members):
-    return combine(WHOLE, WHOLE.indicator, members.get, 1)
+    return of_members(WHOLE, **members)
 
 
 @pytest.mark.parametrize(

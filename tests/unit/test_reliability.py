@@ -7,12 +7,12 @@ import pytest
 from slo_operator.api.status import Reason, Status
 from slo_operator.budget import Tally
 from slo_operator.counting.quality import Anomaly, Cause, DataQuality, merged
-from slo_operator.figures import Figures, Outcome, assess, judge
-from slo_operator.figures_more import combine
+from slo_operator.figures import assess
+from slo_operator.outcome import Outcome, judge
 from slo_operator.problems import SLIOutOfRange
 from slo_operator.spans import Span
 from slo_operator.status import Facts, next_status
-from tests.support.slos import condition, objective, spec
+from tests.support.slos import condition, figures, objective, of_members, spec
 
 # The budget is 1,000 bad events.
 SLO = objective(spec("shop", policy={"freeze": {"below": 10, "selector": {"matchLabels": {}}}}))
@@ -23,7 +23,7 @@ ANOMALY = Anomaly(3600, Cause.JUMP, 'errors_total{pod="a"}')
 def outcome(bad, fewer=0, more=0):
     quality = merged(DataQuality.of_doubt(ANOMALY, change, -change) for change in (-fewer, more) if change)
     budget, reliability = assess(SLO.target, Tally(bad, 10**6), quality, Decimal(1))
-    return judge(Figures(budget, Span(0, 7200), reliability=reliability), 7200)
+    return judge(figures(budget, Span(0, 7200), reliability=reliability), 7200)
 
 
 def status(found, previous=None):
@@ -69,7 +69,7 @@ def test_doubt_neither_starts_a_freeze_nor_ends_one():
     ("other", "reason"), [(0, Reason.TARGET_MET), (700, Reason.UNRELIABLE_DATA), (1200, Reason.TARGET_MISSED)]
 )
 def test_a_composite_weighs_its_members_doubt(other, reason):
-    found = combine(WHOLE, WHOLE.indicator, {"a": outcome(900, 0, 600), "b": outcome(other)}.get, 7200)
+    found = of_members(WHOLE, a=outcome(900, 0, 600), b=outcome(other))
     assert found.reason is reason
     assert found.figures.reliability.best.remaining - found.figures.reliability.worst.remaining == Decimal("0.3")
 

@@ -6,10 +6,10 @@ import pytest
 
 from slo_operator.api.status import Reason, Status
 from slo_operator.budget import Budget
-from slo_operator.figures import Figures, Outcome, judge
+from slo_operator.outcome import Outcome, judge
 from slo_operator.spans import Span
 from slo_operator.status import Facts, is_worth_writing, next_status
-from tests.support.slos import objective, spec
+from tests.support.slos import figures, objective, spec
 
 SLO = objective(
     spec("shop", evaluationInterval="1m", policy={"freeze": {"below": 10, "selector": {"matchLabels": {}}}})
@@ -22,7 +22,7 @@ def after(previous, found, now=1000, generation=1):
     """`found` is an outcome, or the percentage of the budget that is left."""
     if not isinstance(found, Outcome):
         error_ratio = (100 - Decimal(str(found))) / 100 * SLO.target.allowed
-        found = judge(Figures(Budget(SLO.target, error_ratio), Span(0, now)), now)
+        found = judge(figures(Budget(SLO.target, error_ratio), Span(0, now)), now)
     return next_status(previous, Facts(found, now, SLO.spec, generation))[0]
 
 

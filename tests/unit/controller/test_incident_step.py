@@ -3,17 +3,19 @@ from dataclasses import replace
 from decimal import Decimal
 from types import SimpleNamespace
 
+from slo_operator.alerts.thresholds import thresholds_of
 from slo_operator.api.status import Reason, Status
 from slo_operator.budget import Budget
 from slo_operator.controller import incidents as incident_step
 from slo_operator.controller.incidents import IncidentStep
 from slo_operator.controller.state import SLOState
-from slo_operator.figures import Burn, Figures, KnownRatios, OngoingBurn, Outcome
 from slo_operator.kube.objects import Key
+from slo_operator.ledger.past import Past
+from slo_operator.outcome import Burn, Outcome
 from slo_operator.problems import NoFigures
 from slo_operator.spans import Span
 from slo_operator.status import Facts, next_status
-from tests.support.slos import DAY, HOUR, NOW, objective, spec
+from tests.support.slos import DAY, HOUR, NOW, figures, objective, spec
 
 
 async def test_an_incident_that_gives_way_to_another_has_its_end_marked_with_its_cost():
@@ -22,12 +24,14 @@ async def test_an_incident_that_gives_way_to_another_has_its_end_marked_with_its
     async def record(kind, key, uid, reason, message, is_warning):
         recorded.append((reason, "has spent 7%" in message))
 
-    step = IncidentStep(SimpleNamespace(record=record), lambda _: None, 30)
+    step = IncidentStep(SimpleNamespace(record=record), lambda _: None)
     slo = SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0)
     for start, spent in ((NOW - DAY, 6), (NOW - DAY, 7), (NOW - HOUR, 1), (NOW - HOUR, 2)):
-        burn = Burn(KnownRatios({HOUR: 0.1}, DAY, NOW), OngoingBurn(True, Span(start, NOW), spent, ()))
-        figures = Figures(Budget(shop.target, Decimal(1)), Span(NOW - 30 * DAY, NOW), burn=burn)
-        slo.incident, outcome = step.follow(slo, None, Outcome(Reason.TARGET_MISSED, "", NOW, figures))
+        burn = Burn(True, Span(start, NOW), spent, ())
+        found = figures(
+            Budget(shop.target, Decimal(1)), Span(NOW - 30 * DAY, NOW), past=Past.of_ratios({HOUR: 0.1}, NOW)
+        )
+        slo.incident, outcome = step.follow(slo, None, Outcome(Reason.TARGET_MISSED, "", NOW, found, burning=burn))
         slo.status = next_status(slo.status, Facts(outcome, NOW, shop.spec, 1))[0]
         slo.incident = await step.announce(slo)
     assert recorded == [("IncidentStarted", False), ("IncidentEnded", True), ("IncidentStarted", False)]
@@ -39,10 +43,14 @@ async def test_a_failed_search_is_soon_tried_again_however_old_the_burn_and_then
 
     monkeypatch.setattr(incident_step, "causes_of_burn", fails)
     shop, pauses = objective(spec("shop")), []
-    accepted = SimpleNamespace(objective=shop, datasource=SimpleNamespace(name="default"))
-    burn = Burn(KnownRatios({HOUR: 0.1}, DAY, NOW), OngoingBurn(True, Span(NOW - 120, NOW), 1))
-    outcome = Outcome(Reason.TARGET_MISSED, "", NOW, Figures(Budget(shop.target, Decimal(1)), Span(0, NOW), burn=burn))
-    step, slo = IncidentStep(None, lambda _: None, 30), SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0)
+    accepted = SimpleNamespace(
+        objective=shop, datasource=SimpleNamespace(name="default"), thresholds=thresholds_of(shop, 30)
+    )
+    burn = Burn(True, Span(NOW - 120, NOW), 1)
+    outcome = Outcome(
+        Reason.TARGET_MISSED, "", NOW, figures(Budget(shop.target, Decimal(1)), Span(0, NOW)), burning=burn
+    )
+    step, slo = IncidentStep(None, lambda _: None), SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0)
     for _ in range(5):
         slo.incident = step.follow(slo, accepted, outcome)[0]
         await slo.incident.search

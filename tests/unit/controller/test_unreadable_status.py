@@ -10,8 +10,8 @@ from slo_operator.api import names
 from slo_operator.api.wire import format_time, parse_time
 from slo_operator.kube.statuses import slo_status_in
 from slo_operator.problems import BackendUnavailable
-from slo_operator.status import doubt_about
-from tests.support.memory_cluster import KEY, MemoryCluster
+from slo_operator.status import why_not_current
+from tests.support.memory_cluster import MemoryCluster
 from tests.support.slos import condition
 
 OPEN = {"start": "2026-03-05T00:00:00Z", "lowestSLI": 98.5}
@@ -49,7 +49,7 @@ def past_of(status):
 
 
 def test_a_status_that_parses_is_current():
-    assert doubt_about(slo_status_in({"status": stored()}), 1, time.time(), is_deleting=False) is None
+    assert why_not_current(slo_status_in({"status": stored()}), 1, time.time(), is_deleting=False) is None
 
 
 @pytest.mark.parametrize("damage", DAMAGE, ids=lambda damage: next(iter(damage)))
@@ -59,7 +59,7 @@ def test_one_bad_field_costs_the_verdict_and_nothing_of_the_past(damage):
     status = slo_status_in(raw)
     assert past_of(status.to_wire()) == past_of(stored())
     assert (status.compliant, status.observed_generation) == (None, 1)
-    assert doubt_about(status, 1, time.time(), is_deleting=False).state == "Pending"
+    assert why_not_current(status, 1, time.time(), is_deleting=False).state == "Pending"
     assert raw == untouched
 
 
@@ -68,7 +68,7 @@ def test_a_bad_condition_leaves_the_others_and_the_doubt_says_why():
     status = slo_status_in({"status": stored(conditions=conditions)})
     assert [(c.type, c.status) for c in status.conditions] == [("Ready", "True"), ("Compliant", "Unknown")]
     assert status.error_budget.remaining == 4
-    assert "cannot be read" in doubt_about(status, 1, time.time(), is_deleting=False).message
+    assert "cannot be read" in why_not_current(status, 1, time.time(), is_deleting=False).message
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ async def test_a_reconcile_without_a_backend_writes_the_violations_and_the_freez
     cluster.put(names.SLO, cluster.slo | {"status": stored(**damage)})
     leadership = cluster.start_operator(SimpleNamespace(instant=unavailable, ranged=unavailable))
 
-    await leadership._reconciler.reconcile(KEY)
+    await cluster.settle(leadership)
 
     status = cluster.slo["status"]
     assert (status["phase"], condition(status)["reason"]) == ("Error", "BackendUnavailable")

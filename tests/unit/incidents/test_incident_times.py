@@ -8,13 +8,14 @@ import pytest
 
 from slo_operator.alerts.thresholds import thresholds_of
 from slo_operator.api.status import Reason
-from slo_operator.budget import Budget, Tally
-from slo_operator.figures import Burn, Figures, KnownRatios, OngoingBurn, Outcome
-from slo_operator.incidents.burning import _dated, with_burn
-from slo_operator.incidents.timeline import Piece, incidents_in, span_of
+from slo_operator.budget import Budget, Piece, Tally, span_of
+from slo_operator.incidents.burning import _dated
+from slo_operator.incidents.timeline import incidents_in
+from slo_operator.ledger.past import Past
+from slo_operator.outcome import Burn, Outcome
 from slo_operator.spans import Span
 from tests.support.incident_simulator import _binomial
-from tests.support.slos import DAY, HOUR, objective, spec
+from tests.support.slos import DAY, HOUR, figures, objective, of_members, spec
 
 SLO = objective(spec("shop"))
 THRESHOLDS = thresholds_of(SLO, 30)
@@ -80,13 +81,9 @@ def test_a_composites_outage_is_not_dated_by_a_member_that_burns_slowly():
     now, window = 40 * DAY, Span(10 * DAY, 40 * DAY)
     whole = objective(spec("", indicator={"composite": {"objectives": [{"name": "slow"}, {"name": "down"}]}}))
 
-    def outcome(burn=None):
-        return Outcome(Reason.TARGET_MISSED, "", now, Figures(Budget(SLO.target, Decimal(0)), window, burn=burn))
-
     def burning(seconds, ratio, is_fast):
-        past = KnownRatios({300: ratio, seconds: ratio}, window.seconds, now)
-        return outcome(Burn(past, OngoingBurn(is_fast, Span(now - seconds, now), 0)))
+        found = figures(Budget(SLO.target, Decimal(0)), window, past=Past.of_ratios({300: ratio, seconds: ratio}, now))
+        return Outcome(Reason.TARGET_MISSED, "", now, found, burning=Burn(is_fast, Span(now - seconds, now), 0))
 
-    members = {"slow": burning(3 * DAY, 0.003, False), "down": burning(HOUR, 0.1, True)}
-    burn = with_burn(outcome(), whole.indicator, members.get, THRESHOLDS.each, None).burning
+    burn = of_members(whole, slow=burning(3 * DAY, 0.003, False), down=burning(HOUR, 0.1, True)).burning
     assert (burn.span.start, [cause.labels for cause in burn.causes]) == (now - HOUR, [{"slo": "down"}])

@@ -1,16 +1,18 @@
 import base64
 import zlib
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from slo_operator.budget import Tally, Target
 from slo_operator.counting.bucket import Bucket, tallied
 from slo_operator.counting.quality import Anomaly, Cause, DataQuality, Margin
-from slo_operator.ledger.layout import Frontier, lay_out
+from slo_operator.figures import Terms, figures_of
 from slo_operator.ledger.ledger import Column, Ledger
 from slo_operator.ledger.pages import DamagedPage, decode_page, encode_pages, longest_pages
-from slo_operator.ledger.past import add_up
+from slo_operator.ledger.past import Past
 from slo_operator.ledger.periods import ClosedPeriod
+from slo_operator.maintenance import Exclusion
 from slo_operator.spans import Span
 
 HOUR = Span(1_700_002_800, 1_700_006_400)
@@ -154,6 +156,6 @@ def test_a_closed_period_keeps_its_terms_when_another_copy_has_others():
 def test_an_hour_of_maintenance_is_added_up_apart():
     ledger, planned = holding(FULL), Span(HOUR.end, HOUR.end + 3600)
     ledger.put(planned, Bucket(Tally(700, 800), 3600, True, {}))
-    layout = lay_out(Span(HOUR.start, planned.end), [planned], Frontier(planned.end, planned.end))
-    totals = add_up(layout, ledger, ledger.get)
-    assert (totals.tally, totals.seconds, totals.excluded) == (FULL.tally, 3600, Tally(700, 800))
+    terms = Terms(Span(HOUR.start, planned.end), ZoneInfo("UTC"), Target.of(99), "", (Exclusion(planned, "db", ""),))
+    found = figures_of(Past.of_hours(ledger, planned.end), terms)
+    assert (found.tally, found.counted_seconds, found.excluded.tally) == (FULL.tally, 3600, Tally(700, 800))

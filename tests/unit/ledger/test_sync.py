@@ -1,12 +1,15 @@
-from unittest.mock import Mock
+from unittest.mock import AsyncMock
 
 import pytest
 
 from slo_operator.budget import Tally
 from slo_operator.counting.bucket import Bucket
 from slo_operator.ledger.ledger import Ledger
+from slo_operator.ledger.pages import PAGE, encode_pages
+from slo_operator.ledger.store import Page
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.spans import Span
+from tests.support.memory_cluster import KEY
 
 HOUR = 3600
 
@@ -27,10 +30,9 @@ def ledger(hours):
 async def test_history_continues_only_where_the_old_indicator_has_data_and_the_new_has_none_stored(
     previous, own, seams
 ):
-    async def read_all(key):
-        return ledger({"old": previous, "new": own}[key])
-
-    sync = LedgerSync("new")
-    await sync.continue_from_earlier(Mock(read_all=read_all, earlier_keys=lambda _: ["old"]), ())
-    assert sync.ledger.seams == [hour * HOUR for hour in seams]
-    assert sync.ledger.span.end == max(sync.ledger.seams, default=0)
+    ledgers, span = {"old": ledger(previous), "new": ledger(own)}, Span(0, PAGE)
+    pages = [Page(KEY, key, span, payload=text) for key in ledgers for _, text in encode_pages(ledgers[key], span)]
+    sync = LedgerSync(KEY, "new")
+    await sync.continue_from_earlier(AsyncMock(**{"list.return_value": pages}), ["new", "old"], ())
+    assert sync.ledger.indicator_changes == [hour * HOUR for hour in seams]
+    assert sync.ledger.span.end == max(sync.ledger.indicator_changes, default=0)

@@ -140,7 +140,7 @@ def test_a_period_whose_readings_disagree_is_incomplete_and_says_why(items, more
 
 def test_violations_come_from_the_ledger_and_the_newer_status_and_seams_are_marked(items):
     ledger = closed()
-    ledger.seams.append(OUTAGE.end)
+    ledger.indicator_changes.append(OUTAGE.end)
     starts = (at("2025-10-02"), at("2025-11-02"))
     ledger.note_violations([*(PastViolation(s, s + HOUR, 98) for s in starts), PastViolation(OUTAGE.start, None, 98)])
     ended = {"start": format_time(OUTAGE.start), "end": format_time(OUTAGE.end + DAY), "lowestSLI": 97}
@@ -155,7 +155,7 @@ def test_violations_come_from_the_ledger_and_the_newer_status_and_seams_are_mark
 def test_groups_are_reported_worst_first_with_the_target_on_record(items):
     ledger = closed(target=98)
     ledger.group_by = ("route",)
-    ledger.put(OUTAGE, Bucket(Tally(30, 1000), HOUR, True, {("/cart",): Tally(0, 500), ("/pay",): Tally(30, 500)}))
+    ledger.record(OUTAGE, Bucket(Tally(30, 1000), HOUR, True, {("/cart",): Tally(0, 500), ("/pay",): Tally(30, 500)}))
     groups = items([WEB, *stored_pages(WEB, ledger)])["web"]["status"]["groups"]
     assert [(g["labels"]["route"], g["errorBudget"]["remaining"]) for g in groups] == [("/pay", -200), ("/cart", 100)]
 
@@ -243,7 +243,7 @@ def test_the_worst_days_are_days_of_the_slos_time_zone(items, report):
         "start": "2025-11-24T05:00:00Z",
         "end": "2025-11-25T05:00:00Z",
         "budgetSpent": 10.32,
-        "events": {"bad": 744},
+        "events": {"bad": 744, "total": 24_000},
     }
     # The clocks went back that day.
     assert (second["start"], second["events"]) == ("2025-11-02T04:00:00Z", {"bad": 25})
@@ -276,7 +276,8 @@ def test_a_range_is_widened_to_whole_hours_and_takes_the_terms_on_record(items):
         ("--from 2025-11-02 --period 2025-11", "not both"),
         ("--from 2025-11-02 --to 2025-11-02", "before --to"),
         ("--from 2026-01-01 --to 2026-02-01", "in the past"),
-        ("--from 2025-11-02 --to 9999-01-01", "days apart"),
+        ("--from 2025-11-02 --to 2999-01-01", "days apart"),
+        ("--from 0001-01-01", "from 1970 to 2999"),
         ("--from soon", "is no time"),
     ],
 )

@@ -48,7 +48,7 @@ async def test_the_list_is_worst_first_with_the_unknown_ahead_of_the_good():
 
 async def test_figures_in_doubt_are_shown_nowhere():
     with_history = await get(with_ledger(**STALE), "/slos/shop/web")
-    assert '<figure class="unknown">' in with_history.text
+    assert '<div class="unknown">\n<h3>Burn rate' in with_history.text
     for path in ("/", "/slos/shop/stale", "/slos/shop/edited", "/slos/shop/failing"):
         assert "77.77" not in (await get(CLUSTER, path)).text
     assert "80%" in (await get(CLUSTER, "/slos/shop/fine")).text
@@ -69,7 +69,8 @@ async def test_a_long_list_has_pages_and_any_page_number_gives_one():
 
 async def test_an_slos_page_draws_its_current_window_from_the_ledger():
     text = (await get(with_ledger(), "/slos/shop/web")).text
-    assert "<polyline" in text
+    assert 'canvas id="budget"' in text
+    assert "Worst days" in text
     assert "<td>777</td>" in text
     assert "<td>888</td>" not in text
 

@@ -5,11 +5,8 @@ from __future__ import annotations
 import re
 from datetime import UTC, datetime, tzinfo
 
-from slo_operator.api.durations import HOUR
 from slo_operator.api.status import IncidentCause
 from slo_operator.api.wire import parse_time
-from slo_operator.reports.fleet import AskedCluster
-from slo_operator.reports.statement import ReportedAmendment
 from slo_operator.spans import Span
 
 NOTHING = "\N{EN DASH}"
@@ -38,14 +35,9 @@ def moment(time: float | str, zone: tzinfo | None = None) -> str:
     return f"{local.day} {local:%b %Y, %H:%M}"
 
 
-def hour(span: Span, zone: tzinfo) -> str:
-    """By its start, unless it is longer than an hour."""
-    return moment(span.start, zone) + (f" to {moment(span.end, zone)}" if span.seconds > HOUR else "")
-
-
 def day(span: Span, zone: tzinfo) -> str:
-    first, last = (datetime.fromtimestamp(time, zone).date() for time in (span.start, span.end - 1))
-    return f"{first:%a} {first.day} {first:%b %Y}" if first == last else hour(span, zone)
+    first = datetime.fromtimestamp(span.start, zone)
+    return f"{first:%a} {first.day} {first:%b %Y}"
 
 
 def cause(found: IncidentCause) -> str:
@@ -53,24 +45,6 @@ def cause(found: IncidentCause) -> str:
     return (
         f"{labels}: {percent(found.share)} of the excess bad events, in {percent(found.traffic_share)} of the traffic"
     )
-
-
-def unanswered(cluster: AskedCluster) -> str:
-    if not cluster.name:
-        return "Some of the measurements could not be read, so objectives are missing from this report."
-    return f"Cluster {cluster.name} did not answer, so its SLOs are missing from this report. {cluster.failure}"
-
-
-def amendment(amended: ReportedAmendment, zone: tzinfo) -> str:
-    text = f"{f'{amended.member} was amended' if amended.member else 'Amended'} on {moment(amended.at, zone)}"
-    text += f": {amended.reason.removesuffix('.')}." if amended.reason else "."
-    if before := amended.before:
-        text += f" Before: {before.attainment}"
-        if budget := before.counts and before.counts.figures.budget:
-            text += f", with an SLI of {percent(budget.sli_percent)}"
-            text += f" and {percent(budget.remaining_percent)} of the budget left"
-        text += "."
-    return text
 
 
 def markdown_text(text: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from slo_operator.reports.phrases import markdown_text
+from slo_operator.phrases import markdown_text
 
 KEPT = {
     "an emoji with a joiner": "\U0001f469\u200d\U0001f4bb",

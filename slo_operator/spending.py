@@ -1,0 +1,106 @@
+"""How a budget went over time, from the same pieces that its figures add up.
+
+A composite has no events. Its pieces hold each member's bad events as a share of that member's whole span, by weight.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from slo_operator.api.durations import HOUR
+from slo_operator.budget import Piece, Tally, added, span_of
+from slo_operator.counting.bucket import Bucket
+from slo_operator.figures import Figures
+from slo_operator.ledger.past import pieces_of
+from slo_operator.spans import Span, merge, round_down
+from slo_operator.windows import local_day
+
+WORST_HOURS = WORST_DAYS = 5
+
+
+def counted_buckets(figures: Figures) -> dict[Span, Bucket]:
+    """Return the pieces of figures that count events, in the order of time and without maintenance."""
+    if not (figures.past and figures.tally):
+        return {}
+    layout = figures.layout
+    found = figures.past.hour_by_hour(layout)
+    return {span.within(layout.span): bucket for span, bucket in found.items() if not layout.is_excluded(span)}
+
+
+def timeline(figures: Figures) -> list[Piece]:
+    """Return the pieces that have data. Members share only whole hours. A metricQuery has none."""
+    if not figures.members or any(source.tally is None for _, source in figures.sources):
+        return pieces_of(counted_buckets(figures))
+    hours: dict[int, list[tuple[Span, float, float]]] = defaultdict(list)
+    for weight, source in figures.sources:
+        for span, (bad, total) in by_hour(timeline(source)):
+            share, ratio = (float(weight) * bad / n if n > 0 else 0 for n in (source.expected_events, total))
+            hours[round_down(span.start, HOUR)].append((span, share, ratio))
+    pieces = []
+    for _, parts in sorted(hours.items()):
+        spans, shares, ratios = zip(*parts, strict=True)
+        # The total is the one that gives the members' mean error ratio.
+        tally = Tally(sum(shares), sum(shares) / sum(ratios) if sum(ratios) else 1)
+        pieces.append(Piece(Span(min(spans).start, max(span.end for span in spans)), tally))
+    return pieces
+
+
+def by_hour(pieces: Iterable[Piece]) -> list[Piece]:
+    hours = (list(own) for _, own in groupby(pieces, lambda piece: round_down(piece.span.start, HOUR)))
+    return [Piece(span_of(own), added(own)) for own in hours]
+
+
+def worst_hours(pieces: Iterable[Piece]) -> list[Piece]:
+    return _worst(by_hour(pieces))[:WORST_HOURS]
+
+
+def worst_days(pieces: Iterable[Piece], zone: ZoneInfo) -> list[Piece]:
+    days = groupby(pieces, lambda piece: local_day((piece.span.start + piece.span.end) // 2, zone))
+    return _worst(Piece(day, added(own)) for day, own in days)[:WORST_DAYS]
+
+
+def gaps(figures: Figures) -> list[Span]:
+    each = (pair for _, source in figures.sources for pair in counted_buckets(source).items())
+    return merge(span for span, bucket in each if not bucket.covered)
+
+
+def indicator_changes(figures: Figures) -> list[int]:
+    """Return the times at which the counts went on from those of another indicator."""
+    times = {time for _, source in figures.sources if source.past for time in source.past.ledger.indicator_changes}
+    return sorted(time for time in times if figures.window.start < time <= figures.through)
+
+
+def error_ratio(figures: Figures, seconds: int) -> float:
+    """Return that of the last so many seconds. As in the rules, a member that has none is free of errors."""
+    return sum(float(weight) * source.past.error_ratio(seconds) for weight, source in figures.sources if source.past)
+
+
+def ratio_since(figures: Figures, time: int) -> float:
+    """Return what the bad events since then add to the error ratio of the whole window."""
+    ratio = 0.0
+    for weight, source in figures.sources:
+        if source.past and source.expected_events > 0:
+            seconds = max(1, source.through - max(time, source.window.start))
+            if source.tally:
+                bad = min(source.past.since(source.through - seconds).bad, source.tally.bad)
+            else:
+                bad = source.past.error_ratio(seconds) * seconds
+            ratio += float(weight) * max(0, bad) / source.expected_events
+    return ratio
+
+
+def overspent_since(figures: Figures) -> int | None:
+    """Return when the window's bad events passed its budget, if that can be told."""
+    left = figures.allowed_bad
+    for span, (bad, _) in pieces_of(counted_buckets(figures)):
+        if bad > left:
+            return span.start + int(span.seconds * left / bad)
+        left -= bad
+    return None
+
+
+def _worst(pieces: Iterable[Piece]) -> list[Piece]:
+    return sorted((piece for piece in pieces if piece.tally.bad > 0), key=lambda piece: -piece.tally.bad)
