@@ -13,9 +13,9 @@ from collections import Counter
 import psutil
 from click.testing import CliRunner
 
-from slo_operator.api.wire import parse_time
 from slo_operator.cli import main as cli
 from slo_operator.demo.sandbox import Prometheus
+from slo_operator.times import parse_time
 from tests.support.incident_simulator import INDICATOR, KINDS, Planted, plant, simulate
 from tests.support.promtool import slo
 from tests.support.slos import DAY, HOUR, NOW

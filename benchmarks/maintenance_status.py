@@ -8,16 +8,16 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from slo_operator.api.status import Reason
-from slo_operator.api.wire import format_time
 from slo_operator.budget import Target
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.maintenance import MaintenanceReporter
 from slo_operator.controller.state import SLOStates
+from slo_operator.figures import Outcome
 from slo_operator.ledger.periods import ClosedPeriod, Period
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.memory import tune_memory
-from slo_operator.outcome import Outcome
 from slo_operator.settings import Settings
+from slo_operator.times import format_time
 
 SLOS, WINDOWS, TEAMS = 10_000, 100, 20
 MONTHS = [Period("month", date(2026, month, 1)).span_in(ZoneInfo("UTC")) for month in range(1, 13)]

@@ -34,7 +34,7 @@ from slo_operator.ledger.pages import encode_pages, longest_pages
 from slo_operator.ledger.past import GRACE, Closed
 from slo_operator.ledger.periods import ClosedPeriod
 from slo_operator.ledger.store import Page
-from slo_operator.spans import Span
+from slo_operator.times import Span
 from slo_operator.windows import CalendarWindow
 from tests.support.kube import Kube
 from tests.support.operator import Operator

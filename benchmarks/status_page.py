@@ -10,11 +10,11 @@ from typing import Any, cast
 
 from aiohttp.test_utils import make_mocked_request
 
-from slo_operator.api.wire import format_time
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Raw
-from slo_operator.web.routes import routes
+from slo_operator.times import format_time
+from slo_operator.web.pages import routes
 
 SLOS = 5000
 RUNS = 9

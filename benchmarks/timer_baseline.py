@@ -13,7 +13,7 @@ import kopf
 from prometheus_api_client import PrometheusConnect
 
 from slo_operator.api import names
-from slo_operator.api.wire import format_time
+from slo_operator.times import format_time
 
 
 def main(url: str, namespace: str, interval: str) -> None:

@@ -1,15 +1,11 @@
 """What evaluation needs of a metrics backend. Every failure is a `Problem`."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from slo_operator.problems import Problem, QueryTimedOut, QueryTooLarge, SeriesClash
-from slo_operator.spans import Span, round_down
-
-# A backend's answer.
+from slo_operator.times import Span, round_down
 
 
 class Series(NamedTuple):
@@ -21,8 +17,6 @@ class Series(NamedTuple):
     def value(self) -> float:
         return self.points[-1][1]
 
-
-# Keeps the arithmetic on large answers off the event loop.
 
 T = TypeVar("T")
 P = TypeVar("P")

@@ -9,7 +9,7 @@ from decimal import ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
 from slo_operator.problems import SLIOutOfRange
-from slo_operator.spans import Span
+from slo_operator.times import Span
 
 # Scrapes of two series are not simultaneous, so an SLI this far outside 0 to 1 is rounding.
 ROUNDING = Decimal("0.01")

@@ -1,22 +1,17 @@
 """The one evaluation behind the operator and the commands."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from slo_operator.alerts.checks import slow_scrapes, unrecorded_ranges
-from slo_operator.alerts.thresholds import Thresholds, thresholds_of
-from slo_operator.api.durations import HOUR
+from slo_operator.alerts.thresholds import Thresholds, slow_scrapes, thresholds_of, unrecorded_ranges
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend, computed
 from slo_operator.budget import Budget, error_ratio_of_sli
 from slo_operator.counting.reader import BucketReader
-from slo_operator.figures import Figures, Terms, composite_figures, figures_of, last_hour_of
-from slo_operator.forecast import exhaustion
+from slo_operator.figures import Figures, Outcome, Terms, composite_figures, figures_of, judge, last_hour_of
 from slo_operator.incidents.burning import burn_of_events, burn_of_members, burn_of_query
 from slo_operator.incidents.cause_search import causes_of_burn
 from slo_operator.indicators.composite import Composite
@@ -26,10 +21,10 @@ from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.past import SLICE, Past
 from slo_operator.maintenance import Maintenance, exclusions
 from slo_operator.objective import FindObjective, Objective, check_members, find_cycle, member_names
-from slo_operator.outcome import Outcome, judge
 from slo_operator.problems import AmbiguousResult, Mistake, Problem, QueryFailed, QueryUnparsable, SLIOutOfRange
 from slo_operator.promql.tokens import spell_label
-from slo_operator.spans import Span, round_up
+from slo_operator.spending import exhaustion
+from slo_operator.times import HOUR, Span, round_up
 
 AT_ONCE = 4
 DEFAULT_SCRAPE_INTERVAL = 30

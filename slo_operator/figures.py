@@ -1,21 +1,20 @@
-"""The one way from counts to the figures that people read: in the status, reports, explanations and pages."""
+"""The one way from counts to figures and their verdict: in the status, reports, explanations and pages."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from slo_operator.api.durations import HOUR
+from slo_operator.api.status import IncidentCause, Reason
 from slo_operator.budget import Budget, Tally, Target
-from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, Group, combined
-from slo_operator.counting.quality import Cause, DataQuality, merged
+from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, Cause, DataQuality, Group, combined, merged
 from slo_operator.ledger.past import Layout, Past, spans_of
 from slo_operator.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.objective import Objective
-from slo_operator.problems import SLIOutOfRange
-from slo_operator.spans import Span
+from slo_operator.problems import Mistake, Problem, QueryUnparsable, SLIOutOfRange
+from slo_operator.times import HOUR, Span
 from slo_operator.windows import RollingWindow
 
 # Doubt matters if it could move the budget by half a point.
@@ -330,3 +329,58 @@ def _group_figures(
     return Groups(
         tuple(figures[:MAX_GROUPS]), len(figures), violated, _TOO_MANY if len(figures) > MAX_GROUPS else fault
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Burn:
+    """The burn that is going on."""
+
+    is_fast: bool
+    span: Span
+    """From the first of its bad events to the last."""
+    spent: float
+    """The percentage of the budget."""
+    causes: tuple[IncidentCause, ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Messages hold no figure that drifts: a changed message is a write."""
+
+    reason: Reason
+    message: str
+    at: int | None = None
+    """When the data was read. None if it was not, and the last figures still stand."""
+    figures: Figures | None = None
+    progress: float | None = None
+    is_blind: bool = False
+    """The series have stopped, so the figures may be worse by now."""
+    is_unparsable: bool = False
+    burning: Burn | None = None
+    burn_problem: Problem | None = None
+    """What kept the burn from being judged. The figures stand all the same."""
+    alert_warnings: tuple[Mistake, ...] = ()
+
+    def with_causes(self, causes: Iterable[IncidentCause]) -> Outcome:
+        return replace(self, burning=self.burning and replace(self.burning, causes=tuple(causes)))
+
+    @classmethod
+    def of_problem(cls, problem: Problem) -> Outcome:
+        return cls(problem.reason, str(problem), is_unparsable=isinstance(problem, QueryUnparsable))
+
+
+def judge(figures: Figures, at: int, blind_for: str | None = None) -> Outcome:
+    """A spent budget is a violation even when the series have stopped. A budget that is left is then unknown."""
+    budget = figures.budget
+    if not budget.met and not figures.is_undecided:
+        message = f"The error budget of the {budget.target} target is spent."
+        return Outcome(Reason.TARGET_MISSED, message, at, figures, is_blind=bool(blind_for))
+    if blind_for:
+        message = f"The series have been missing for more than {blind_for}. If that is normal, raise spec.absentAfter."
+        return Outcome(Reason.METRIC_ABSENT, message, at, figures)
+    if figures.is_undecided:
+        message = f"The samples can be read as meeting the {budget.target} target or as missing it. See DataReliable."
+        return Outcome(Reason.UNRELIABLE_DATA, message, at, figures)
+    if budget.error_ratio is None:
+        return Outcome(Reason.NO_TRAFFIC, "The series exist, but the window has no events.", at, figures)
+    return Outcome(Reason.TARGET_MET, f"The {budget.target} target is met.", at, figures)

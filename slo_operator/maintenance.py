@@ -10,15 +10,14 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import ValidationError
 
-from slo_operator.api.durations import DAY, parse_duration
 from slo_operator.api.labels import selects
 from slo_operator.api.maintenance import LabelSelector, MaintenanceSpec, MaintenanceStatus, MaintenanceWindow
-from slo_operator.api.wire import Metadata, parse_time
+from slo_operator.api.wire import Metadata
 from slo_operator.kube.objects import Key, Raw, version_of
 from slo_operator.kube.statuses import status_in
 from slo_operator.mistakes import mistakes_in
 from slo_operator.problems import InvalidSpec, Mistake
-from slo_operator.spans import ALL_TIME, Span, merge, round_down
+from slo_operator.times import ALL_TIME, DAY, Span, merge, parse_duration, parse_time, round_down
 from slo_operator.windows import find_zone
 
 

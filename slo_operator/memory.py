@@ -1,7 +1,5 @@
 """Fits the allocator and the garbage collector to a large heap that hardly changes."""
 
-from __future__ import annotations
-
 import asyncio
 import ctypes
 import gc

@@ -13,8 +13,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from slo_operator.api.durations import DAY, HOUR, MINUTE, PATTERN, format_duration
 from slo_operator.problems import FieldPath, Mistake
+from slo_operator.times import DAY, HOUR, MINUTE, PATTERN, format_duration
 
 _UNITS = {
     "ms|msecs?|millis|milliseconds?": 0.001,

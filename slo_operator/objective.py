@@ -1,7 +1,5 @@
 """An SLO in the form that evaluation and rules work with. Compiling finds what the schema cannot."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
@@ -11,20 +9,17 @@ from zoneinfo import ZoneInfo
 
 from slo_operator.api import names
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
-from slo_operator.api.durations import parse_duration
 from slo_operator.api.fields import LABEL_NAME_PATTERN
 from slo_operator.api.objective import CALENDAR_WINDOWS, ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.wire import Metadata
 from slo_operator.budget import Target
 from slo_operator.indicators import Indicator, compile_indicator
-from slo_operator.indicators.base import EventIndicator
-from slo_operator.indicators.fields import Fields
+from slo_operator.indicators.base import EventIndicator, Fields
 from slo_operator.problems import FieldPath, InvalidSpec, Mistake
 from slo_operator.promql.go_template import TemplateError, check_template
 from slo_operator.promql.template import PROMQL, Dialect
+from slo_operator.times import parse_duration
 from slo_operator.windows import CalendarWindow, RollingWindow, Window, find_zone
-
-# Finds what in spec.alerting would make Prometheus refuse the rules, and with them those of other SLOs.
 
 _ALERTING = ("spec", "alerting")
 _RESERVED = (names.NAMESPACE_SERIES_LABEL, names.NAME_SERIES_LABEL, "alertname")

@@ -1,7 +1,5 @@
 """The state machine: its transitions, the guards that choose among them, and their effects."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple

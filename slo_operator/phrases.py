@@ -1,13 +1,13 @@
-"""How figures, times and users' text are written in reports and pages."""
-
-from __future__ import annotations
+"""How figures, times and users' text are written in tables, reports and pages."""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 
-from slo_operator.api.status import IncidentCause
-from slo_operator.api.wire import parse_time
-from slo_operator.spans import Span
+from slo_operator.api.objective import ServiceLevelObjective
+from slo_operator.api.status import ConditionType, IncidentCause, Status
+from slo_operator.figures import group_name
+from slo_operator.times import Span, parse_time
 
 NOTHING = "\N{EN DASH}"
 # Controls, line breaks, what steers the direction of text, and what is no character. Not str.isprintable(), which also
@@ -50,3 +50,58 @@ def cause(found: IncidentCause) -> str:
 def markdown_text(text: str) -> str:
     """One line that Markdown shows as it is."""
     return _MARKUP.sub(r"\\\g<0>", _BLANK.sub(" ", text).strip())
+
+
+def number(value: float | None, unit: str = "") -> str:
+    return "-" if value is None else f"{value:.12g}{unit}"
+
+
+def group_cell(labels: Mapping[str, str]) -> str:
+    """A label's value can hold line breaks and terminal escapes."""
+    name = group_name(labels)
+    return name if name.isprintable() else ascii(name)
+
+
+def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Plain columns, never wrapped or cut, so that they can be piped."""
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def slo_table(slos: Iterable[ServiceLevelObjective]) -> str:
+    header = (
+        "NAMESPACE",
+        "NAME",
+        "TARGET",
+        "SLI",
+        "BUDGET LEFT",
+        "BURN RATE",
+        "WINDOW",
+        "COVERAGE",
+        "PHASE",
+        "REASON",
+        "BURNING",
+    )
+    return aligned(header, (row for slo in slos for row in _rows(slo, slo.status or Status())))
+
+
+def _rows(slo: ServiceLevelObjective, status: Status) -> Iterable[Sequence[str]]:
+    compliant, burning = map(status.condition, (ConditionType.COMPLIANT, ConditionType.BURNING))
+    yield (
+        slo.metadata.namespace,
+        slo.metadata.name,
+        number(status.target, "%"),
+        number(status.current_sli, "%"),
+        number(status.error_budget.remaining if status.error_budget else None, "%"),
+        number(status.burn_rate),
+        slo.spec.window,
+        number(status.window.coverage if status.window else None, "%"),
+        status.phase or "-",
+        compliant.reason if compliant else "-",
+        burning.status if burning else "-",
+    )
+    for group in status.groups or ():
+        verdict = {True: "Compliant", False: "Violated", None: "-"}[group.compliant]
+        figures = number(group.current_sli, "%"), number(group.error_budget.remaining, "%")
+        yield "", f"  {group_cell(group.labels)}", "", *figures, "", "", "", verdict, "", ""

@@ -1,7 +1,5 @@
 """Errors typed by what happens next, each with the reason that the status shows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

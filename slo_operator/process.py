@@ -1,7 +1,5 @@
 """The operator process: it starts watching, then leads whenever it holds the Lease."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import secrets
@@ -30,8 +28,6 @@ from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
 from slo_operator.web.listener import listening
 from slo_operator.web.metrics import exposition
-
-# Logs as text or JSON, on standard error.
 
 _FIELDS = ("slo", "from", "to", "reason")
 # At debug level these print URLs and headers.
@@ -171,7 +167,7 @@ class Operator:
         # These cost memory that an operator without them need not spend.
         from slo_operator.web.api import api_routes
         from slo_operator.web.live_view import LiveView
-        from slo_operator.web.routes import routes
+        from slo_operator.web.pages import routes
 
         view = LiveView(self._cache, self._kube, self._state_of)
         return [

@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.status import Status
 from slo_operator.figures import Figures, Terms, figures_of, last_hour_of
 from slo_operator.kube.client import Kube
@@ -27,8 +26,8 @@ from slo_operator.maintenance import Exclusion, Maintenance, StoredMaintenance, 
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
 from slo_operator.promql.template import Dialect
-from slo_operator.spans import Span, merge
 from slo_operator.status import why_not_current
+from slo_operator.times import DAY, HOUR, Span, merge
 from slo_operator.windows import find_zone
 
 

@@ -1,7 +1,5 @@
 """When to try again after a failure, and why a child of an SLO is not as it should be."""
 
-from __future__ import annotations
-
 import random
 import time
 from collections.abc import Iterator
@@ -11,8 +9,6 @@ from dataclasses import dataclass
 from slo_operator.api.status import Reason
 from slo_operator.kube.objects import Conflict, KubeError, NotLeading, Unreachable
 
-# Waits that double while something keeps failing.
-
 LONGEST = 300.0
 JITTER = 0.1
 
@@ -21,8 +17,6 @@ def backoff(first: float, failures: int) -> float:
     """The wait after this many failures in a row. Jitter only shortens it, so the cap holds and waits still grow."""
     return min(first * 2.0 ** min(failures - 1, 32), LONGEST) * (1 - JITTER * random.random())
 
-
-# Why a child is not as it should be, and when to try again.
 
 FIRST_RETRY = 10
 

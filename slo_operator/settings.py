@@ -1,7 +1,5 @@
 """How one operator process is set up."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,21 +1,19 @@
-"""How a budget went over time, from the same pieces that its figures add up.
+"""How a budget went over time, from the same pieces that its figures add up, and when it would run out.
 
-A composite has no events. Its pieces hold each member's bad events as a share of that member's whole span, by weight.
+A composite has no events. Its pieces hold each member's bad events as a share of that member's span, by weight.
 """
-
-from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from slo_operator.api.durations import HOUR
-from slo_operator.budget import Piece, Tally, added, span_of
+from slo_operator.budget import Budget, Piece, Tally, added, span_of
 from slo_operator.counting.bucket import Bucket
 from slo_operator.figures import Figures
-from slo_operator.ledger.past import pieces_of
-from slo_operator.spans import Span, merge, round_down
+from slo_operator.ledger.ledger import Ledger
+from slo_operator.ledger.past import Layout, pieces_of
+from slo_operator.times import HOUR, Span, merge, round_down
 from slo_operator.windows import local_day
 
 WORST_HOURS = WORST_DAYS = 5
@@ -104,3 +102,50 @@ def overspent_since(figures: Figures) -> int | None:
 
 def _worst(pieces: Iterable[Piece]) -> list[Piece]:
     return sorted((piece for piece in pieces if piece.tally.bad > 0), key=lambda piece: -piece.tally.bad)
+
+
+def exhaustion(figures: Figures, recent: Tally, seconds: int) -> int | None:
+    """`recent` are the events of so many seconds, and those to come are like them."""
+    if recent.bad <= 0 or not figures.budget.met or not seconds or not (figures.tally and figures.past):
+        return None
+    if figures.terms.is_rolling:
+        return _while_rolling(figures.budget, figures.tally, recent, seconds, figures.layout, figures.past.ledger)
+    # Nothing ages out of a calendar period, and its budget is renewed when it ends.
+    at = figures.through + int((figures.allowed_bad - figures.tally.bad) * seconds / recent.bad)
+    return at if at < figures.window.end else None
+
+
+def _while_rolling(
+    budget: Budget, tally: Tally, recent: Tally, seconds: int, layout: Layout, ledger: Ledger
+) -> int | None:
+    """Walk the window forward: new hours come in as the last one was, and the oldest ones leave."""
+    allowed = float(budget.target.allowed)
+    slack = allowed * tally.total - tally.bad
+    gain = (allowed * recent.total - recent.bad) / seconds
+    window = layout.span
+    time = window.start
+    for run in (run for run in layout.hours if not layout.is_excluded(run)):
+        if gain < 0 and slack + gain * (run.start - time) < 0:
+            return window.end + time - window.start + int(slack / -gain)
+        slack += gain * (run.start - time)
+        time = run.start
+        hourly_gain = gain * HOUR
+        bads, totals, length = ledger.bad.summary(run), ledger.total.summary(run), run.seconds // HOUR
+        at_the_end = slack + length * hourly_gain + bads.sum - allowed * totals.sum
+        # Most budgets are safe by a bound from either end of the run, which saves walking it.
+        from_the_start = slack + length * min(0, hourly_gain + bads.least - allowed * totals.most)
+        from_the_end = at_the_end - length * max(0, hourly_gain + bads.most - allowed * totals.least)
+        if max(from_the_start, from_the_end) >= 0:
+            slack, time = at_the_end, run.end
+            continue
+        for bad, total in zip(ledger.bad.read(run), ledger.total.read(run), strict=True):
+            change = hourly_gain + bad - allowed * total
+            if slack + change < -1e-6:
+                return window.end + time - window.start + int(HOUR * slack / -change)
+            slack += change
+            time += HOUR
+    # After one whole window only the recent burn is left in it.
+    final = gain * window.seconds
+    if final >= -1e-6:
+        return None
+    return window.end + time - window.start + int((window.end - time) * slack / (slack - final))

@@ -1,14 +1,11 @@
 """An SLO's window: the last so much time, or a calendar period."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from slo_operator.api.durations import DAY, HOUR, MINUTE
-from slo_operator.spans import Span, round_nearest
+from slo_operator.times import DAY, HOUR, MINUTE, Span, round_nearest
 
 _NOMINAL_DAYS = {"week": 7, "month": 30, "quarter": 90}
 _MONTHS = {"month": 1, "quarter": 3}

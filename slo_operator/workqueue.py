@@ -1,7 +1,5 @@
 """The work queue and its workers."""
 
-from __future__ import annotations
-
 import asyncio
 import heapq
 import logging
@@ -14,8 +12,6 @@ from itertools import count
 from typing import Generic, Protocol, TypeVar
 
 from slo_operator.retries import backoff
-
-# A queue of keys: each is held once, and handed out to one worker at a time.
 
 K = TypeVar("K", bound=Hashable)
 
@@ -98,8 +94,6 @@ class WorkQueue(Generic[K]):
     def _schedule(self, item: Item[K]) -> None:
         heapq.heappush(self._timers, (item.due, next(self._order), item))
 
-
-# Runs a function for each key of a queue, and decides in one place when the key comes again.
 
 log = logging.getLogger(__name__)
 

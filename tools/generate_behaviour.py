@@ -9,10 +9,10 @@ import click
 from slo_operator.api.series import MEANINGS
 from slo_operator.api.status import Phase, Reason
 from slo_operator.cli import COMMANDS, main
-from slo_operator.conditions import findings_of
 from slo_operator.controller.metrics import OperatorMetrics
-from slo_operator.outcome import Outcome
+from slo_operator.figures import Outcome
 from slo_operator.phases import TRANSITIONS, PhaseChange, advance
+from slo_operator.status import findings_of
 
 HEADER = "<!-- Generated from the code by `make generate`. Do not edit. -->"
 

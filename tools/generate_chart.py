@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from slo_operator import __version__
-from slo_operator.api import durations, names
+from slo_operator import times as durations
+from slo_operator.api import names
 from tools import generate_crds, generate_dashboards
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from slo_operator.alerts.rules import Alert
 from slo_operator.api import names
-from slo_operator.api.durations import MINUTE
 from slo_operator.api.series import SLOSeries
+from slo_operator.times import MINUTE
 from slo_operator.yaml_values import to_yaml
 
 PATH = "charts/slo-operator/files/operator-rules.yaml"

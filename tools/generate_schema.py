@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from slo_operator.api import names
-from slo_operator.api.durations import PATTERN
 from slo_operator.api.indicator import IndicatorSpec
 from slo_operator.api.maintenance import MaintenanceSpec, MaintenanceWindow
 from slo_operator.api.objective import CALENDAR_WINDOWS, ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.template import SLOTemplate, TemplateSpec
+from slo_operator.times import PATTERN
 from tools.structural_schema import Schema, structural_schema
 
 _TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from slo_operator.api import cel
+from slo_operator.api.fields import rule, validations
 
 Schema = dict[str, Any]
 
@@ -28,8 +28,8 @@ def structural_schema(model: type[BaseModel], *, defaults: bool = True) -> Schem
             node |= {"maximum": node["exclusiveMaximum"], "exclusiveMaximum": True}
         if keys := node.pop("propertyNames", None):
             limit = keys["maxLength"]
-            node |= cel.validations(
-                cel.rule(f"self.all(key, size(key) <= {limit})", f"a key may have at most {limit} characters")
+            node |= validations(
+                rule(f"self.all(key, size(key) <= {limit})", f"a key may have at most {limit} characters")
             )
         if isinstance(values := node.pop("additionalProperties", None), dict):
             node["additionalProperties"] = convert(values)

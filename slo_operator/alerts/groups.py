@@ -3,8 +3,6 @@
 The rules go into one group. Only a metricQuery has a second, since its long ranges read the raw series.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -13,16 +11,22 @@ from itertools import pairwise
 
 from slo_operator.alerts.measures import CompositeMeasure, EventMeasure, Measure, QueryMeasure
 from slo_operator.alerts.notices import ABSENT, BURN_NOTICES, VIOLATED
-from slo_operator.alerts.plan import BurnWindow, Plan, Recorded, Urgency, shortest_range
-from slo_operator.alerts.quiet import quiet_spans_of_a_file, unless_during
+from slo_operator.alerts.plan import (
+    BurnWindow,
+    Plan,
+    Recorded,
+    Urgency,
+    quiet_spans_of_a_file,
+    shortest_range,
+    unless_during,
+)
 from slo_operator.alerts.rules import Alert, Recording, RuleGroup, RuleSettings
 from slo_operator.api import names
-from slo_operator.api.durations import HOUR, MINUTE, format_duration, parse_duration
 from slo_operator.api.series import SLOSeries
 from slo_operator.api.wire import Metadata
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
-from slo_operator.spans import Span
+from slo_operator.times import HOUR, MINUTE, Span, format_duration, parse_duration
 
 BURN_RATE_PLACES = 6
 _VIOLATION_HELD = HOUR

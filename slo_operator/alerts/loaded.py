@@ -12,9 +12,9 @@ from slo_operator.alerts.rules import loaded_revision
 from slo_operator.api import names
 from slo_operator.api.series import SLOSeries
 from slo_operator.api.status import ConditionType
-from slo_operator.conditions import ObservedCondition, Truth
 from slo_operator.problems import Problem
 from slo_operator.prometheus.datasource import Datasource
+from slo_operator.status import ObservedCondition, Truth
 
 SOONEST, LATEST = 1, 30
 # The answer for thousands of SLOs is large. Polling takes no more than this share of the time.

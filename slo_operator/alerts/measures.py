@@ -9,15 +9,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from slo_operator.alerts.plan import RANGE_LABEL, SIDE_LABEL, Plan, Recorded, Urgency
-from slo_operator.alerts.quiet import Retroactive, during, unless_during
+from slo_operator.alerts.plan import (
+    RANGE_LABEL,
+    SIDE_LABEL,
+    Plan,
+    Recorded,
+    Retroactive,
+    Urgency,
+    during,
+    unless_during,
+)
 from slo_operator.alerts.rules import Recording
 from slo_operator.api import names
-from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.indicators.base import EventIndicator, RangeCounts
 from slo_operator.indicators.composite import Composite
 from slo_operator.indicators.metric_query import MetricQuery
-from slo_operator.spans import Span
+from slo_operator.times import MINUTE, Span, format_duration
 
 _STEPS_PER_RANGE = 120
 _IDENTITY = f"({names.NAMESPACE_SERIES_LABEL},{names.NAME_SERIES_LABEL})"

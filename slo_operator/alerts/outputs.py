@@ -10,9 +10,18 @@ from slo_operator.api import names
 from slo_operator.api.status import Status
 from slo_operator.api.wire import Metadata
 from slo_operator.kube.cache import ObjectCache
-from slo_operator.kube.children import DIGEST_ANNOTATION, ChildRef, content_digest, content_of, digest
 from slo_operator.kube.client import Kube
-from slo_operator.kube.objects import Key, NotFound, Raw, owner_reference
+from slo_operator.kube.objects import (
+    DIGEST_ANNOTATION,
+    ChildRef,
+    Key,
+    NotFound,
+    Raw,
+    content_digest,
+    content_of,
+    digest,
+    owner_reference,
+)
 from slo_operator.prometheus.config import RulesConfig
 from slo_operator.prometheus.datasource import Datasource, Datasources
 from slo_operator.retries import ChildConflict, ChildFailed, ChildHealth

@@ -13,13 +13,12 @@ from typing import Any, NamedTuple
 from slo_operator.alerts.outputs import RuleSet
 from slo_operator.alerts.rules import loaded_revision
 from slo_operator.api import names
-from slo_operator.api.durations import parse_duration
-from slo_operator.kube.children import digest
-from slo_operator.kube.objects import Key, NotLeading
+from slo_operator.kube.objects import Key, NotLeading, digest
 from slo_operator.problems import Problem, QueryTimedOut
 from slo_operator.prometheus.ruler import RulerAPI
 from slo_operator.retries import ChildConflict, ChildFailed
 from slo_operator.settings import Settings
+from slo_operator.times import parse_duration
 from slo_operator.yaml_values import to_yaml
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from functools import cached_property
 from typing import Any
 
 from slo_operator.api import names
-from slo_operator.api.durations import format_duration
 from slo_operator.api.wire import Metadata
+from slo_operator.times import format_duration
 from slo_operator.yaml_values import to_yaml
 
 REVISION = "slo_revision"

@@ -1,14 +1,19 @@
-"""The burn alerts' conditions as numbers, for judging them without the rules."""
+"""The burn alerts' conditions as numbers, for judging them without the rules, and why they would not work."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from slo_operator.alerts.groups import error_ratio_limit
+from slo_operator.alerts.notices import BURN_NOTICES
 from slo_operator.alerts.plan import Plan, Urgency
 from slo_operator.alerts.rules import RuleSettings
+from slo_operator.backend import Backend
+from slo_operator.indicators.base import EventIndicator
 from slo_operator.ledger.past import GRACE, SLICE
-from slo_operator.objective import Objective
+from slo_operator.objective import FindObjective, Objective
+from slo_operator.problems import Mistake
+from slo_operator.times import HOUR, MINUTE, format_duration
 
 
 class Threshold(NamedTuple):
@@ -62,3 +67,37 @@ def _shared(each: tuple[Threshold, ...], rate_range: int, scrape_interval: float
 
 def first_met(thresholds: Iterable[Threshold], error_ratio: Callable[[int], float]) -> Threshold | None:
     return next((one for one in thresholds if min(map(error_ratio, (one.long, one.short))) > one.error_ratio), None)
+
+
+_USUAL_INTERVALS = (1, 5, 15, 30, *(minutes * MINUTE for minutes in (1, 2, 3, 5, 10, 15, 20, 30, 60)))
+
+
+async def slow_scrapes(indicator: EventIndicator, thresholds: Thresholds, backend: Backend, now: int) -> Mistake | None:
+    """A range needs two samples. Only a series that is older than the hour shows how often it is scraped."""
+    if (sampled := indicator.sampled) is None or thresholds.rate_range >= 2 * HOUR:
+        return None
+    hour = f"{sampled}[{format_duration(HOUR - 0.001)}]"
+    answer = await backend.instant(
+        f"max(count_over_time({hour}) and count_over_time({hour} offset 1h) and count_over_time({sampled}[20m]))", now
+    )
+    if not answer or (seconds := HOUR / answer[0].value) <= 0.6 * thresholds.rate_range or answer[0].value >= 50:
+        return None
+    interval = format_duration(min(_USUAL_INTERVALS, key=lambda usual: abs(usual - seconds)))
+    cause = f"the series are scraped about every {interval}, too seldom for the alerts to fire"
+    return Mistake(("spec", "scrapeInterval"), f"{cause}: set scrapeInterval: {interval}")
+
+
+def unrecorded_ranges(composite: Objective, find: FindObjective, scrape_interval: float) -> Mistake | None:
+    """A composite's rules read its members' error ratios, and take one that is missing for free of errors."""
+    settings = RuleSettings(scrape_interval)
+    plan = Plan(composite, settings)
+    needed = {
+        s for urgency, notice in BURN_NOTICES.items() if notice.is_enabled(composite) for s in plan.ranges(urgency)
+    }
+    for name in composite.indicator.members:
+        if (member := find(name)) and (lacking := needed - set(Plan(member, settings).recorded_ranges)):
+            cause = (
+                f"{name} records no error ratio over {format_duration(min(lacking))}, so its errors raise no alert here"
+            )
+            return Mistake(("spec", "alerting"), f"{cause}: give both the same windows and scrapeInterval")
+    return None

@@ -1,12 +1,25 @@
-"""Field types that several specs use."""
+"""Field types and CEL rules for specs. A rule makes the API server refuse what the validator beside it does."""
 
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, GetPydanticSchema
 from pydantic_core.core_schema import no_info_after_validator_function
 
-from slo_operator.api import cel
-from slo_operator.api.durations import PATTERN, parse_duration
+from slo_operator.times import PATTERN, parse_duration
+
+
+def rule(expression: str, message: str, field_path: str | None = None) -> dict[str, str]:
+    return {"rule": expression, "message": message} | ({"fieldPath": field_path} if field_path else {})
+
+
+def validations(*rules: dict[str, str]) -> dict[str, Any]:
+    """The `json_schema_extra` of a model or a field."""
+    return {"x-kubernetes-validations": list(rules)}
+
+
+def exactly_one_of(*fields: str) -> str:
+    return f"[{', '.join(f'has(self.{field})' for field in fields)}].exists_one(present, present)"
+
 
 MAX_QUERY_LENGTH = 16_384
 LABEL_NAME_PATTERN = "^[a-zA-Z_][a-zA-Z0-9_]*$"
@@ -46,5 +59,5 @@ def duration_between(shortest: str, longest: str, words: tuple[str, ...] = ()) -
         in_range, message = f"self in {list(words)} || {in_range}", f"{message}, or one of {', '.join(words)}"
     return GetPydanticSchema(
         lambda source, handler: no_info_after_validator_function(check, handler(source)),
-        lambda schema, handler: handler(schema) | cel.validations(cel.rule(in_range, message)),
+        lambda schema, handler: handler(schema) | validations(rule(in_range, message)),
     )

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from slo_operator.api import cel
-from slo_operator.api.fields import ObjectName, Query, duration_between
+from slo_operator.api.fields import ObjectName, Query, duration_between, exactly_one_of, rule, validations
 from slo_operator.api.wire import SpecModel
 
 _ONE_SIDE = "set exactly one of errors and good"
@@ -19,9 +18,7 @@ class _ErrorsOrGood(SpecModel):
     good: Query | None = None
     """The good events. Set this or errors."""
 
-    model_config = ConfigDict(
-        json_schema_extra=cel.validations(cel.rule(cel.exactly_one_of("errors", "good"), _ONE_SIDE))
-    )
+    model_config = ConfigDict(json_schema_extra=validations(rule(exactly_one_of("errors", "good"), _ONE_SIDE)))
 
     @model_validator(mode="after")
     def _one_side(self) -> Self:
@@ -84,7 +81,7 @@ class CompositeSpec(SpecModel):
 
 def _one_kind_rule(schema: dict[str, Any]) -> None:
     kinds = list(schema["properties"])
-    schema |= cel.validations(cel.rule(cel.exactly_one_of(*kinds), f"set exactly one of {', '.join(kinds)}"))
+    schema |= validations(rule(exactly_one_of(*kinds), f"set exactly one of {', '.join(kinds)}"))
 
 
 class IndicatorSpec(SpecModel):

@@ -5,10 +5,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from slo_operator.api import cel, names
-from slo_operator.api.fields import MatchLabels, TimeZone, duration_between
+from slo_operator.api import names
+from slo_operator.api.fields import MatchLabels, TimeZone, duration_between, rule, validations
 from slo_operator.api.shared_status import MAX_SHARDS, ObjectCondition, ShardShare, Word
-from slo_operator.api.wire import Metadata, Model, SpecModel, parse_time
+from slo_operator.api.wire import Metadata, Model, SpecModel
+from slo_operator.times import parse_time
 
 MAX_LISTED_PERIODS = 16
 
@@ -20,13 +21,13 @@ _SCHEDULE_WITH_DURATION = "set schedule and duration together"
 _NEEDS_END = "set end, or schedule and duration"
 _END_AFTER_START = "end must be after start"
 
-_REQUIREMENT_RULE = cel.validations(
-    cel.rule("(has(self.values) && size(self.values) > 0) == (self.operator in ['In', 'NotIn'])", _VALUES_FIT_OPERATOR)
+_REQUIREMENT_RULE = validations(
+    rule("(has(self.values) && size(self.values) > 0) == (self.operator in ['In', 'NotIn'])", _VALUES_FIT_OPERATOR)
 )
-_CONSISTENCY_RULES = cel.validations(
-    cel.rule("has(self.schedule) == has(self.duration)", _SCHEDULE_WITH_DURATION),
-    cel.rule("has(self.schedule) || has(self.end)", _NEEDS_END),
-    cel.rule("!has(self.end) || self.end > self.start", _END_AFTER_START, ".end"),
+_CONSISTENCY_RULES = validations(
+    rule("has(self.schedule) == has(self.duration)", _SCHEDULE_WITH_DURATION),
+    rule("has(self.schedule) || has(self.end)", _NEEDS_END),
+    rule("!has(self.end) || self.end > self.start", _END_AFTER_START, ".end"),
 )
 
 

@@ -4,9 +4,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from slo_operator.api import cel, names
+from slo_operator.api import names
 from slo_operator.api.alerting import AlertingSpec
-from slo_operator.api.fields import LabelName, MatchLabels, ObjectName, Query, TimeZone, duration_between
+from slo_operator.api.fields import (
+    LabelName,
+    MatchLabels,
+    ObjectName,
+    Query,
+    TimeZone,
+    duration_between,
+    exactly_one_of,
+    rule,
+    validations,
+)
 from slo_operator.api.indicator import IndicatorSpec
 from slo_operator.api.status import Status
 from slo_operator.api.wire import Metadata, Model, SpecModel
@@ -20,16 +30,16 @@ _NO_MIN_EVENTS = "metricQuery and composite count no events: remove alerting.min
 _NO_CALENDAR = "metricQuery needs a rolling window such as 30d; use an indicator for a calendar window"
 
 _COUNTS_EVENTS = "has(self.indicator) && !has(self.indicator.composite)"
-_TARGET_RULE = cel.validations(cel.rule("self > 0.0 && self < 100.0 && self != 1.0", _BAD_TARGET))
-_CONSISTENCY_RULES = cel.validations(
-    cel.rule(cel.exactly_one_of("indicator", "metricQuery"), _ONE_SOURCE),
-    cel.rule(f"{_COUNTS_EVENTS} || !has(self.groupBy) || size(self.groupBy) == 0", _NO_GROUPS, ".groupBy"),
-    cel.rule(
+_TARGET_RULE = validations(rule("self > 0.0 && self < 100.0 && self != 1.0", _BAD_TARGET))
+_CONSISTENCY_RULES = validations(
+    rule(exactly_one_of("indicator", "metricQuery"), _ONE_SOURCE),
+    rule(f"{_COUNTS_EVENTS} || !has(self.groupBy) || size(self.groupBy) == 0", _NO_GROUPS, ".groupBy"),
+    rule(
         f"{_COUNTS_EVENTS} || !has(self.alerting) || !has(self.alerting.minEvents)",
         _NO_MIN_EVENTS,
         ".alerting.minEvents",
     ),
-    cel.rule(f"!has(self.metricQuery) || !(self.window in {list(CALENDAR_WINDOWS)})", _NO_CALENDAR, ".window"),
+    rule(f"!has(self.metricQuery) || !(self.window in {list(CALENDAR_WINDOWS)})", _NO_CALENDAR, ".window"),
 )
 
 

@@ -6,7 +6,8 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field
 
 from slo_operator.api.status import MAX_MESSAGE_LENGTH
-from slo_operator.api.wire import Model, format_time, parse_time
+from slo_operator.api.wire import Model
+from slo_operator.times import format_time, parse_time
 
 MAX_SHARDS = 64
 

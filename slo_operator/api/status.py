@@ -1,7 +1,5 @@
 """A ServiceLevelObjective's status."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from functools import lru_cache
 from typing import Annotated, Literal

@@ -8,7 +8,6 @@ from itertools import accumulate
 from slo_operator.alerts.measures import CompositeMeasure, EventMeasure, QueryMeasure
 from slo_operator.alerts.plan import Plan
 from slo_operator.alerts.rules import RuleSettings
-from slo_operator.api.durations import MINUTE
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
 from slo_operator.backtest.replay import (
@@ -25,12 +24,12 @@ from slo_operator.backtest.replay import (
 from slo_operator.budget import Budget, Target
 from slo_operator.counting.bucket import Group
 from slo_operator.evaluate import evaluate_all
+from slo_operator.figures import Outcome
 from slo_operator.indicators.composite import Composite
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
-from slo_operator.outcome import Outcome
 from slo_operator.problems import Problem
-from slo_operator.spans import Span, merge, round_down
+from slo_operator.times import MINUTE, Span, merge, round_down
 from slo_operator.windows import CalendarWindow, RollingWindow, Window
 
 POINTS = 60

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from slo_operator.alerts.plan import Urgency
-from slo_operator.api.durations import format_duration
-from slo_operator.api.wire import format_time
 from slo_operator.backtest.backtester import Backtest
 from slo_operator.backtest.replay import PastAlert
 from slo_operator.figures import Figures
+from slo_operator.phrases import aligned, group_cell, number
 from slo_operator.status import with_status
-from slo_operator.tables import aligned, group_cell, number
+from slo_operator.times import format_duration, format_time
 
 _ROWS = 8
 _BLOCKS, _PLAIN = " ▁▂▃▄▅▆▇█", " ...:::##"

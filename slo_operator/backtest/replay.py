@@ -12,11 +12,10 @@ from slo_operator.alerts.groups import error_ratio_limit
 from slo_operator.alerts.measures import CompositeMeasure, EventMeasure, QueryMeasure
 from slo_operator.alerts.notices import BURN_NOTICES
 from slo_operator.alerts.plan import BurnWindow, Plan, Urgency
-from slo_operator.api.durations import parse_duration
 from slo_operator.backend import Backend, in_pieces
 from slo_operator.counting.bucket import Group
 from slo_operator.indicators.terms import TERM_LABEL, tagged
-from slo_operator.spans import Span
+from slo_operator.times import Span, parse_duration
 
 _STEPS_PER_QUERY = 2880
 

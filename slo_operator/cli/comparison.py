@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from slo_operator.api.durations import MINUTE
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend, in_pieces
 from slo_operator.budget import Budget
 from slo_operator.cli.offline import Backends, dialects_of, history_progress
 from slo_operator.evaluate import AT_ONCE, evaluate_all
+from slo_operator.figures import Outcome
 from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import documents_in
 from slo_operator.manifests.importers.convert import Imported
@@ -20,11 +20,10 @@ from slo_operator.manifests.importers.sampling import part_and_total
 from slo_operator.manifests.load import load_documents
 from slo_operator.manifests.sources import Source
 from slo_operator.objective import Objective
-from slo_operator.outcome import Outcome
 from slo_operator.problems import Problem
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.promql import PromQLError, Template
-from slo_operator.spans import Span
+from slo_operator.times import MINUTE, Span
 
 # Prometheus gives at most 11,000 points a series.
 _MOST_POINTS = 10_000

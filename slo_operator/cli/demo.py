@@ -7,8 +7,8 @@ import sys
 import click
 from rich.console import Console
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.cli.options import ExitStatus, fail
+from slo_operator.times import parse_duration
 
 EXTRA_MODULES = ("cryptography", "rattler")
 

@@ -1,7 +1,5 @@
 """`slo-operator explain`."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
@@ -26,7 +24,7 @@ from slo_operator.cli.options import (
     option,
 )
 from slo_operator.incidents.explain import Explainer
-from slo_operator.incidents.output import Explained, explanation_json, explanation_markdown, explanation_text
+from slo_operator.incidents.explanation import Explained, explanation_json, explanation_markdown, explanation_text
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO

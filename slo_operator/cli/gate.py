@@ -69,7 +69,7 @@ def command(
     """
     from slo_operator.gate import Minimums, Ruling, Verdict, gate_item, overall, rule
     from slo_operator.kube.slos import StoredSLO
-    from slo_operator.tables import aligned, number
+    from slo_operator.phrases import aligned, number
 
     async def read(kube: Kube, scope: str | None) -> tuple[str, dict[str, Raw]]:
         return str(scope), {raw["metadata"]["name"]: raw for raw in await kube.list(names.SLO, scope, selector)}

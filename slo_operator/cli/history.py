@@ -1,7 +1,5 @@
 """`slo-operator history`."""
 
-from __future__ import annotations
-
 import time
 
 import click
@@ -14,7 +12,7 @@ from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.record import NotOnRecord, Record, read_records
 from slo_operator.reports.history import history_csv, history_json, history_of
-from slo_operator.spans import Span
+from slo_operator.times import Span
 
 
 def _name(_: click.Context, __: click.Parameter, text: str | None) -> str | None:

@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
-from slo_operator.api.durations import DAY, parse_duration
-
-# What a command's exit status means.
+from slo_operator.times import DAY, parse_duration
 
 
 class ExitStatus(IntEnum):
@@ -19,9 +17,6 @@ class ExitStatus(IntEnum):
     NO = 1
     USAGE = 2
     UNKNOWN = 3
-
-
-# Phrases that several commands print.
 
 
 def counted(count: int, noun: str) -> str:
@@ -40,7 +35,7 @@ class Time(click.ParamType[int]):
     name = "time"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        from slo_operator.api.wire import parse_moment
+        from slo_operator.times import parse_moment
 
         try:
             return parse_moment(str(value))

@@ -1,7 +1,5 @@
 """`slo-operator render`."""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """`slo-operator report`."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import replace
 from functools import partial
@@ -16,10 +14,9 @@ from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.periods import Period, ReportedTime, TimeRange
 from slo_operator.record import read_records
-from slo_operator.reports.customer import description_of, for_customer
 from slo_operator.reports.data import report_csv, report_json
 from slo_operator.reports.documents import report_html, report_markdown
-from slo_operator.reports.fleet import AskedCluster, Fleet
+from slo_operator.reports.fleet import AskedCluster, Fleet, description_of, for_customer
 from slo_operator.reports.statement import Statement, Statements
 
 

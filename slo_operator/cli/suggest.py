@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, MINUTE, parse_duration
 from slo_operator.cli.options import Duration, ExitStatus, backend_options, counted, datasource_configs, fail, option
+from slo_operator.times import DAY, MINUTE, parse_duration
 
 if TYPE_CHECKING:
     from slo_operator.promql import Matcher

@@ -1,14 +1,11 @@
 """The cluster as the operator knows it, and which changes wake which SLO."""
 
-from __future__ import annotations
-
 import logging
 from typing import Protocol
 
 from slo_operator.api import names
 from slo_operator.kube.cache import Change, ObjectCache
-from slo_operator.kube.children import ChildRef
-from slo_operator.kube.objects import Key
+from slo_operator.kube.objects import ChildRef, Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import PageObject
 from slo_operator.maintenance import Maintenance, StoredMaintenance

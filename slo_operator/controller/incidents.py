@@ -1,7 +1,5 @@
 """Looks for the causes of a burn beside the reconciles, and marks an incident's start and end with Events."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import time
@@ -10,15 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from slo_operator.api import names
-from slo_operator.api.durations import HOUR
 from slo_operator.api.status import ConditionType, Incident, IncidentCause
-from slo_operator.conditions import describe_causes
 from slo_operator.controller.state import AcceptedSpec, IncidentState, SLOState
+from slo_operator.figures import Burn, Outcome
 from slo_operator.incidents.cause_search import causes_of_burn
 from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Key
-from slo_operator.outcome import Burn, Outcome
 from slo_operator.problems import Problem
+from slo_operator.status import describe_causes
+from slo_operator.times import HOUR
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,5 @@
 """One term as the active operator: the queue, its workers, and what is remembered of each SLO."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import time
@@ -10,9 +8,8 @@ from functools import partial
 import orjson
 
 from slo_operator.api import names
-from slo_operator.controller.amending import AmendStep
 from slo_operator.controller.cache import ClusterCache
-from slo_operator.controller.evaluation import EvaluationStep
+from slo_operator.controller.evaluation import AmendStep, EvaluationStep
 from slo_operator.controller.incidents import IncidentStep
 from slo_operator.controller.ledgers import LedgerStep
 from slo_operator.controller.maintenance import MaintenanceReporter

@@ -1,7 +1,5 @@
 """Loads and saves an SLO's ledger. A failure shows in the ledger's health."""
 
-from __future__ import annotations
-
 import logging
 import time
 from contextlib import suppress
@@ -9,17 +7,17 @@ from dataclasses import dataclass
 
 from slo_operator.api import names
 from slo_operator.api.status import ConditionType, Reason
-from slo_operator.conditions import ObservedCondition
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import AcceptedSpec, SLOState
+from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import KubeError, owner_reference
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
 from slo_operator.ledger.sync import LedgerSync
-from slo_operator.outcome import Outcome
 from slo_operator.retries import ChildConflict
+from slo_operator.status import ObservedCondition
 
 log = logging.getLogger(__name__)
 

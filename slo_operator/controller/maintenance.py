@@ -1,7 +1,5 @@
 """Writes the status of MaintenanceWindows. It is a courtesy: a window counts whether or not that works."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import time
@@ -16,7 +14,6 @@ from slo_operator.api import names
 from slo_operator.api.labels import selects
 from slo_operator.api.maintenance import MAX_LISTED_PERIODS, MaintenanceShare, MaintenanceStatus
 from slo_operator.api.shared_status import Truth, conditions_after, with_share
-from slo_operator.api.wire import format_time
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import SLOStates
 from slo_operator.kube.cache import Change
@@ -27,9 +24,7 @@ from slo_operator.kube.statuses import write_status
 from slo_operator.ledger.periods import ClosedPeriod, Period
 from slo_operator.maintenance import Maintenance, StoredMaintenance
 from slo_operator.settings import Settings
-from slo_operator.spans import Span, merge
-
-# A MaintenanceWindow's status, from the SLOs of its namespace.
+from slo_operator.times import Span, format_time, merge
 
 
 class SelectableSLO(NamedTuple):

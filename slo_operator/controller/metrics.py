@@ -1,7 +1,5 @@
 """The operator's own metrics."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 

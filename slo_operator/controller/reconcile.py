@@ -3,26 +3,52 @@
 Each pass reports one outcome. A new SLO takes three in a row: Validating, FirstEvaluation, and its first figures.
 """
 
-from __future__ import annotations
-
 import asyncio
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from slo_operator.api import names
-from slo_operator.api.status import Reason
+from slo_operator.api.status import Phase, Reason
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.evaluation import EvaluationStep
 from slo_operator.controller.incidents import IncidentStep
 from slo_operator.controller.ledgers import LedgerStep
 from slo_operator.controller.rules import RuleStep
-from slo_operator.controller.schedule import AT_ONCE, SOON, next_reconcile
 from slo_operator.controller.state import AcceptedSpec, CompiledSpec, SLOState, SLOStates
 from slo_operator.controller.status import StatusStep
+from slo_operator.figures import Outcome
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.outcome import Outcome
-from slo_operator.workqueue import Requeue, Result
+from slo_operator.retries import FIRST_RETRY, ChildHealth
+from slo_operator.times import parse_duration, parse_time
+from slo_operator.workqueue import Priority, Requeue, Result, Retry
+
+# Each SLO has one of this many moments in its interval. That spreads the load, and yet lets SLOs run in small
+# batches, which takes far less CPU than waking up for each.
+MOMENTS = 60
+SOON = Requeue(0.05, Priority.BACKGROUND)
+_UNTIL_THE_SPEC_CHANGES = (Reason.SUSPENDED, Reason.INVALID_SPEC)
+AT_ONCE = Requeue(0, Priority.URGENT)
+
+
+def next_reconcile(slo: SLOState, reason: Reason, children: Iterable[ChildHealth] = ()) -> Result:
+    status, spec, now = slo.status, slo.compiled.spec, time.time()
+    latest = float("inf")
+    if status.policy and status.policy.frozen and status.valid_until:
+        latest = max(0, parse_time(status.valid_until) - now) + 1
+    if reason in _UNTIL_THE_SPEC_CHANGES or spec is None:
+        return Requeue(latest) if latest < float("inf") else None
+    latest = min([latest, *(max(0, child.retry_at - time.monotonic()) for child in children if child.is_resting)])
+    interval = parse_duration(spec.evaluation_interval)
+    if status.phase is Phase.ERROR:
+        return Retry(min(interval, FIRST_RETRY), latest)
+    if status.phase is Phase.EVALUATING:
+        return SOON
+    moment = slo.offset % MOMENTS / MOMENTS * interval
+    wait = interval - (now - moment) % interval
+    return Requeue(min(wait if wait > 0.01 else wait + interval, latest))
+
 
 VALIDATING = Outcome(Reason.VALIDATING, "The spec is being checked.")
 FIRST_EVALUATION = Outcome(Reason.FIRST_EVALUATION, "The first evaluation is under way.")

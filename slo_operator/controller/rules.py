@@ -1,7 +1,5 @@
 """Keeps each SLO's rules written, and says whether they run."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Callable
@@ -12,12 +10,11 @@ from slo_operator.alerts.groups import rule_groups
 from slo_operator.alerts.loaded import LoadedRules, alerts_loaded
 from slo_operator.alerts.notices import VIOLATED
 from slo_operator.alerts.outputs import ChildOutput, Output, RuleSet, RuleState, RuleTarget, rule_targets
-from slo_operator.alerts.quiet import quiet_spans
+from slo_operator.alerts.plan import quiet_spans
 from slo_operator.alerts.ruler import RulerOutput
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.api import names
 from slo_operator.api.status import ConditionType, Phase
-from slo_operator.conditions import ObservedCondition
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
 from slo_operator.kube.client import Kube
@@ -29,7 +26,8 @@ from slo_operator.prometheus.datasource import Datasources
 from slo_operator.prometheus.ruler import RulerAPI
 from slo_operator.retries import ChildConflict, ChildFailed
 from slo_operator.settings import Settings
-from slo_operator.spans import Span
+from slo_operator.status import ObservedCondition
+from slo_operator.times import Span
 
 # More repairs than this, each within a minute of the last, mean that another writer is at work.
 MOST_REPAIRS = 5

@@ -13,17 +13,17 @@ from slo_operator.alerts.outputs import RuleState
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
 from slo_operator.api.objective import ObjectiveSpec
 from slo_operator.api.status import Incident, IncidentCause, Reason, Status
-from slo_operator.api.wire import parse_time
+from slo_operator.figures import Outcome
 from slo_operator.kube.cache import ObjectCache
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.objective import Objective, compile_objective, member_names
-from slo_operator.outcome import Outcome
 from slo_operator.problems import Problem
 from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.prometheus.datasource import Datasource, Datasources
 from slo_operator.retries import ChildHealth
+from slo_operator.times import parse_time
 
 log = logging.getLogger(__name__)
 

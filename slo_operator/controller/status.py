@@ -1,7 +1,5 @@
 """Writes to the SLO itself: its finalizer, its status if that is worth a write, and the machine's announcements."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Sequence
@@ -9,17 +7,16 @@ from dataclasses import dataclass
 
 from slo_operator.api import names
 from slo_operator.api.status import Status
-from slo_operator.conditions import ObservedCondition
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.metrics import OperatorMetrics
 from slo_operator.controller.state import SLOState, SLOStates
+from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.slos import StoredSLO, set_finalizer
 from slo_operator.kube.statuses import write_status
-from slo_operator.outcome import Outcome
 from slo_operator.phases import Announcement
-from slo_operator.status import Facts, is_worth_writing, next_status
+from slo_operator.status import Facts, ObservedCondition, is_worth_writing, next_status
 
 log = logging.getLogger(__name__)
 

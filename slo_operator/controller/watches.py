@@ -1,7 +1,5 @@
 """Keeps the cluster's cache current. kopf watches the SLOs, and an Informer follows each other kind."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import threading

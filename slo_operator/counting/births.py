@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-from slo_operator.api.durations import HOUR, MINUTE
+from slo_operator.counting.bucket import Cause
 from slo_operator.counting.process import HANDFUL, LIKELY_NEW, Judgement, ScrapedProcess, size
-from slo_operator.counting.quality import Cause
 from slo_operator.counting.traces import GRID, Labels, SeriesID, Trace, gathered
 from slo_operator.indicators.counters import Side
-from slo_operator.spans import Span
+from slo_operator.times import HOUR, MINUTE, Span
 
 # Smaller counters are often alike by chance.
 TELLING_VALUE = 50

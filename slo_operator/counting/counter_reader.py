@@ -1,18 +1,14 @@
 """Reads counters: it screens them on the server, and gives the samples of those that are not plain to the model."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from slo_operator.api.durations import HOUR
 from slo_operator.backend import Backend, at_ends, computed, halves_of, halving
 from slo_operator.counting.births import past_of
-from slo_operator.counting.bucket import EMPTY, Bucket, Group, tallied
+from slo_operator.counting.bucket import EMPTY, Bucket, DataQuality, Group, tallied
 from slo_operator.counting.model import SpanEvents, SpanSamples, count_events
-from slo_operator.counting.quality import DataQuality
 from slo_operator.counting.samples import LOOKS_BACK, SAMPLES_PER_REQUEST, SampleFetcher
 from slo_operator.counting.screen import (
     BegunSpan,
@@ -28,9 +24,7 @@ from slo_operator.indicators.base import CounterIndicator
 from slo_operator.indicators.counters import Side
 from slo_operator.indicators.terms import LOOKBACK, tagged
 from slo_operator.problems import Mistake, QueryFailed, QueryTooLarge
-from slo_operator.spans import Span
-
-# Tells a latency SLO that its threshold is no boundary of its histogram.
+from slo_operator.times import HOUR, Span
 
 
 async def check_boundary(backend: Backend, latency: CounterIndicator, traces: Sequence[Trace], now: int) -> None:

@@ -4,8 +4,6 @@ It is pure, and knows no backend. A series' events are its last value in the spa
 differences telescope, so nothing is extrapolated. Judgements correct them where the samples are no plain counter's.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -14,8 +12,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from slo_operator.counting.births import Birth, Service, births, judge_birth, with_renamed_linked, without_duplicates
+from slo_operator.counting.bucket import Anomaly, Cause, DataQuality, merged
 from slo_operator.counting.process import Judgement, ScrapedProcess
-from slo_operator.counting.quality import Anomaly, Cause, DataQuality, merged
 from slo_operator.counting.repairs import (
     is_gross,
     is_replaced_in_batches,
@@ -29,7 +27,7 @@ from slo_operator.counting.repairs import (
 )
 from slo_operator.counting.traces import GRID, Labels, SeriesID, Trace
 from slo_operator.indicators.counters import Side
-from slo_operator.spans import Span
+from slo_operator.times import Span
 
 
 @dataclass(frozen=True)

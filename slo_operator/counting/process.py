@@ -9,10 +9,10 @@ from functools import cached_property
 from operator import sub
 from typing import NamedTuple
 
-from slo_operator.api.durations import MINUTE
-from slo_operator.counting.quality import Cause
+from slo_operator.counting.bucket import Cause
 from slo_operator.counting.traces import SeriesID, Trace, distinct_times
 from slo_operator.indicators.counters import Side
+from slo_operator.times import MINUTE
 
 # A scrape may bring this many times the events of those around it, and this many more, and still be believed.
 SURGE, HANDFUL = 4, 10

@@ -1,21 +1,16 @@
 """Reads the indicators that count in PromQL."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from slo_operator.backend import Backend, Series, at_ends, halves_of, halving
 from slo_operator.budget import ROUNDING
-from slo_operator.counting.bucket import Bucket, Group, tallied
-from slo_operator.counting.quality import Anomaly, Cause, DataQuality
+from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Group, tallied
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, Term, is_probed, tagged
 from slo_operator.problems import QueryTooLarge, SeriesClash, SLIOutOfRange
-from slo_operator.spans import Span, merge
-
-# What the answer says about one span, for an indicator that counts in PromQL.
+from slo_operator.times import Span, merge
 
 
 @dataclass(slots=True)

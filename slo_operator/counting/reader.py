@@ -4,12 +4,9 @@ A backend that is starting answers with success and no series. So an empty answe
 still has data that it was seen to have. One that cannot be checked is noted, to be asked for again.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from slo_operator.api.durations import MINUTE
 from slo_operator.backend import Backend
 from slo_operator.counting.bucket import Bucket
 from slo_operator.counting.counter_reader import CounterReader, SeriesProfile
@@ -18,7 +15,7 @@ from slo_operator.counting.screen import Summaries
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.terms import LOOKBACK
 from slo_operator.problems import BackendUnavailable
-from slo_operator.spans import Span, merge
+from slo_operator.times import MINUTE, Span, merge
 
 SHORTEST_MEMORY = 5 * MINUTE
 

@@ -1,18 +1,15 @@
 """Samples that do not simply grow: glitches, falls, restarts, leaps, and series that are no counters."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from operator import ne, sub
 from statistics import median, median_low
 from typing import NamedTuple
 
-from slo_operator.api.durations import HOUR
+from slo_operator.counting.bucket import Cause
 from slo_operator.counting.process import HANDFUL, LIKELY_NEW, SURGE, Judgement, ScrapedProcess, Step, size
-from slo_operator.counting.quality import Cause
 from slo_operator.counting.traces import GRID, LOOKAHEAD, SeriesID, Trace
-from slo_operator.spans import Span
+from slo_operator.times import HOUR, Span
 
 # Samples that leave their course, up or down, and are soon back on it.
 

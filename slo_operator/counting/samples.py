@@ -1,19 +1,16 @@
 """Fetches the raw samples of counters."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from slo_operator.api.durations import DAY, HOUR, MINUTE
 from slo_operator.backend import Backend, computed, halving, in_pieces
 from slo_operator.counting.traces import GRID, Labels, Trace, gaps, gathered, traces_of
 from slo_operator.indicators.counters import Counter, Counters
 from slo_operator.indicators.terms import without_left_edge
 from slo_operator.problems import Problem, QueryTooLarge
 from slo_operator.promql import Matcher, escape_regex
-from slo_operator.spans import Span, round_down
+from slo_operator.times import DAY, HOUR, MINUTE, Span, round_down
 
 # About 8 MB of JSON.
 SAMPLES_PER_REQUEST = 300_000

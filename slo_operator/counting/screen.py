@@ -12,14 +12,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from slo_operator.api.durations import format_duration
 from slo_operator.backend import Series
 from slo_operator.counting.births import TELLING_VALUE
 from slo_operator.counting.repairs import LEAST_LEAP
 from slo_operator.counting.traces import GRID, LOOKAHEAD, Labels, SeriesID, identify
 from slo_operator.indicators.counters import Counters, Side
 from slo_operator.indicators.terms import TERM_LABEL, without_left_edge
-from slo_operator.spans import Span
+from slo_operator.times import Span, format_duration
 
 
 @dataclass(slots=True)

@@ -13,13 +13,12 @@ from itertools import pairwise
 from operator import gt, sub
 from typing import NamedTuple
 
-from slo_operator.api.durations import MINUTE
 from slo_operator.backend import Series
 from slo_operator.counting.bucket import Group
 from slo_operator.indicators.counters import Counters, Side
 from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, is_probed
 from slo_operator.promql import Matcher, Selector
-from slo_operator.spans import Span, round_down
+from slo_operator.times import MINUTE, Span, round_down
 
 Labels = tuple[tuple[str, str], ...]
 """Sorted by name."""

@@ -16,9 +16,9 @@ from rich.text import Text
 from slo_operator.api.names import NAME_SERIES_LABEL
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.status import ConditionType, Incident, Phase, Status
-from slo_operator.conditions import describe_causes
 from slo_operator.demo.sandbox import Alertmanager
 from slo_operator.demo.service import serving
+from slo_operator.status import describe_causes
 
 PHASE_STYLES = {
     Phase.PENDING: "yellow",

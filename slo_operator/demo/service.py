@@ -16,9 +16,9 @@ from typing import Any, Self
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 
-from slo_operator.api.durations import DAY, MINUTE
 from slo_operator.demo.sandbox import Series
 from slo_operator.demo.sandbox.server import HOST
+from slo_operator.times import DAY, MINUTE
 
 LATENCY_BUCKETS = (0.05, 0.1, 0.3, 1.0, 3.0)
 STEP = 2 * MINUTE

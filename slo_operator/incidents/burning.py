@@ -1,7 +1,5 @@
 """Judges the burn alerts' conditions from an evaluation's own counts. It asks only what those leave open."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,7 +9,7 @@ from slo_operator.backend import Backend, computed
 from slo_operator.budget import Piece, Tally, added, after, span_of
 from slo_operator.counting.bucket import Group
 from slo_operator.counting.reader import BucketReader
-from slo_operator.figures import Figures
+from slo_operator.figures import Burn, Figures
 from slo_operator.incidents.explanation import causes_by_member
 from slo_operator.incidents.timing import (
     Sample,
@@ -28,9 +26,8 @@ from slo_operator.ledger.filling import LOOKS_AT_RECENT
 from slo_operator.ledger.past import Past, pieces_by_group
 from slo_operator.maintenance import exclusions
 from slo_operator.objective import Objective
-from slo_operator.outcome import Burn
-from slo_operator.spans import Span
 from slo_operator.spending import error_ratio, ratio_since
+from slo_operator.times import Span
 
 
 def burn_of_members(

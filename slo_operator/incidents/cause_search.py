@@ -1,7 +1,5 @@
 """Asks for the bad and total events of each series, during an incident and in the calm before it."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 from collections import defaultdict
@@ -9,19 +7,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from slo_operator.alerts.thresholds import thresholds_of
-from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.api.status import IncidentCause
 from slo_operator.backend import Backend, Series
 from slo_operator.budget import Tally
+from slo_operator.figures import Burn
 from slo_operator.incidents.causes import Labels, find_causes, worth_of
 from slo_operator.indicators.base import EventIndicator, SeriesCounts
 from slo_operator.indicators.terms import sum_by
 from slo_operator.objective import Objective
-from slo_operator.outcome import Burn
 from slo_operator.problems import NoFigures, QueryTooLarge
-from slo_operator.spans import Span
-
-# Brings the total and the part of each series together, without the labels that only restate the outcome.
+from slo_operator.times import HOUR, MINUTE, Span
 
 _SPEAKS_OF_AN_OUTCOME = re.compile(
     "code|status|outcome|exception|error|result|reason|flags|class|success", re.IGNORECASE

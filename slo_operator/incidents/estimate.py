@@ -1,17 +1,14 @@
 """Estimates how many events a stretch of days has, for the budget of a service too large to count just for that."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 from collections.abc import AsyncIterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from slo_operator.api.durations import DAY, MINUTE
 from slo_operator.backend import Backend, in_pieces, steps_in
 from slo_operator.indicators.base import EventIndicator
-from slo_operator.spans import Span
+from slo_operator.times import DAY, MINUTE, Span
 
 SHORTEST_SAMPLED = 2 * DAY
 FEWEST_SERIES = 200

@@ -4,8 +4,6 @@ Time in the current window spends the window's budget, as the status shows it. E
 calendar period, as a report shows it. Incidents are looked for in all of that time, so the range changes none of them.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,10 +12,8 @@ from functools import cache
 from typing import NamedTuple
 
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
-from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.backend import Backend
 from slo_operator.budget import Piece, Target, added, span_of
-from slo_operator.conditions import describe_reliability
 from slo_operator.counting.counter_reader import FEW_SERIES
 from slo_operator.counting.reader import BucketReader
 from slo_operator.figures import Figures, Terms, figures_of
@@ -36,8 +32,9 @@ from slo_operator.maintenance import exclusions
 from slo_operator.objective import Objective, check_members
 from slo_operator.problems import NoFigures, Problem
 from slo_operator.record import Record
-from slo_operator.spans import Span, merge, round_out
 from slo_operator.spending import counted_buckets
+from slo_operator.status import describe_reliability
+from slo_operator.times import HOUR, MINUTE, Span, merge, round_out
 
 MOST_INCIDENTS = 20
 # The calm time before the first piece tells what is usual, also if all that follows is incident.

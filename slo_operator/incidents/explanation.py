@@ -1,14 +1,24 @@
-"""Where an SLO's budget went."""
+"""Where an SLO's budget went: for a terminal, for programs, and as the start of a postmortem."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
 
 from slo_operator.api import names
+from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.status import MAX_CAUSES, IncidentCause
 from slo_operator.budget import Piece, Tally
-from slo_operator.spans import Span, merge
+from slo_operator.figures import group_name
+from slo_operator.ledger.periods import Period
+from slo_operator.objective import Objective
+from slo_operator.phrases import aligned, amount, group_cell, markdown_text, moment, number, percent
+from slo_operator.problems import Problem
+from slo_operator.status import shown_coverage, shown_events
+from slo_operator.times import MINUTE, Span, format_duration, format_time, merge
 
 _SMALLEST_SHARE = 0.1
 
@@ -103,3 +113,137 @@ def of_members(
 def _least(coverages: Iterable[float | None]) -> float | None:
     found = list(coverages)
     return None if None in found else min(coverage or 0 for coverage in found)
+
+
+Explained = tuple[Objective, Explanation | Problem]
+
+
+def explanation_json(explained: Sequence[Explained]) -> str:
+    items = [
+        ServiceLevelObjective(metadata=objective.metadata, spec=objective.spec).to_wire()
+        | (
+            {"problem": {"reason": result.reason, "message": str(result)}}
+            if isinstance(result, Problem)
+            else {"explanation": _wire(result)}
+        )
+        for objective, result in explained
+    ]
+    return json.dumps({"apiVersion": "v1", "kind": "List", "items": items}, indent=2) + "\n"
+
+
+def _wire(explanation: Explanation) -> dict[str, Any]:
+    return _given(
+        {"from": format_time(explanation.span.start), "to": format_time(explanation.span.end)},
+        events=explanation.tally and shown_events(explanation.tally).to_wire(),
+        coverage=shown_coverage(explanation.coverage),
+        spent=round(explanation.spent, 2),
+        incidents=list(map(_incident, explanation.incidents)),
+        notes=_notes(explanation),
+    )
+
+
+def _incident(incident: PastIncident) -> dict[str, Any]:
+    budget = incident.budget
+    return _given(
+        {"start": format_time(incident.span.start)},
+        end=None if incident.is_ongoing else format_time(incident.span.end),
+        spent=round(incident.spent, 2),
+        budget=_given(
+            {"of": "window" if budget.is_window else "period"},
+            start=format_time(budget.span.start),
+            end=format_time(budget.span.end),
+            badEvents=round(budget.allowed_bad, 2) if budget.counts_events else None,
+        ),
+        badEvents=None if incident.bad is None else round(incident.bad),
+        coverage=shown_coverage(incident.coverage),
+        causes=[cause.to_wire() for cause in incident.causes or ()],
+        causesUnknown=incident.causes is None or None,
+    )
+
+
+def _given(first: dict[str, Any], **fields: object) -> dict[str, Any]:
+    return first | {name: value for name, value in fields.items() if value is not None}
+
+
+def _notes(explanation: Explanation) -> list[str]:
+    is_patchy = explanation.coverage is not None and explanation.coverage < 0.99
+    return [*([f"Only {explanation.coverage:.0%} of this time has data."] if is_patchy else []), *explanation.notes]
+
+
+def _budget(objective: Objective, budget: IncidentBudget) -> str:
+    first_day = datetime.fromtimestamp(budget.span.start, objective.zone).date()
+    return "window" if budget.is_window else str(Period(objective.calendar.unit, first_day))
+
+
+def explanation_text(explained: Sequence[Explained]) -> str:
+    header = ("START (UTC)", "FOR", "SPENT", "OF BUDGET", "BAD EVENTS", "CAUSE", "SHARE", "OF TRAFFIC")
+    blocks = []
+    for objective, result in explained:
+        if isinstance(result, Explanation):
+            rows = [row for incident in result.incidents for row in _rows(objective, incident)]
+            title = f"{objective.metadata.namespace}/{objective.metadata.name}: {_summary(result)}"
+            blocks.append(
+                "\n".join([title, *_notes(result), "", aligned(header, rows) if rows else "No incident stands out."])
+            )
+    return "\n\n\n".join(blocks) + "\n" * bool(blocks)
+
+
+def _rows(objective: Objective, incident: PastIncident) -> Iterator[Sequence[str]]:
+    when = [moment(incident.span.start), _length(incident), number(round(incident.spent, 1), "%")]
+    when += [_budget(objective, incident.budget), "-" if incident.bad is None else amount(round(incident.bad))]
+    if not incident.causes:
+        yield *when, "-" if incident.causes is None else "no label stands out", "-", "-"
+    for cause in incident.causes or ():
+        yield *when, group_cell(cause.labels), number(cause.share, "%"), number(cause.traffic_share, "%")
+        when = [""] * len(when)
+
+
+def explanation_markdown(explained: Sequence[Explained]) -> str:
+    return "\n".join("\n".join(_postmortem(*pair)) + "\n" for pair in explained)
+
+
+def _postmortem(objective: Objective, result: Explanation | Problem) -> Iterator[str]:
+    yield f"# {markdown_text(f'{objective.metadata.namespace}/{objective.metadata.name}')}\n"
+    promise = markdown_text(objective.spec.description or "")
+    yield f"The objective is {objective.target} over {objective.spec.window}. {promise}".strip()
+    if isinstance(result, Problem):
+        yield f"\nThere are no figures. {markdown_text(str(result))}"
+        return
+    yield f"\n{_summary(result)}"
+    yield from (f"\n{markdown_text(note)}" for note in _notes(result))
+    for incident in result.incidents:
+        yield f"\n## Incident of {moment(incident.span.start)} UTC\n"
+        yield f"- Ended: {'not yet' if incident.is_ongoing else f'{moment(incident.span.end)} UTC'}"
+        yield f"- Lasted: {_length(incident)}\n- Spent: {amount(round(incident.spent, 1))}% of the error budget"
+        whose = "the current window" if incident.budget.is_window else _budget(objective, incident.budget)
+        yield f"- Budget: that of {whose}"
+        if incident.bad is not None:
+            bad, allowed = (amount(round(count)) for count in (incident.bad, incident.budget.allowed_bad))
+            yield f"- Bad events: {bad} of the {allowed} allowed"
+        if incident.causes:
+            yield "\n| Where the bad events were | Share of the excess | Share of the traffic |\n|---|--:|--:|"
+            yield from (
+                f"| {markdown_text(group_name(c.labels))} | {c.share:g}% | {c.traffic_share:g}% |"
+                for c in incident.causes
+            )
+        elif incident.causes is not None:
+            yield "- No label stands out."
+    if result.incidents:
+        yield "\n## Root cause\n\n## Detection and response\n\n## Action items"
+
+
+def _summary(explanation: Explanation) -> str:
+    events = explanation.tally and shown_events(explanation.tally)
+    counted = f", with {amount(events.bad)} bad events of {amount(events.total)}" if events else ""
+    if explanation.coverage is not None:
+        counted += f". {percent(shown_coverage(explanation.coverage))} of this time has data"
+    between = f"from {moment(explanation.span.start)} to {moment(explanation.span.end)} UTC"
+    return f"{amount(round(explanation.spent, 1))}% of the budget went {between}{counted}."
+
+
+def _length(incident: PastIncident) -> str:
+    seconds = incident.span.seconds
+    return (
+        format_duration(seconds if seconds < MINUTE else round(seconds / MINUTE) * MINUTE)
+        + " so far" * incident.is_ongoing
+    )

@@ -1,12 +1,10 @@
 """Finds incidents in counts over time: the stretches with clearly more bad events than is usual."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 
-from slo_operator.api.durations import MINUTE
 from slo_operator.budget import Piece, Tally, added, span_of
+from slo_operator.times import MINUTE
 
 # This much calm ends an incident, unless its bad events are always far apart.
 CALM_GAP = 15 * MINUTE

@@ -1,7 +1,5 @@
 """Finds an incident's edges. Exact counts say in which hours to look, and a cheap query says where in them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +7,6 @@ from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from slo_operator.alerts.thresholds import Thresholds
-from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.backend import Backend, in_pieces, steps_in
 from slo_operator.budget import Piece, Tally, added, after, span_of
 from slo_operator.counting.traces import Labels
@@ -18,9 +15,7 @@ from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.metric_query import MetricQuery
 from slo_operator.indicators.terms import TERM_LABEL, tagged
 from slo_operator.problems import Problem
-from slo_operator.spans import Span
-
-# Tells which of the recent pieces an ongoing burn consists of, and whether it is the one that was known before.
+from slo_operator.times import HOUR, MINUTE, Span
 
 # Fewer bad events than this may be a slow burn's own scatter.
 FEWEST_OF_A_RISE = 10

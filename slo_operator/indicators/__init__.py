@@ -1,14 +1,12 @@
 """The kinds of indicator. The API's field `fooBar` is compiled by `compile_foo_bar` in the module `foo_bar` here."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from pydantic.alias_generators import to_camel
 
 from slo_operator.api.objective import ObjectiveSpec
+from slo_operator.indicators.base import Fields
 from slo_operator.indicators.base import Indicator as Indicator
-from slo_operator.indicators.fields import Fields
 from slo_operator.indicators.metric_query import compile_metric_query
 
 

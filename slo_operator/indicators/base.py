@@ -1,4 +1,4 @@
-"""What all indicators have in common, and what those that count events do."""
+"""What all indicators have in common, what those that count events do, and how a spec's fields become them."""
 
 from __future__ import annotations
 
@@ -8,10 +8,49 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeVar
 
-from slo_operator.api.durations import format_duration
+from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.indicators.counters import Counters
 from slo_operator.indicators.terms import LOOKBACK, Term, sum_by
-from slo_operator.promql import Selector
+from slo_operator.problems import FieldPath, Mistake
+from slo_operator.promql import PromQLError, Selector, Template
+from slo_operator.promql.template import Dialect
+from slo_operator.times import format_duration
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Each method returns what to query, and the canonical form of what the user wrote."""
+
+    path: FieldPath
+    dialect: Dialect
+    mistakes: list[Mistake]
+
+    def under(self, *path: str | int) -> Fields:
+        return replace(self, path=(*self.path, *path))
+
+    def refuse(self, name: str, message: str) -> None:
+        self.mistakes.append(Mistake((*self.path, name), message))
+
+    def selector(self, name: str, text: str) -> tuple[Selector, str]:
+        try:
+            selector = Selector.parse(text)
+        except PromQLError as error:
+            self.refuse(name, str(error))
+            return Selector("invalid", ()), ""
+        return selector.where(*self.dialect.matchers), selector.canonical()
+
+    def template(self, name: str, text: str, *, needs_window: bool = False) -> tuple[Template, str]:
+        try:
+            template = Template.parse(text, opaque=self.dialect.opaque)
+            scoped = template.where(*self.dialect.matchers) if self.dialect.matchers else template
+        except PromQLError as error:
+            self.refuse(name, str(error))
+            return Template.parse("vector(0)"), ""
+        if needs_window and not template.has_window:
+            example = f"sum(increase(requests_total[{WINDOW_PLACEHOLDER}]))"
+            self.refuse(name, f"must count events over {WINDOW_PLACEHOLDER}, as in {example}")
+        return scoped, template.canonical()
+
 
 if TYPE_CHECKING:
     from slo_operator.indicators.composite import Composite

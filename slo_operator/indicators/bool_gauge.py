@@ -1,18 +1,15 @@
 """indicator.boolGauge: every sample of a 0/1 gauge is an event."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.api.indicator import BoolGaugeSpec
-from slo_operator.indicators.base import EventIndicator, RangeCounts, SeriesCounts
+from slo_operator.indicators.base import EventIndicator, Fields, RangeCounts, SeriesCounts
 from slo_operator.indicators.counters import Counter
-from slo_operator.indicators.fields import Fields
 from slo_operator.indicators.terms import LOOKBACK, Term, coverage_terms, probe_terms, sum_by, without_left_edge
 from slo_operator.promql import Selector
+from slo_operator.times import MINUTE, format_duration
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from slo_operator.api.indicator import CompositeSpec
-from slo_operator.indicators.base import Indicator, T
-from slo_operator.indicators.fields import Fields
+from slo_operator.indicators.base import Fields, Indicator, T
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 
-from slo_operator.api.durations import format_duration
 from slo_operator.promql import Matcher, Selector
 from slo_operator.promql.regexes import matches
+from slo_operator.times import format_duration
 
 # A derived counter has no samples of its own, so it is evaluated this often.
 DERIVED_STEP = "15s"

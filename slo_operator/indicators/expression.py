@@ -1,13 +1,10 @@
 """indicator.expression: the user's own PromQL counts the events."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from slo_operator.api.indicator import ExpressionSpec
-from slo_operator.indicators.base import EventIndicator, RangeCounts
-from slo_operator.indicators.fields import Fields
+from slo_operator.indicators.base import EventIndicator, Fields, RangeCounts
 from slo_operator.indicators.terms import (
     LOOKBACK,
     Term,

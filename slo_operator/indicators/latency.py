@@ -1,19 +1,16 @@
 """indicator.latency: the observations of a histogram, good at or under a threshold."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from slo_operator.api.durations import format_duration, parse_duration
 from slo_operator.api.indicator import LatencySpec
-from slo_operator.indicators.base import CounterIndicator, RangeCounts, SeriesCounts
+from slo_operator.indicators.base import CounterIndicator, Fields, RangeCounts, SeriesCounts
 from slo_operator.indicators.counters import Counter, Counters
-from slo_operator.indicators.fields import Fields
 from slo_operator.indicators.terms import sum_by
 from slo_operator.promql import Matcher, Selector, escape_regex
+from slo_operator.times import format_duration, parse_duration
 
 _UNITS_PER_SECOND = {"_seconds": 1, "_milliseconds": 10**3, "_microseconds": 10**6, "_nanoseconds": 10**9}
 _MAX_LISTED_BOUNDARIES = 60

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from slo_operator.indicators.base import Indicator, T
-from slo_operator.indicators.fields import Fields
+from slo_operator.indicators.base import Fields, Indicator, T
 from slo_operator.indicators.terms import any_present
 from slo_operator.promql import Template
 

@@ -1,11 +1,8 @@
 """indicator.ratio: two selectors of counters."""
 
-from __future__ import annotations
-
 from slo_operator.api.indicator import RatioSpec
-from slo_operator.indicators.base import CounterIndicator
+from slo_operator.indicators.base import CounterIndicator, Fields
 from slo_operator.indicators.counters import Counter, Counters
-from slo_operator.indicators.fields import Fields
 
 
 def compile_ratio(spec: RatioSpec, fields: Fields) -> CounterIndicator:

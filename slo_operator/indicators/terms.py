@@ -1,14 +1,12 @@
 """One query of several terms, told apart by a label, so that all come from one replica at one time."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
-from slo_operator.api.durations import MINUTE, format_duration
 from slo_operator.indicators.counters import Counter
 from slo_operator.promql import Selector, Template
 from slo_operator.promql.tree import label_list
+from slo_operator.times import MINUTE, format_duration
 
 TERM_LABEL = "slo_term"
 # How finely coverage is probed.

@@ -1,17 +1,14 @@
 """indicator.timeSlices: each slice of time is good or bad."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from slo_operator.api.durations import format_duration, parse_duration
 from slo_operator.api.indicator import TimeSlicesSpec
-from slo_operator.indicators.base import EventIndicator, RangeCounts
-from slo_operator.indicators.fields import Fields
+from slo_operator.indicators.base import EventIndicator, Fields, RangeCounts
 from slo_operator.indicators.terms import Term, sample_terms, without_left_edge
 from slo_operator.promql import Template
 from slo_operator.promql.tree import label_list
+from slo_operator.times import format_duration, parse_duration
 
 
 @dataclass(frozen=True, slots=True)

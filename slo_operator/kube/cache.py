@@ -1,7 +1,5 @@
 """The latest known state of one kind's objects. A list fills it, and a watch and our own writes keep it current."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import time

@@ -1,7 +1,5 @@
 """Requests to the API server, with plain objects in and out. The typed models would cost far more CPU."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress

@@ -1,16 +1,14 @@
 """Kubernetes Events. They are a courtesy: one that cannot be written fails nothing."""
 
-from __future__ import annotations
-
 import logging
 import time
 from dataclasses import dataclass
 
 from slo_operator.api import names
 from slo_operator.api.names import Kind
-from slo_operator.api.wire import format_time
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, KubeError
+from slo_operator.times import format_time
 
 log = logging.getLogger(__name__)
 

@@ -11,12 +11,13 @@ from pydantic import ValidationError
 from slo_operator.api import names
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.status import Status
-from slo_operator.api.wire import Metadata, parse_time
+from slo_operator.api.wire import Metadata
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, NotFound, Raw, owner_uids, version_of
 from slo_operator.kube.statuses import slo_status_in
 from slo_operator.mistakes import mistakes_in
 from slo_operator.problems import InvalidSpec
+from slo_operator.times import parse_time
 
 RELEASE_ATTEMPTS = 5
 

@@ -1,7 +1,5 @@
 """Reads and writes the status of any of our kinds. A status that parses only in part keeps that part."""
 
-from __future__ import annotations
-
 import copy
 import time
 from collections.abc import Sequence
@@ -9,13 +7,13 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from slo_operator.api.durations import MINUTE
 from slo_operator.api.names import Kind
 from slo_operator.api.status import ConditionType, Phase, Status
-from slo_operator.api.wire import Model, format_time
+from slo_operator.api.wire import Model
 from slo_operator.kube.cache import Versioned
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, Raw
+from slo_operator.times import MINUTE, format_time
 
 M = TypeVar("M", bound=Model)
 

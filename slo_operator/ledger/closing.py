@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.counting.reader import BucketReader
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.past import Closed, Past, spans_of
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, Period
 from slo_operator.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.objective import Objective
-from slo_operator.spans import Span, round_down, round_out
+from slo_operator.times import DAY, HOUR, Span, round_down, round_out
 from slo_operator.windows import find_zone
 
 THIRTEEN_MONTHS = 397 * DAY

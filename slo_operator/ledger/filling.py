@@ -1,14 +1,11 @@
 """Fills a ledger from the backend: its history, its newest minutes, and second readings."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.backend import Backend
 from slo_operator.counting.bucket import Bucket, combined, less
 from slo_operator.counting.counter_reader import SeriesProfile
@@ -18,7 +15,7 @@ from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.past import GRACE, SLICE, Closed, Layout, Past
 from slo_operator.objective import Objective
 from slo_operator.problems import BackendUnavailable, Problem
-from slo_operator.spans import Span, merge, round_down
+from slo_operator.times import DAY, HOUR, Span, merge, round_down
 
 # Further looks at an hour with a gap, in case another replica has it. Recent hours get more each hour anyway.
 LOOKS_AT_HISTORY = 6

@@ -9,16 +9,14 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from slo_operator.api import names
-from slo_operator.api.durations import HOUR
 from slo_operator.api.ledger import LedgerSpec
-from slo_operator.api.wire import format_time
 from slo_operator.kube.cache import ObjectCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, NotFound, Raw, owner_uids, version_of
 from slo_operator.ledger.pages import FORMAT
 from slo_operator.ledger.store import Page
 from slo_operator.retries import ChildConflict
-from slo_operator.spans import Span
+from slo_operator.times import HOUR, Span, format_time
 
 _HOURS_IN_NAME = re.compile(r"-([0-9]{1,7})-([0-9]{1,4})$")
 

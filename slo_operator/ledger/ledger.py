@@ -8,14 +8,10 @@ from itertools import compress, islice
 from operator import ne
 from typing import NamedTuple
 
-from slo_operator.api.durations import HOUR
 from slo_operator.budget import Tally
-from slo_operator.counting.bucket import MAX_GROUPS, Bucket, Group
-from slo_operator.counting.quality import DataQuality, merged
+from slo_operator.counting.bucket import MAX_GROUPS, Bucket, DataQuality, Group, merged
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation
-from slo_operator.spans import Span, merge, round_down, round_out
-
-# One number per hour, in the narrowest type that holds it, so that thousands of ledgers fit in memory.
+from slo_operator.times import HOUR, Span, merge, round_down, round_out
 
 _NARROWEST_FIRST = "BHid"
 

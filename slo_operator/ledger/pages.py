@@ -3,8 +3,6 @@
 Format 1 is described in docs/ledger.md. A change that an older release would misread needs a new number.
 """
 
-from __future__ import annotations
-
 import base64
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,16 +12,14 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.ledger import MAX_PAYLOAD_LENGTH
 from slo_operator.api.status import MAX_UNSAVED_LENGTH
 from slo_operator.budget import Tally, Target
-from slo_operator.counting.bucket import Bucket
-from slo_operator.counting.quality import Anomaly, Cause, DataQuality, Margin
+from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Margin
 from slo_operator.ledger.ledger import Column, Ledger
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, PastViolation
 from slo_operator.maintenance import Exclusion
-from slo_operator.spans import Span, round_down
+from slo_operator.times import DAY, HOUR, Span, round_down
 
 FORMAT = 1
 PAGE = 2048 * HOUR

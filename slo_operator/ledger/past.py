@@ -14,12 +14,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.budget import Piece, Tally, added, after
 from slo_operator.counting.bucket import EMPTY, Bucket, Group, combined, less
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.maintenance import Exclusion, Maintenance, exclusions
-from slo_operator.spans import Span, merge, round_down, round_nearest, round_out, round_up
+from slo_operator.times import HOUR, MINUTE, Span, merge, round_down, round_nearest, round_out, round_up
 
 SLICE = 5 * MINUTE
 GRACE = 5 * MINUTE

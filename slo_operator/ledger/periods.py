@@ -9,12 +9,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.api.status import Violation
-from slo_operator.api.wire import format_time, parse_time
 from slo_operator.budget import Target
 from slo_operator.maintenance import Exclusion
-from slo_operator.spans import Span, round_out
+from slo_operator.times import DAY, HOUR, Span, format_time, parse_time, round_out
 from slo_operator.windows import CalendarWindow, find_zone
 
 

@@ -9,12 +9,11 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from slo_operator.api import names
-from slo_operator.api.durations import HOUR
 from slo_operator.backend import computed
 from slo_operator.kube.objects import Conflict, Key
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import FORMAT, DamagedPage, decode_page, encode_pages, longest_pages
-from slo_operator.spans import ALL_TIME, Span, round_out
+from slo_operator.times import ALL_TIME, HOUR, Span, round_out
 
 ATTEMPTS = 3
 

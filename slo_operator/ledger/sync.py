@@ -1,13 +1,10 @@
 """Keeps one SLO's ledger in memory in step with its stored pages."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.api.status import Status
 from slo_operator.counting.bucket import MAX_GROUPS
 from slo_operator.kube.objects import Key
@@ -18,7 +15,7 @@ from slo_operator.ledger.past import Past
 from slo_operator.ledger.periods import PastViolation
 from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, read_page, save_hours
 from slo_operator.retries import ChildHealth
-from slo_operator.spans import Span, merge
+from slo_operator.times import HOUR, MINUTE, Span, merge
 
 SAVE_EVERY = 6 * HOUR
 SAVE_BACKFILL_EVERY = 5 * MINUTE

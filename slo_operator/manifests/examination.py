@@ -6,12 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from slo_operator.alerts.checks import slow_scrapes
-from slo_operator.alerts.thresholds import thresholds_of
-from slo_operator.api.durations import DAY, HOUR, format_duration
+from slo_operator.alerts.thresholds import slow_scrapes, thresholds_of
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
-from slo_operator.conditions import describe_reliability
 from slo_operator.evaluate import AT_ONCE, DEFAULT_SCRAPE_INTERVAL, EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures
 from slo_operator.manifests.documents import Located
@@ -19,6 +16,8 @@ from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.objective import Objective
 from slo_operator.problems import BackendUnavailable, FieldPath, Mistake, Problem, QueryFailed, UnknownDatasource
 from slo_operator.promql import Matcher, PromQLError, Selector, Template, spell_label
+from slo_operator.status import describe_reliability
+from slo_operator.times import DAY, HOUR, format_duration
 from slo_operator.windows import RollingWindow
 
 _QUERY_FIELDS = ("total", "errors", "good", "metric", "query")

@@ -9,9 +9,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from slo_operator.api.durations import MINUTE
 from slo_operator.backend import Series
 from slo_operator.problems import Problem
+from slo_operator.times import MINUTE
 
 if TYPE_CHECKING:
     from slo_operator.prometheus.datasource import Datasource

@@ -3,8 +3,6 @@
 While a backend is down, one probe stands in for everyone's queries.
 """
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
@@ -12,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.backend import Series
 from slo_operator.problems import BackendUnavailable, Problem, UnknownDatasource
 from slo_operator.prometheus.answers import Throttled
@@ -20,6 +17,7 @@ from slo_operator.prometheus.client import Client, Shrink
 from slo_operator.prometheus.combining import Answer, Combiner, CombiningBackend, Times
 from slo_operator.prometheus.config import DatasourceConfig, RulesConfig
 from slo_operator.prometheus.sign_in import SignIn
+from slo_operator.times import parse_duration
 
 PROBE_EVERY = 1.0
 # It matches nothing, but a query layer has to ask its stores to know that.

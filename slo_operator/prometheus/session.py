@@ -17,11 +17,11 @@ import requests
 import urllib3
 
 from slo_operator import __version__
-from slo_operator.api.durations import parse_duration
 from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTimedOut, QueryTooLarge
 from slo_operator.prometheus.answers import document_of
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.sign_in import SignIn
+from slo_operator.times import parse_duration
 
 CONNECT_SECONDS = 5
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import promql_parser as library
 
-from slo_operator.api.durations import format_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.promql import tree
 from slo_operator.promql.regexes import check_pattern, stand_in
 from slo_operator.promql.tokens import PromQLError, Token, check_shape, excerpt, quote, significant, unquote
+from slo_operator.times import format_duration
 
 # What the library sees in place of {{window}}: a duration that nobody writes, and that a float holds exactly.
 _WINDOW = timedelta(seconds=918_273_645, milliseconds=125)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
 
-from slo_operator.api.durations import format_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.promql import tree
 from slo_operator.promql.fallbacks import series_behind_fallback
@@ -15,6 +14,7 @@ from slo_operator.promql.parser import parse
 from slo_operator.promql.selector import Selector
 from slo_operator.promql.tokens import PromQLError, Token, check_shape, significant, split, tokenize, unquote
 from slo_operator.promql.tree import Matcher
+from slo_operator.times import format_duration
 
 _CanonicalToken = str | list[str]
 """A string's value is in a list, which tells it from a name."""

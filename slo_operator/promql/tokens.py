@@ -1,7 +1,5 @@
 """PromQL's tokens, string literals and names, as Prometheus reads them."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import NamedTuple

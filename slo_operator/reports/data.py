@@ -1,7 +1,5 @@
 """A report for programs and spreadsheets."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json
@@ -10,15 +8,14 @@ from typing import Any
 
 from slo_operator import phrases
 from slo_operator.api.status import Status, Violation
-from slo_operator.api.wire import format_time
 from slo_operator.budget import Piece
 from slo_operator.figures import Figures
 from slo_operator.ledger.periods import ReportedTime
 from slo_operator.maintenance import Exclusion
 from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, Subtotal, describe_unanswered
 from slo_operator.reports.statement import Attainment, ReportedAmendment, Statement
-from slo_operator.spans import Span
 from slo_operator.status import shown_events, shown_figures
+from slo_operator.times import Span, format_time
 
 _COLUMNS = (
     "namespace name service description period time_zone start end counted_through attainment target_percent "

@@ -1,7 +1,5 @@
 """A ledger's counts by the hour or the day, with maintenance left in, for programs and spreadsheets."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json
@@ -10,12 +8,10 @@ from itertools import groupby
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from slo_operator.api.durations import HOUR
-from slo_operator.api.wire import format_time
 from slo_operator.counting.bucket import EMPTY, Bucket, combined
 from slo_operator.kube.objects import Key
 from slo_operator.record import NotOnRecord, Record
-from slo_operator.spans import Span
+from slo_operator.times import HOUR, Span, format_time
 from slo_operator.windows import local_day
 
 Histories = Mapping[Key, Mapping[Span, Bucket]]

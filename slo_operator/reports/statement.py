@@ -9,11 +9,8 @@ from enum import StrEnum
 from functools import cached_property
 
 from slo_operator import spending
-from slo_operator.api.durations import HOUR
 from slo_operator.api.status import Incident, Phase
-from slo_operator.api.wire import parse_time
 from slo_operator.budget import Piece
-from slo_operator.conditions import describe_reliability
 from slo_operator.figures import Figures, Terms, composite_figures
 from slo_operator.indicators.composite import Composite
 from slo_operator.kube.objects import Key
@@ -23,7 +20,8 @@ from slo_operator.objective import member_names
 from slo_operator.phrases import moment, percent
 from slo_operator.problems import SLIOutOfRange
 from slo_operator.record import NotOnRecord, Record
-from slo_operator.spans import Span, round_out
+from slo_operator.status import describe_reliability
+from slo_operator.times import HOUR, Span, parse_time, round_out
 
 FULL_COVERAGE = 0.99
 ENOUGH_COVERAGE = 0.9

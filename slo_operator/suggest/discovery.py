@@ -8,17 +8,16 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any, Protocol, TypeVar
 
-from slo_operator.api.durations import DAY, MINUTE, format_duration
 from slo_operator.backend import Backend, Series, in_pieces
 from slo_operator.indicators.counters import holds
 from slo_operator.problems import Problem
 from slo_operator.promql import Matcher, Selector, escape_regex
 from slo_operator.promql.tree import NAME_LABEL, label_list
-from slo_operator.spans import Span, round_up
 from slo_operator.suggest.candidates import Candidate, SeriesGroup, Traffic, candidates_of, telling_labels
 from slo_operator.suggest.conventions import BY_SHAPE, CONVENTIONS
 from slo_operator.suggest.metrics import NO_STATUS, RequestMetric, Skipped, request_metrics, underscored
 from slo_operator.suggest.suggestion import usual_boundary
+from slo_operator.times import DAY, MINUTE, Span, format_duration, round_up
 
 AT_ONCE = 4
 MAX_GUESSED_METRICS = 200

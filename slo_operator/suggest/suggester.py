@@ -10,12 +10,11 @@ from typing import Any
 from slo_operator.alerts.measures import EventMeasure
 from slo_operator.alerts.plan import BurnWindow, Plan, Urgency
 from slo_operator.alerts.rules import RuleSettings
-from slo_operator.api.durations import HOUR, MINUTE
 from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.backend import Backend
 from slo_operator.backtest.replay import Replay, past_alerts, recorded_from_events
 from slo_operator.budget import Budget, Tally, Target
-from slo_operator.counting.quality import Cause
+from slo_operator.counting.bucket import Cause
 from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures, Reliability
 from slo_operator.indicators.base import EventIndicator
@@ -24,7 +23,6 @@ from slo_operator.ledger.ledger import Ledger
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTooLarge
 from slo_operator.promql.template import Dialect
-from slo_operator.spans import Span, merge, round_down, round_out
 from slo_operator.suggest.candidates import (
     Candidate,
     Traffic,
@@ -45,6 +43,7 @@ from slo_operator.suggest.suggestion import (
     spell_boundary,
     supported_target,
 )
+from slo_operator.times import HOUR, MINUTE, Span, merge, round_down, round_out
 
 # Traffic within an hour is taken to stay over this share of the hour's mean.
 _LULL = 0.5

@@ -11,13 +11,13 @@ from decimal import Decimal
 from typing import Any
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR, MINUTE, format_duration
 from slo_operator.api.labels import is_namespace
 from slo_operator.backend import Series
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.phrases import amount, percent
 from slo_operator.suggest.candidates import Candidate
 from slo_operator.suggest.metrics import RequestMetric, Skipped
+from slo_operator.times import DAY, HOUR, MINUTE, format_duration
 
 TARGETS = tuple(map(Target.of, (99.99, 99.95, 99.9, 99.5, 99, 95, 90)))
 LEFT_OVER = Decimal("0.25")

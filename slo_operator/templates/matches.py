@@ -10,14 +10,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from slo_operator.api.shared_status import Truth, conditions_after, with_share
-from slo_operator.api.template import (
-    MAX_LISTED_FAULTS,
-    MatchFault,
-    TemplateShare,
-    TemplateSpec,
-    TemplateStatus,
-)
-from slo_operator.api.wire import format_time
+from slo_operator.api.template import MAX_LISTED_FAULTS, MatchFault, TemplateShare, TemplateSpec, TemplateStatus
 from slo_operator.kube.objects import Key, Raw, version_of
 from slo_operator.kube.statuses import status_in
 from slo_operator.mistakes import mistakes_in
@@ -26,6 +19,7 @@ from slo_operator.prometheus.datasource import Datasources
 from slo_operator.promql.template import Dialect
 from slo_operator.templates.placeholders import Workload
 from slo_operator.templates.rendering import CompiledTemplate, compile_template
+from slo_operator.times import format_time
 
 _FAULTS_IN_MESSAGE = 5
 log = logging.getLogger(__name__)

@@ -1,7 +1,5 @@
 """Fills a template's placeholders with a workload's values, in queries and in texts."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Callable, Mapping

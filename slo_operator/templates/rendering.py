@@ -1,7 +1,5 @@
 """The SLO that a template gives a workload."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any

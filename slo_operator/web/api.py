@@ -1,7 +1,5 @@
 """The read-only JSON API, for pipelines, rollout controllers and portals."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -13,15 +11,13 @@ import orjson
 from aiohttp import web
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY
 from slo_operator.api.labels import parse_selector
-from slo_operator.api.wire import format_time
 from slo_operator.gate import Ruling, Verdict, gate_item, overall, rule
 from slo_operator.kube.objects import Key, Raw
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.record import objective_of
-from slo_operator.spans import Span
 from slo_operator.status import shown_events
+from slo_operator.times import DAY, Span, format_time
 from slo_operator.web.live_view import LiveView
 from slo_operator.web.openapi import (
     MOST_ITEMS,

@@ -1,7 +1,5 @@
 """The one HTTP listener: metrics, health and readiness."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from http import HTTPStatus

@@ -1,7 +1,5 @@
 """What the pages and the API know beyond the cached status. None of it waits long on the API server."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Callable
@@ -9,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import SLOState
 from slo_operator.figures import Figures
@@ -21,7 +18,7 @@ from slo_operator.ledger.store import StoredLedgers
 from slo_operator.objective import member_names
 from slo_operator.record import Record, objective_of
 from slo_operator.retries import ChildConflict
-from slo_operator.spans import Span
+from slo_operator.times import DAY, Span
 
 TIMEOUT = 2
 # Visitors must not use up the operator's share of the API server.

@@ -4,8 +4,6 @@ The text is written directly. prometheus-client escapes every label of every sam
 thousands of SLOs.
 """
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,12 +13,11 @@ import orjson
 from slo_operator.api import names
 from slo_operator.api.series import MEANINGS, SLOSeries, exported_label
 from slo_operator.api.status import Phase, Status
-from slo_operator.api.wire import parse_time
 from slo_operator.controller.state import SLOState
-from slo_operator.figures import Groups
+from slo_operator.figures import Groups, Outcome
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.outcome import Outcome
+from slo_operator.times import parse_time
 
 Sample = tuple[SLOSeries, str, float | None]
 """The series, its further labels, and its value if it has one."""

@@ -1,7 +1,5 @@
 """The JSON API's parameters, and its OpenAPI description, which is made from them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 from typing import Annotated, Any, Self
@@ -13,10 +11,8 @@ from slo_operator import __version__
 from slo_operator.api import names
 from slo_operator.api.labels import parse_selector
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.api.wire import parse_moment
 from slo_operator.gate import Minimums, Verdict
-
-# The parameters of the JSON API. Its OpenAPI description is made from them.
+from slo_operator.times import parse_moment
 
 MOST_ITEMS = 500
 
@@ -107,8 +103,6 @@ class GateParameters(Selection):
     def minimums(self) -> Minimums:
         return Minimums(self.min_budget, self.min_coverage, self.max_burn_rate, self.not_burning, self.each_group)
 
-
-# The OpenAPI description of the JSON API.
 
 PREFIX = "/api/v1"
 

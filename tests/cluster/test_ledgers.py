@@ -6,7 +6,6 @@ import time
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.wire import parse_time
 from slo_operator.budget import Tally
 from slo_operator.counting.bucket import Bucket
 from slo_operator.demo.sandbox import Prometheus
@@ -16,7 +15,7 @@ from slo_operator.ledger.kubernetes import KubernetesStore, page_in
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import encode_pages
 from slo_operator.ledger.store import StoredLedgers, save_hours
-from slo_operator.spans import Span
+from slo_operator.times import Span, parse_time
 from tests.support.slos import DAY, HOUR, NOW, condition, ratio, spec, status_of
 from tests.support.stage import staged, steady_history
 from tests.support.stored import ledger_in

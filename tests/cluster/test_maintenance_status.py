@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from slo_operator.api import names
-from slo_operator.api.wire import format_time
+from slo_operator.times import format_time
 from tests.support.chart import render
 from tests.support.operator import Operator
 from tests.support.slos import HOUR, NOW, condition, spec

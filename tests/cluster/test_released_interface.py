@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from slo_operator.api.wire import format_time
 from slo_operator.demo.sandbox.server import fetch
+from slo_operator.times import format_time
 from tests.compat.released import json_fields, lost, output_of, released, stored_objects
 from tests.support.slos import HOUR, NOW, spec
 from tests.support.stage import staged

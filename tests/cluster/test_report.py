@@ -14,10 +14,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
-from slo_operator.api.wire import format_time, parse_time
 from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from slo_operator.ledger.periods import Period
+from slo_operator.times import DAY, HOUR, format_time, parse_time
 from tests.support.kube import Kube
 from tests.support.operator import Operator
 from tests.support.stored import RATIO

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.wire import format_time, parse_time
+from slo_operator.times import format_time, parse_time
 from tests.support.slos import HOUR, NOW, condition, ratio, spec
 from tests.support.waiting import wait_for
 

@@ -4,14 +4,13 @@ from pathlib import Path
 
 import yaml
 
-from slo_operator.api.wire import parse_time
 from slo_operator.budget import Tally, Target
 from slo_operator.counting.bucket import Bucket
 from slo_operator.ledger.kubernetes import PageObject, page_in
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation
 from slo_operator.maintenance import Exclusion
 from slo_operator.manifests.compiled import load_compiled
-from slo_operator.spans import Span
+from slo_operator.times import Span, parse_time
 
 FOLDER = Path(__file__).parent / "format-1"
 KEYS = {

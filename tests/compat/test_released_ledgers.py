@@ -7,7 +7,7 @@ import pytest
 
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.record import objective_of
-from slo_operator.spans import Span
+from slo_operator.times import Span
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import at, checkout, search, true_counts
 from tests.support.stored import ledger_in

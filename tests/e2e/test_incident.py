@@ -10,9 +10,9 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from slo_operator.api.wire import parse_time
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.demo.sandbox.server import fetch
+from slo_operator.times import parse_time
 from tests.support.faulty_api_server import FaultyApiServer
 from tests.support.operator import Operator
 from tests.support.pages import assert_sound

@@ -5,13 +5,12 @@ from collections import Counter
 
 import pytest
 
-from slo_operator.api.wire import parse_time
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.ledger.closing import close_periods
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.spans import Span
+from slo_operator.times import Span, parse_time
 from tests.support.quirky_backend import QuirkyBackend
 from tests.support.slos import DAY, HOUR, NOW, condition, counter, datasource, objective, service, spec, status_of
 from tests.support.stored import saved_and_loaded

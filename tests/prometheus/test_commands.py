@@ -8,10 +8,10 @@ import yaml
 from click.testing import CliRunner
 
 from slo_operator.api import names
-from slo_operator.api.wire import format_time
 from slo_operator.cli import main
 from slo_operator.counting.bucket import MAX_GROUPS
 from slo_operator.demo.sandbox import Prometheus, free_port
+from slo_operator.times import format_time
 from tests.support.native_histograms import field, histogram, send
 from tests.support.originals import Original
 from tests.support.slos import DAY, HOUR, NOW, counter, ratio, service, spec

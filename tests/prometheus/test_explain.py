@@ -7,12 +7,12 @@ import random
 import pytest
 
 from slo_operator.api.status import Phase, Status
-from slo_operator.api.wire import format_time, parse_time
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.incidents import cause_search as causes
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.status import Facts, next_status
+from slo_operator.times import format_time, parse_time
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.incident_simulator import INDICATOR, plant, simulate
 from tests.support.promtool import run_command, slo

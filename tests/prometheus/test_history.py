@@ -2,10 +2,10 @@
 
 import pytest
 
-from slo_operator.api.wire import format_time, parse_time
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
+from slo_operator.times import format_time, parse_time
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.simulator import Story, simulate
 from tests.support.slos import DAY, HOUR, NOW, condition, datasource, maintenance, objective, service, spec, status_of

@@ -9,7 +9,7 @@ from slo_operator.demo.sandbox import Prometheus
 from slo_operator.evaluate import EvaluationContext, evaluate_objective
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.spans import Span
+from slo_operator.times import Span
 from tests.compat.released import stored_objects
 from tests.compat.traffic_4bebf84 import FIRST_MINUTE, at, checkout, true_counts
 from tests.support.faulty_backend import FaultyBackend

@@ -7,7 +7,6 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slo_operator.api.durations import format_duration, parse_duration
 from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import documents_in
 from slo_operator.manifests.importers.convert import import_documents
@@ -15,6 +14,7 @@ from slo_operator.manifests.importers.draft import Options
 from slo_operator.manifests.load import load_documents
 from slo_operator.manifests.sources import Source, Unreadable, decode
 from slo_operator.mistakes import respell_duration
+from slo_operator.times import format_duration, parse_duration
 from slo_operator.yaml_values import to_yaml
 from tests.unit.manifests.forms import FORMS
 from tests.unit.manifests.samples import MAINTENANCE, SLO, Import, openslo, pyrra, sloth

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from slo_operator.api import names
-from slo_operator.api.wire import parse_time
 from slo_operator.backend import Series
 from slo_operator.problems import BackendUnavailable
+from slo_operator.times import parse_time
 from tests.support.memory_cluster import MemoryCluster
 from tests.support.slos import HOUR
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from slo_operator.api.wire import parse_time
 from slo_operator.demo.sandbox import Prometheus
+from slo_operator.times import parse_time
 from tests.support.promtool import firings, planned, render, requests, run_command, slo
 
 ORIGIN, MINUTES = 1_700_006_400, 400

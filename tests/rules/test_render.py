@@ -5,9 +5,9 @@ import pytest
 import yaml
 
 from slo_operator.alerts.rules import loaded_revision
-from slo_operator.api.durations import parse_duration
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.demo.sandbox.server import fetch
+from slo_operator.times import parse_duration
 from tests.support.promtool import accepts, planned, render, run_command, slo
 from tests.support.waiting import wait_for
 

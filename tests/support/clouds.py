@@ -14,8 +14,8 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
-from slo_operator.api.wire import format_time
 from slo_operator.demo.sandbox.server import fetch
+from slo_operator.times import format_time
 from tests.support.certificates import self_signed
 from tests.support.http_server import HTTPStandIn
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-from slo_operator.api.durations import MINUTE, parse_duration
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.promql import Template, tree
+from slo_operator.times import MINUTE, parse_duration
 
 COMPARISONS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
 

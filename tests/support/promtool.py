@@ -12,9 +12,9 @@ from pathlib import Path
 import yaml
 from click.testing import CliRunner
 
-from slo_operator.api.wire import format_time
 from slo_operator.cli import main
 from slo_operator.demo.sandbox import find_program
+from slo_operator.times import format_time
 
 PAGE, TICKET, ABSENT, VIOLATED = "SLOErrorBudgetBurn", "SLOErrorBudgetSlowBurn", "SLOMetricAbsent", "SLOViolated"
 RATIO = {"ratio": {"errors": 'requests_total{code="500"}', "total": "requests_total"}}

@@ -6,11 +6,9 @@ import re
 import time
 
 from slo_operator.api import names
-from slo_operator.api.durations import parse_duration
-from slo_operator.api.wire import format_time
 from slo_operator.backend import Series
 from slo_operator.problems import BackendUnavailable
-from slo_operator.spans import Span
+from slo_operator.times import Span, format_time, parse_duration
 from tests.support.memory_cluster import MemoryCluster
 from tests.support.stored import ReadOnlyCluster, at, stored
 

@@ -6,9 +6,7 @@ from contextlib import asynccontextmanager
 from click.testing import CliRunner
 
 from slo_operator.api import names
-from slo_operator.api.durations import HOUR
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.api.wire import format_time, parse_time
 from slo_operator.budget import Tally
 from slo_operator.cli import main
 from slo_operator.counting.bucket import Bucket
@@ -19,7 +17,7 @@ from slo_operator.ledger.pages import UnsavedCounts, decode_page, encode_pages, 
 from slo_operator.ledger.past import Past
 from slo_operator.ledger.store import Page
 from slo_operator.objective import compile_objective
-from slo_operator.spans import Span
+from slo_operator.times import HOUR, Span, format_time, parse_time
 
 RATIO = {"ratio": {"errors": "failed_total", "total": "served_total"}}
 

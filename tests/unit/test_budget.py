@@ -3,10 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from slo_operator.api.wire import format_time, parse_time
 from slo_operator.budget import Budget, Tally, Target, error_ratio_of_sli
 from slo_operator.problems import SLIOutOfRange
-from slo_operator.spans import Span
+from slo_operator.times import Span, format_time, parse_time
 from slo_operator.windows import CalendarWindow, RollingWindow
 from tests.support.slos import maintenance
 

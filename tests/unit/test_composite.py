@@ -4,8 +4,8 @@ import pytest
 
 from slo_operator.api.status import Reason
 from slo_operator.budget import Budget, Target
-from slo_operator.outcome import judge
-from slo_operator.spans import Span
+from slo_operator.figures import judge
+from slo_operator.times import Span
 from tests.support.slos import figures, objective, of_members, spec
 
 WHOLE = objective(spec("", target=99.5, indicator={"composite": {"objectives": [{"name": "a"}, {"name": "b"}]}}))

@@ -4,9 +4,9 @@ import pytest
 
 from slo_operator.budget import Tally, Target
 from slo_operator.figures import Terms, figures_of
-from slo_operator.forecast import exhaustion
 from slo_operator.ledger.past import Past
-from slo_operator.spans import Span
+from slo_operator.spending import exhaustion
+from slo_operator.times import Span
 from tests.support.slos import HOUR
 from tests.support.stored import hourly_ledger
 

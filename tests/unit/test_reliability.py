@@ -6,12 +6,11 @@ import pytest
 
 from slo_operator.api.status import Reason, Status
 from slo_operator.budget import Tally
-from slo_operator.counting.quality import Anomaly, Cause, DataQuality, merged
-from slo_operator.figures import assess
-from slo_operator.outcome import Outcome, judge
+from slo_operator.counting.bucket import Anomaly, Cause, DataQuality, merged
+from slo_operator.figures import Outcome, assess, judge
 from slo_operator.problems import SLIOutOfRange
-from slo_operator.spans import Span
 from slo_operator.status import Facts, next_status
+from slo_operator.times import Span
 from tests.support.slos import condition, figures, objective, of_members, spec
 
 # The budget is 1,000 bad events.

@@ -6,9 +6,9 @@ import pytest
 
 from slo_operator.api.status import Reason, Status
 from slo_operator.budget import Budget
-from slo_operator.outcome import Outcome, judge
-from slo_operator.spans import Span
+from slo_operator.figures import Outcome, judge
 from slo_operator.status import Facts, is_worth_writing, next_status
+from slo_operator.times import Span
 from tests.support.slos import figures, objective, spec
 
 SLO = objective(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.promql import tree
 from slo_operator.promql.fallbacks import COUNTS, PROPORTIONAL, RATES, constant, is_constant, is_zero
+from slo_operator.times import parse_duration
 
 COMPARISONS = (">", ">=", "<", "<=", "==", "!=")
 FILTERS = ("and", "unless")

@@ -7,10 +7,10 @@ from decimal import Decimal
 from functools import reduce
 from typing import Literal
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.manifests.importers.draft import DraftIndicator
 from slo_operator.promql import Matcher, Selector, escape_regex, tree
 from slo_operator.promql.fallbacks import is_constant, may_be_empty, series_needed, value_with
+from slo_operator.times import parse_duration
 
 # Bucket boundaries and quantiles in labels. Prometheus 2 stores le="1" as it is, and Prometheus 3 as le="1.0".
 _NUMERIC_LABELS = ("le", "quantile")

@@ -14,7 +14,6 @@ from typing import Any, TypeVar
 
 from slo_operator.alerts.rules import is_tracking_label
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, format_duration
 from slo_operator.api.fields import LABEL_NAME_PATTERN
 from slo_operator.api.labels import is_label_key, is_label_value
 from slo_operator.manifests.importers.fields import Field, Refusal
@@ -22,6 +21,7 @@ from slo_operator.manifests.load import IGNORED_FIELDS, as_name
 from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.mistakes import show
 from slo_operator.promql import tree
+from slo_operator.times import DAY, format_duration
 
 # Business hours leave the total empty for this long over a long weekend.
 LONGEST_GAP = "4d"

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.manifests.documents import Document
 from slo_operator.manifests.parsing import Node
 from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.mistakes import nearest, respell_duration, respell_number, show
 from slo_operator.problems import FieldPath, Mistake
+from slo_operator.times import parse_duration
 from slo_operator.yaml_values import resolve
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from slo_operator.api.durations import DAY, MINUTE, parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.counters import counter_measure
@@ -27,6 +26,7 @@ from slo_operator.manifests.importers.templates import with_labels_kept
 from slo_operator.manifests.sources import Severity
 from slo_operator.promql import Matcher, PromQLError, Selector, tree
 from slo_operator.promql.regexes import matches
+from slo_operator.times import DAY, MINUTE, parse_duration
 
 _PROPAGATED = "pyrra.dev/"
 _DEFAULT_ALERT_NAME = "ErrorBudgetBurn"

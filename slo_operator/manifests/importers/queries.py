@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.manifests.importers.algebra import (
     ANY,
@@ -42,6 +41,7 @@ from slo_operator.mistakes import show
 from slo_operator.promql import PromQLError, Selector, Template, tree
 from slo_operator.promql.fallbacks import COUNTS, RATES, constant, may_be_empty
 from slo_operator.promql.tokens import Token, split
+from slo_operator.times import parse_duration
 
 _PLACEHOLDER = r"\{\{-?\s*\.?[wW]indow\s*-?\}\}"
 _EMPTIED = re.compile(r"\[\s*[]:]|<no value>|\boffset\s*(\)|$)")

@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from pydantic.alias_generators import to_camel
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.api.objective import CALENDAR_WINDOWS
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.counters import with_every_spelling
@@ -28,6 +27,7 @@ from slo_operator.manifests.importers.sampling import binary
 from slo_operator.manifests.importers.templates import with_labels_kept
 from slo_operator.manifests.sources import Severity
 from slo_operator.promql import tree
+from slo_operator.times import parse_duration
 
 KIND = "AlertWindows"
 

@@ -1,7 +1,5 @@
 """Amazon Managed Service for Prometheus: each request is signed."""
 
-from __future__ import annotations
-
 import re
 import time
 from urllib.parse import urlsplit

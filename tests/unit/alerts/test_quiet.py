@@ -1,7 +1,5 @@
-from slo_operator.alerts.quiet import Retroactive, quiet_spans, quiet_spans_of_a_file
-from slo_operator.api.durations import DAY, HOUR
-from slo_operator.api.wire import format_time
-from slo_operator.spans import Span
+from slo_operator.alerts.plan import Retroactive, quiet_spans, quiet_spans_of_a_file
+from slo_operator.times import DAY, HOUR, Span, format_time
 from tests.support.slos import maintenance
 
 MIDNIGHT = 20_000 * DAY

@@ -6,9 +6,7 @@ import io
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
-from slo_operator.api.wire import format_time
-from slo_operator.spans import Span
+from slo_operator.times import DAY, HOUR, Span, format_time
 from tests.support.shop import FIRST, OUTAGE, SIDES, SPEC, Shop
 from tests.support.stored import stored
 

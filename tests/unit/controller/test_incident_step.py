@@ -9,12 +9,12 @@ from slo_operator.budget import Budget
 from slo_operator.controller import incidents as incident_step
 from slo_operator.controller.incidents import IncidentStep
 from slo_operator.controller.state import SLOState
+from slo_operator.figures import Burn, Outcome
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.past import Past
-from slo_operator.outcome import Burn, Outcome
 from slo_operator.problems import NoFigures
-from slo_operator.spans import Span
 from slo_operator.status import Facts, next_status
+from slo_operator.times import Span
 from tests.support.slos import DAY, HOUR, NOW, figures, objective, spec
 
 

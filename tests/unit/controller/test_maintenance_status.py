@@ -5,11 +5,10 @@ import asyncio
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
-from slo_operator.api.wire import format_time
 from slo_operator.controller.maintenance import MaintenanceReporter
 from slo_operator.kube.objects import Key
 from slo_operator.settings import Settings
+from slo_operator.times import DAY, HOUR, format_time
 from tests.support.shop import OUTAGE, SIDES, SPEC, Shop
 from tests.support.stored import stored
 

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.wire import format_time, parse_time
 from slo_operator.kube.statuses import slo_status_in
 from slo_operator.problems import BackendUnavailable
 from slo_operator.status import why_not_current
+from slo_operator.times import format_time, parse_time
 from tests.support.memory_cluster import MemoryCluster
 from tests.support.slos import condition
 

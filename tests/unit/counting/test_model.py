@@ -5,7 +5,7 @@ import pytest
 from slo_operator.counting.model import SpanSamples, count_events
 from slo_operator.counting.traces import Trace, coverage, identify
 from slo_operator.indicators.counters import Side
-from slo_operator.spans import Span
+from slo_operator.times import Span
 from tests.support.slos import objective, spec
 
 COUNTERS = objective(spec("shop")).indicator.counters

@@ -8,7 +8,7 @@ from slo_operator.incidents.cause_search import CauseSearch
 from slo_operator.incidents.causes import find_causes
 from slo_operator.incidents.explanation import causes_by_member
 from slo_operator.problems import NoFigures
-from slo_operator.spans import Span
+from slo_operator.times import Span
 from tests.support.incident_simulator import KINDS, counts_by_series, plant
 from tests.support.slos import objective, spec
 

@@ -9,11 +9,11 @@ import pytest
 from slo_operator.alerts.thresholds import thresholds_of
 from slo_operator.api.status import Reason
 from slo_operator.budget import Budget, Piece, Tally, span_of
+from slo_operator.figures import Burn, Outcome
 from slo_operator.incidents.burning import _dated
 from slo_operator.incidents.timeline import incidents_in
 from slo_operator.ledger.past import Past
-from slo_operator.outcome import Burn, Outcome
-from slo_operator.spans import Span
+from slo_operator.times import Span
 from tests.support.incident_simulator import _binomial
 from tests.support.slos import DAY, HOUR, figures, objective, of_members, spec
 

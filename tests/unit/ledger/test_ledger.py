@@ -5,15 +5,14 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from slo_operator.budget import Tally, Target
-from slo_operator.counting.bucket import Bucket, tallied
-from slo_operator.counting.quality import Anomaly, Cause, DataQuality, Margin
+from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Margin, tallied
 from slo_operator.figures import Terms, figures_of
 from slo_operator.ledger.ledger import Column, Ledger
 from slo_operator.ledger.pages import DamagedPage, decode_page, encode_pages, longest_pages
 from slo_operator.ledger.past import Past
 from slo_operator.ledger.periods import ClosedPeriod
 from slo_operator.maintenance import Exclusion
-from slo_operator.spans import Span
+from slo_operator.times import Span
 
 HOUR = Span(1_700_002_800, 1_700_006_400)
 FULL = Bucket(Tally(1.5, 1000), 3600, True, {("/pay",): Tally(1.5, 1000)})

@@ -8,7 +8,7 @@ from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import PAGE, encode_pages
 from slo_operator.ledger.store import Page
 from slo_operator.ledger.sync import LedgerSync
-from slo_operator.spans import Span
+from slo_operator.times import Span
 from tests.support.memory_cluster import KEY
 
 HOUR = 3600

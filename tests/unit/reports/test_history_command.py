@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from slo_operator.api.durations import HOUR
+from slo_operator.times import HOUR
 from tests.support.stored import ReadOnlyCluster, at, hourly_ledger, stored_pages, stored_slo
 
 WEB = stored_slo("web", timeZone="Europe/Berlin")

@@ -6,14 +6,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
-from slo_operator.api.wire import format_time
 from slo_operator.budget import Tally, Target
-from slo_operator.counting.bucket import Bucket
-from slo_operator.counting.quality import Anomaly, Cause, DataQuality
+from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation, Period
 from slo_operator.maintenance import Exclusion
-from slo_operator.spans import Span
+from slo_operator.times import DAY, HOUR, Span, format_time
 from tests.support.stored import at, hourly_ledger, stored, stored_pages, stored_slo
 
 NOVEMBER = Span(at("2025-11-01"), at("2025-12-01"))

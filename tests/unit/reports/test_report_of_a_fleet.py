@@ -7,16 +7,13 @@ import pytest
 from click.testing import CliRunner
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
-from slo_operator.api.wire import format_time
 from slo_operator.budget import Tally, Target
 from slo_operator.cli import main
-from slo_operator.counting.bucket import Bucket
-from slo_operator.counting.quality import Anomaly, Cause, DataQuality
+from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality
 from slo_operator.kube.objects import Unreachable
 from slo_operator.ledger.periods import Amendment, ClosedPeriod
 from slo_operator.maintenance import Exclusion
-from slo_operator.spans import Span
+from slo_operator.times import DAY, HOUR, Span, format_time
 from tests.support.stored import (
     ReadOnlyCluster,
     at,

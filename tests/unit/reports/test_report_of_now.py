@@ -8,14 +8,12 @@ import json
 import pytest
 
 from slo_operator.api import names
-from slo_operator.api.durations import HOUR
-from slo_operator.api.wire import format_time
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.record import objective_of, read_records
-from slo_operator.reports.burn_down import burn_down
 from slo_operator.reports.data import status_of
+from slo_operator.reports.documents import burn_down
 from slo_operator.reports.statement import Statements
-from slo_operator.spans import ALL_TIME, Span
+from slo_operator.times import ALL_TIME, HOUR, Span, format_time
 from tests.support.shop import Shop
 from tests.support.stored import at, current_status, hourly_ledger, stored, stored_pages, stored_slo, unsaved_counts
 

@@ -6,12 +6,10 @@ from decimal import Decimal
 import pytest
 
 from slo_operator.alerts.plan import burn_windows
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.backend import Series
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.indicators.counters import holds
 from slo_operator.promql import parse_matchers
-from slo_operator.spans import Span
 from slo_operator.suggest.candidates import (
     Candidate,
     SeriesGroup,
@@ -27,6 +25,7 @@ from slo_operator.suggest.candidates import (
 from slo_operator.suggest.metrics import RequestMetric, request_metrics
 from slo_operator.suggest.suggester import bad_hours
 from slo_operator.suggest.suggestion import Suggestion, manifests_of, supported_target, usual_boundary
+from slo_operator.times import DAY, HOUR, Span
 
 NAMESPACES = ("shop", "shop-eu", "edge", "monitoring")
 

@@ -9,9 +9,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.controller.cache import ClusterCache
-from slo_operator.spans import round_down
+from slo_operator.times import DAY, HOUR, round_down
 from slo_operator.web import api
 from slo_operator.web.live_view import LiveView
 from slo_operator.web.openapi import openapi

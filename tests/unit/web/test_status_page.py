@@ -4,11 +4,10 @@ import time
 from aiohttp.test_utils import make_mocked_request
 
 from slo_operator.api import names
-from slo_operator.api.durations import DAY, HOUR
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.kube.objects import Unreachable
-from slo_operator.spans import round_down
-from slo_operator.web.routes import routes
+from slo_operator.times import DAY, HOUR, round_down
+from slo_operator.web.pages import routes
 from tests.support.stored import ReadOnlyCluster, current_status, hourly_ledger, stored_pages, stored_slo
 
 STALE = {"validUntil": "2020-01-01T00:00:00Z"}

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time
 
-from slo_operator.api.durations import DAY, HOUR, MINUTE, format_duration
 from slo_operator.manifests.documents import Document
 from slo_operator.manifests.importers.draft import Report, Run
 from slo_operator.manifests.importers.fields import Field, Refusal
 from slo_operator.mistakes import nearest, respell_duration, show
+from slo_operator.times import DAY, HOUR, MINUTE, format_duration
 
 SUPPORTING_KINDS = ("SLI", "DataSource", "Service", "AlertPolicy", "AlertCondition", "AlertNotificationTarget")
 _SECONDS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY, "M": 30 * DAY, "Q": 90 * DAY, "Y": 365 * DAY}

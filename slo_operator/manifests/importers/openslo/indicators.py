@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from slo_operator.api.durations import parse_duration
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.manifests.importers import algebra as counts
 from slo_operator.manifests.importers import queries, sampling
@@ -21,6 +20,7 @@ from slo_operator.manifests.importers.queries import EventQueries, Share, with_c
 from slo_operator.mistakes import show
 from slo_operator.promql import tree
 from slo_operator.promql.fallbacks import PROPORTIONAL, RATES, constant, is_constant
+from slo_operator.times import parse_duration
 
 _COUNTER_SUFFIXES = ("_total", "_count", "_bucket", "_sum")
 # By convention a recording rule's name ends in what was done to it: job:errors:rate5m.

@@ -9,7 +9,6 @@ from dataclasses import replace
 from decimal import Decimal
 
 from slo_operator.alerts.rules import is_tracking_label
-from slo_operator.api.durations import HOUR
 from slo_operator.manifests.importers import draft
 from slo_operator.manifests.importers.draft import (
     Alerts,
@@ -27,6 +26,7 @@ from slo_operator.manifests.importers.openslo.catalog import SUPPORTING_KINDS, C
 from slo_operator.manifests.importers.openslo.indicators import IndicatorReader, has_own_indicator
 from slo_operator.manifests.importers.templates import with_labels_kept
 from slo_operator.manifests.load import IGNORED_FIELDS, as_name
+from slo_operator.times import HOUR
 
 _LONGEST_PAGE_RANGE = 6 * HOUR
 # As a Kubernetes resource, which is how OSKO takes it, the group has to be a domain.
