@@ -243,7 +243,7 @@ def test_the_worst_days_are_days_of_the_slos_time_zone(items, report):
         "events": {"bad": 744, "total": 24_000},
     }
     # The clocks went back that day.
-    assert (second["start"], second["events"]) == ("2025-11-02T04:00:00Z", {"bad": 25})
+    assert (second["start"], second["events"]) == ("2025-11-02T04:00:00Z", {"bad": 25, "total": 25_000})
     assert "| Mon 24 Nov 2025 | 744 | 10.32% |" in report(objects).stdout
     assert "Mon 24 Nov 2025" in report(objects, "-o", "html").stdout
 
