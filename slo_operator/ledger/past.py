@@ -156,10 +156,11 @@ class Past:
         for span, bucket in sorted([*hours, *self.buckets(layout._replace(hours=[]))], key=lambda pair: pair[0]):
             is_sliced = fine and span.start < self.closed.hours and span.end > fine[0][0].start
             later = {part: own for part, own in fine if part.within(span) == part} if is_sliced else {}
-            if bucket and later and min(later).start > span.start and max(later).end == span.end:
-                found |= {Span(span.start, min(later).start): less(bucket, combined(later.values()))} | later
-            elif bucket and later and merge(later) == [span] and combined(later.values()).tally == bucket.tally:
-                found |= later
+            rest = less(bucket, combined(later.values())) if bucket and later else None
+            # A query's slices need not add up to its hour, which is what counts.
+            if bucket and rest and merge(later)[0].end == span.end and combined([rest, *later.values()]).tally == bucket.tally:
+                before = Span(span.start, min(later).start)
+                found |= {before: rest} | later if before.seconds else {span: bucket} if any(rest.tally) else later
             else:
                 found[span] = bucket or EMPTY
         return found
