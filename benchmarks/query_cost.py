@@ -24,7 +24,7 @@ from slo_operator.alerts.rules import RuleSettings
 from slo_operator.backend import Series
 from slo_operator.demo.sandbox import Prometheus, find_program
 from slo_operator.demo.sandbox.server import fetch
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.memory import tune_memory
 from slo_operator.promql import quote

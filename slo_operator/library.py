@@ -12,7 +12,7 @@ from slo_operator.alerts.groups import rules_of
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.api import names
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.evaluate import evaluate_all
+from slo_operator.evaluation import evaluate_all
 from slo_operator.maintenance import Maintenance
 from slo_operator.manifests.compiled import load_compiled
 from slo_operator.objective import Objective

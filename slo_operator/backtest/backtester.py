@@ -23,7 +23,7 @@ from slo_operator.backtest.replay import (
 )
 from slo_operator.budget import Budget, Target
 from slo_operator.counting.bucket import Group
-from slo_operator.evaluate import evaluate_all
+from slo_operator.evaluation import evaluate_all
 from slo_operator.figures import Outcome
 from slo_operator.indicators.composite import Composite
 from slo_operator.maintenance import Maintenance

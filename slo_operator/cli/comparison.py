@@ -10,7 +10,7 @@ from slo_operator.api.status import Reason
 from slo_operator.backend import Backend, in_pieces
 from slo_operator.budget import Budget
 from slo_operator.cli.offline import Backends, dialects_of, history_progress
-from slo_operator.evaluate import AT_ONCE, evaluate_all
+from slo_operator.evaluation import AT_ONCE, evaluate_all
 from slo_operator.figures import Outcome
 from slo_operator.manifests.compiled import compile_manifests
 from slo_operator.manifests.documents import documents_in

@@ -10,7 +10,7 @@ import click
 from slo_operator.api.status import ConditionType
 from slo_operator.cli.offline import Backends, history_progress, read_files
 from slo_operator.cli.options import ExitStatus, Time, backend_options, datasource_configs
-from slo_operator.evaluate import evaluate_all
+from slo_operator.evaluation import evaluate_all
 from slo_operator.phrases import slo_table
 from slo_operator.status import with_status
 from slo_operator.yaml_values import to_yaml

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.events import EventRecorder

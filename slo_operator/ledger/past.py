@@ -158,7 +158,12 @@ class Past:
             later = {part: own for part, own in fine if part.within(span) == part} if is_sliced else {}
             rest = less(bucket, combined(later.values())) if bucket and later else None
             # A query's slices need not add up to its hour, which is what counts.
-            if bucket and rest and merge(later)[0].end == span.end and combined([rest, *later.values()]).tally == bucket.tally:
+            if (
+                bucket
+                and rest
+                and merge(later)[0].end == span.end
+                and combined([rest, *later.values()]).tally == bucket.tally
+            ):
                 before = Span(span.start, min(later).start)
                 found |= {before: rest} | later if before.seconds else {span: bucket} if any(rest.tally) else later
             else:

@@ -15,7 +15,7 @@ from slo_operator.backend import Backend
 from slo_operator.backtest.replay import Replay, past_alerts, recorded_from_events
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.counting.bucket import Cause
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures, Reliability
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.ledger.filling import LedgerFiller

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.ledger.closing import close_periods
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.ledger import Ledger

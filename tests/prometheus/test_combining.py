@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.prometheus import combining
 from slo_operator.prometheus.combining import CombiningBackend

@@ -8,7 +8,7 @@ import pytest
 
 from slo_operator.api.status import Phase, Status
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.incidents import cause_search as causes
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.status import Facts, next_status

@@ -3,7 +3,7 @@
 import pytest
 
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.times import format_time, parse_time
 from tests.support.faulty_backend import FaultyBackend

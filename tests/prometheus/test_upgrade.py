@@ -6,7 +6,7 @@ import pytest
 
 from slo_operator.budget import Tally
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.times import Span

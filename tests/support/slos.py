@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from slo_operator.api.maintenance import MaintenanceWindow
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.evaluate import EvaluationContext, evaluate_objective
+from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures, Terms
 from slo_operator.maintenance import compile_maintenance
 from slo_operator.objective import compile_objective
