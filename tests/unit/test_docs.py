@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from slo_operator.cli import main
 from tools.generate import ROOT
 
-PAGES = sorted([ROOT / "README.md", ROOT / "CONTRIBUTING.md", *(ROOT / "docs").rglob("*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 MANIFESTS = [
     pytest.param(block, id=f"{page.name}-{number}")
     for page in PAGES
