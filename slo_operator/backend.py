@@ -7,6 +7,11 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from slo_operator.problems import Problem, QueryTimedOut, QueryTooLarge, SeriesClash
 from slo_operator.times import Span, round_down
 
+T = TypeVar("T")
+P = TypeVar("P")
+# Handing work to a thread costs more than so little of it.
+SMALL = 100
+
 
 class Series(NamedTuple):
     labels: dict[str, str]
@@ -16,13 +21,6 @@ class Series(NamedTuple):
     @property
     def value(self) -> float:
         return self.points[-1][1]
-
-
-T = TypeVar("T")
-P = TypeVar("P")
-
-# Handing work to a thread costs more than so little of it.
-SMALL = 100
 
 
 async def computed(size: int, compute: Callable[[], T]) -> T:

@@ -24,6 +24,7 @@ from slo_operator.windows import CalendarWindow, RollingWindow, Window, find_zon
 _ALERTING = ("spec", "alerting")
 _RESERVED = (names.NAMESPACE_SERIES_LABEL, names.NAME_SERIES_LABEL, "alertname")
 _USES_THE_VALUE = re.compile(r"\{\{[^}]*(\$value|(?<![\w)])\.Value)\b")
+_MEMBERS = ("spec", "indicator", "composite", "objectives")
 
 
 def alerting_mistakes(alerting: AlertingSpec | None) -> Iterator[Mistake]:
@@ -162,9 +163,6 @@ def _group_by_mistakes(labels: list[str]) -> list[Mistake]:
         # Prometheus 2 takes these for keywords even in a list of labels.
         or label.lower() in ("without", "inf", "nan")
     ]
-
-
-_MEMBERS = ("spec", "indicator", "composite", "objectives")
 
 
 FindObjective = Callable[[str], Objective | None]

@@ -29,9 +29,16 @@ from slo_operator.settings import Settings
 from slo_operator.web.listener import listening
 from slo_operator.web.metrics import exposition
 
+log = logging.getLogger(__name__)
+
 _FIELDS = ("slo", "from", "to", "reason")
 # At debug level these print URLs and headers.
 _LIBRARIES = ("kopf", "urllib3", "aiohttp", "kubernetes", "transitions", "asyncio", "prometheus_api_client")
+DRAIN_SECONDS = 2
+STUCK_AFTER = 300
+WAIT_FOR_API_SERVER = 20
+WAIT_FOR_CRDS = 4
+_OUR_KINDS = (names.SLO, names.LEDGER, names.MAINTENANCE_WINDOW)
 
 
 class JSONFormatter(logging.Formatter):
@@ -59,15 +66,6 @@ def set_up_logs(level: str, style: str) -> None:
     logging.getLogger("urllib3").setLevel(logging.ERROR)
     # It warns that it cannot take signals in a thread, which is the reason for the thread.
     logging.getLogger("kopf._core.reactor.running").setLevel(logging.ERROR)
-
-
-log = logging.getLogger(__name__)
-
-DRAIN_SECONDS = 2
-STUCK_AFTER = 300
-WAIT_FOR_API_SERVER = 20
-WAIT_FOR_CRDS = 4
-_OUR_KINDS = (names.SLO, names.LEDGER, names.MAINTENANCE_WINDOW)
 
 
 async def run_operator(settings: Settings) -> None:

@@ -11,14 +11,12 @@ from slo_operator.kube.objects import Conflict, KubeError, NotLeading, Unreachab
 
 LONGEST = 300.0
 JITTER = 0.1
+FIRST_RETRY = 10
 
 
 def backoff(first: float, failures: int) -> float:
     """The wait after this many failures in a row. Jitter only shortens it, so the cap holds and waits still grow."""
     return min(first * 2.0 ** min(failures - 1, 32), LONGEST) * (1 - JITTER * random.random())
-
-
-FIRST_RETRY = 10
 
 
 class ChildConflict(Exception):

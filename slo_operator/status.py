@@ -69,6 +69,46 @@ _REPAIRS = {
     Cause.EXPIRY: "came back after it had expired, and was counted from zero",
     Cause.DUPLICATE: "is a second scrape of one process, which was counted once",
 }
+FAST_BURN, SLOW_BURN, NOT_BURNING = "FastBurn", "SlowBurn", "NotBurning"
+Truth = Literal["True", "False", "Unknown"]
+_READY: dict[Reason, Truth] = {Reason.VALIDATING: "Unknown", Reason.SUSPENDED: "True"}
+_READY |= dict.fromkeys((*REFUSED, Reason.DELETING), "False")
+_INEFFECTIVE = {
+    "spec.scrapeInterval": "SlowScrapes",
+    "spec.groupBy": "GroupNeverGood",
+    "spec.alerting": "RangeNotRecorded",
+}
+_TRUTH: dict[bool | None, Truth] = {True: "True", False: "False", None: "Unknown"}
+_COMPLIANT: dict[Phase, Truth] = {Phase.COMPLIANT: "True", Phase.VIOLATED: "False"}
+
+HEARTBEAT = 10 * MINUTE
+"""Unchanged figures are written this often."""
+THAW_MARGIN = 1
+"""A freeze ends this many points above its threshold, so that it does not flap there."""
+BUDGET_POINTS = 0.1
+PROGRESS_POINTS = 5
+COVERAGE_POINTS = 10
+_DRIFTING = frozenset(
+    [
+        "current_sli",
+        "error_budget",
+        "events",
+        "burn_rate",
+        "window",
+        "excluded",
+        "backfill_progress",
+        "last_evaluation_time",
+        "valid_until",
+        "violations",
+        "groups",
+        "conditions",
+        "incident",
+        "highest_group_burn_rate",
+        "unsaved_counts",
+    ]
+)
+STALE = "Stale"
+_OF_THE_CLUSTER = (ConditionType.READY, ConditionType.RECONCILING, ConditionType.STALLED)
 
 
 def describe_reliability(reliability: Reliability) -> tuple[str, str]:
@@ -81,9 +121,6 @@ def describe_reliability(reliability: Reliability) -> tuple[str, str]:
         newest = f"at {format_time(repair.time)}, {repair.series} {_REPAIRS[repair.cause]}"
         return "Repaired", f"{count} repaired. The newest: {newest}."
     return "Consistent", "Nothing in the samples casts doubt on the counts."
-
-
-FAST_BURN, SLOW_BURN, NOT_BURNING = "FastBurn", "SlowBurn", "NotBurning"
 
 
 def burn_verdict(outcome: Outcome, *, is_known: bool) -> tuple[bool | None, str, str]:
@@ -118,9 +155,6 @@ def describe_causes(causes: list[IncidentCause] | None) -> str:
     return f"Its {'causes are' if len(causes) > 1 else 'cause is'} {' and '.join(each)}."
 
 
-Truth = Literal["True", "False", "Unknown"]
-
-
 class ObservedCondition(NamedTuple):
     """A condition before it is given its times."""
 
@@ -128,17 +162,6 @@ class ObservedCondition(NamedTuple):
     status: Truth
     reason: str
     message: str
-
-
-_READY: dict[Reason, Truth] = {Reason.VALIDATING: "Unknown", Reason.SUSPENDED: "True"}
-_READY |= dict.fromkeys((*REFUSED, Reason.DELETING), "False")
-_INEFFECTIVE = {
-    "spec.scrapeInterval": "SlowScrapes",
-    "spec.groupBy": "GroupNeverGood",
-    "spec.alerting": "RangeNotRecorded",
-}
-_TRUTH: dict[bool | None, Truth] = {True: "True", False: "False", None: "Unknown"}
-_COMPLIANT: dict[Phase, Truth] = {Phase.COMPLIANT: "True", Phase.VIOLATED: "False"}
 
 
 def findings_of(
@@ -273,12 +296,6 @@ def shown_events(tally: Tally) -> Events:
     return Events(bad=int(bad) if bad % 1 == 0 else bad, total=int(total) if total % 1 == 0 else total)
 
 
-HEARTBEAT = 10 * MINUTE
-"""Unchanged figures are written this often."""
-THAW_MARGIN = 1
-"""A freeze ends this many points above its threshold, so that it does not flap there."""
-
-
 @dataclass(frozen=True, slots=True)
 class Facts:
     outcome: Outcome
@@ -370,30 +387,6 @@ def _policy(previous: Status, facts: Facts, is_same_spec: bool) -> PolicyStatus 
     return PolicyStatus(frozen=was_frozen and not is_withdrawn and not is_stale(previous, facts.now))
 
 
-BUDGET_POINTS = 0.1
-PROGRESS_POINTS = 5
-COVERAGE_POINTS = 10
-_DRIFTING = frozenset(
-    [
-        "current_sli",
-        "error_budget",
-        "events",
-        "burn_rate",
-        "window",
-        "excluded",
-        "backfill_progress",
-        "last_evaluation_time",
-        "valid_until",
-        "violations",
-        "groups",
-        "conditions",
-        "incident",
-        "highest_group_burn_rate",
-        "unsaved_counts",
-    ]
-)
-
-
 def is_worth_writing(stored: Status, status: Status, turn: float) -> bool:
     """`turn` is this SLO's own point in each heartbeat, from 0 to 1."""
     return (
@@ -451,9 +444,6 @@ def _moved(before: float | None, after: float | None, by: float) -> bool:
     return before != after and (before is None or after is None or round(abs(after - before), 6) >= by)
 
 
-STALE = "Stale"
-
-
 class NotCurrent(NamedTuple):
     state: str
     """A phase, or STALE."""
@@ -474,9 +464,6 @@ def why_not_current(status: Status, generation: int, now: float, *, is_deleting:
         since = f" since {status.valid_until}" if status.valid_until else ""
         return NotCurrent(STALE, f"The figures have been stale{since}. Check that the operator is running.")
     return None
-
-
-_OF_THE_CLUSTER = (ConditionType.READY, ConditionType.RECONCILING, ConditionType.STALLED)
 
 
 def with_status(objective: Objective, outcome: Outcome, now: float) -> ServiceLevelObjective:

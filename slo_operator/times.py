@@ -24,6 +24,7 @@ _MILLISECONDS = {
 }
 PATTERN = "^" + "".join(f"([0-9]{{1,9}}{unit})?" for unit in _MILLISECONDS) + "$"
 _DURATION = re.compile(PATTERN)
+_YEAR_3000 = 32_503_680_000
 
 
 @lru_cache(1024)
@@ -96,9 +97,6 @@ def round_out(span: Span, grain: int) -> Span:
 
 def round_nearest(time: float, grain: int) -> int:
     return round_down(time + grain // 2, grain)
-
-
-_YEAR_3000 = 32_503_680_000
 
 
 def format_time(seconds: float) -> str:

@@ -13,10 +13,13 @@ from typing import Generic, Protocol, TypeVar
 
 from slo_operator.retries import backoff
 
+log = logging.getLogger(__name__)
+
 K = TypeVar("K", bound=Hashable)
 
 # Urgent keys may go this far past a lane's limit, so that they need not wait for slow work to end.
 URGENT_EXTRA = 4
+STALLED_AFTER = 600
 
 
 class Priority(IntEnum):
@@ -93,11 +96,6 @@ class WorkQueue(Generic[K]):
 
     def _schedule(self, item: Item[K]) -> None:
         heapq.heappush(self._timers, (item.due, next(self._order), item))
-
-
-log = logging.getLogger(__name__)
-
-STALLED_AFTER = 600
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,14 @@ _LOOK_BACK = 4 * DAY
 _LOOK_AHEAD = 35 * DAY
 MOST_PAST, MOST_COMING = 24, 48
 MOST_RETROACTIVE = 3
+_FULL_SIZE_FROM = 28 * DAY
+_FEWEST_SCRAPES = 4
+# How far from the budgeted error ratio towards a total outage a threshold may lie.
+_REACHABLE = Decimal("0.9")
+RANGE_LABEL = "slo_range"
+INDICATOR_LABEL = "slo_indicator"
+SIDE_LABEL = "slo_side"
+_DEFAULT_ALERT = BurnAlertSpec()
 
 
 class Retroactive(Span):
@@ -73,16 +81,6 @@ def unless_during(query: str, spans: Sequence[Span], and_after: float = 0) -> st
 def during(spans: Sequence[Span], and_after: float = 0) -> str:
     longer = merge(Span(span.start, span.end + round(and_after)) for span in spans)
     return " or ".join(f"vector(time()) >= {span.start} <= {span.end}" for span in longer)
-
-
-_FULL_SIZE_FROM = 28 * DAY
-_FEWEST_SCRAPES = 4
-# How far from the budgeted error ratio towards a total outage a threshold may lie.
-_REACHABLE = Decimal("0.9")
-RANGE_LABEL = "slo_range"
-INDICATOR_LABEL = "slo_indicator"
-SIDE_LABEL = "slo_side"
-_DEFAULT_ALERT = BurnAlertSpec()
 
 
 class Urgency(StrEnum):

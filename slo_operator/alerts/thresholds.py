@@ -15,6 +15,8 @@ from slo_operator.objective import FindObjective, Objective
 from slo_operator.problems import Mistake
 from slo_operator.times import HOUR, MINUTE, format_duration
 
+_USUAL_INTERVALS = (1, 5, 15, 30, *(minutes * MINUTE for minutes in (1, 2, 3, 5, 10, 15, 20, 30, 60)))
+
 
 class Threshold(NamedTuple):
     is_fast: bool
@@ -67,9 +69,6 @@ def _shared(each: tuple[Threshold, ...], rate_range: int, scrape_interval: float
 
 def first_met(thresholds: Iterable[Threshold], error_ratio: Callable[[int], float]) -> Threshold | None:
     return next((one for one in thresholds if min(map(error_ratio, (one.long, one.short))) > one.error_ratio), None)
-
-
-_USUAL_INTERVALS = (1, 5, 15, 30, *(minutes * MINUTE for minutes in (1, 2, 3, 5, 10, 15, 20, 30, 60)))
 
 
 async def slow_scrapes(indicator: EventIndicator, thresholds: Thresholds, backend: Backend, now: int) -> Mistake | None:

@@ -11,6 +11,12 @@ import click
 
 from slo_operator.times import DAY, parse_duration
 
+if TYPE_CHECKING:
+    from slo_operator.prometheus.config import DatasourceConfig
+
+LONGEST_RANGE_DAYS = 731
+F = TypeVar("F", bound=Callable[..., Any])
+
 
 class ExitStatus(IntEnum):
     YES = 0
@@ -21,14 +27,6 @@ class ExitStatus(IntEnum):
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-if TYPE_CHECKING:
-    from slo_operator.prometheus.config import DatasourceConfig
-
-LONGEST_RANGE_DAYS = 731
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Time(click.ParamType[int]):

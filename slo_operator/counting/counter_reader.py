@@ -26,6 +26,12 @@ from slo_operator.indicators.terms import LOOKBACK, tagged
 from slo_operator.problems import Mistake, QueryFailed, QueryTooLarge
 from slo_operator.times import HOUR, Span
 
+# Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw
+# samples cost the server less: each selector of the screen has to find the series again.
+FEW_SERIES = 16
+# With a smaller share of plain series, most samples are fetched anyway, and the screen only adds to the cost.
+MOSTLY = 0.8
+
 
 async def check_boundary(backend: Backend, latency: CounterIndicator, traces: Sequence[Trace], now: int) -> None:
     """Raises QueryFailed if a histogram that is scraped now lacks the threshold's bucket."""
@@ -40,13 +46,6 @@ async def check_boundary(backend: Backend, latency: CounterIndicator, traces: Se
         with suppress(ValueError):
             boundaries.add(float(series.labels.get("le", "")))
     raise QueryFailed(latency.missing_bucket(boundaries))
-
-
-# Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw
-# samples cost the server less: each selector of the screen has to find the series again.
-FEW_SERIES = 16
-# With a smaller share of plain series, most samples are fetched anyway, and the screen only adds to the cost.
-MOSTLY = 0.8
 
 
 @dataclass(slots=True)

@@ -32,6 +32,8 @@ INCIDENTS = {
     ],
     "accounts": [Outage(days_ago=11, minutes=40, error_share=0.9)],
 }
+CHECKOUT = ("default", "checkout-availability")
+TIME_TO_READ = 4
 
 
 class OperatorProcess(Server):
@@ -125,10 +127,6 @@ def set_stage(say: Callable[[str], None], notify: Callable[[Notification], None]
             **({"Alertmanager": alertmanager.url} if alertmanager else {}),
         }
         yield Stage(cluster, prometheus, operator, checkout, places)
-
-
-CHECKOUT = ("default", "checkout-availability")
-TIME_TO_READ = 4
 
 
 def run_demo(screen: Screen, duration: float | None) -> None:

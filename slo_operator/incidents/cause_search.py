@@ -21,6 +21,13 @@ from slo_operator.times import HOUR, MINUTE, Span
 _SPEAKS_OF_AN_OUTCOME = re.compile(
     "code|status|outcome|exception|error|result|reason|flags|class|success", re.IGNORECASE
 )
+MOST_SERIES = 10_000
+MOST_LABELS_TRIED = 24
+# Of a longer incident, the end is looked at.
+LONGEST = 6 * HOUR
+SHORTEST_CALM, LONGEST_CALM, BEFORE_THE_START = HOUR, 2 * HOUR, 5 * MINUTE
+Answers = list[tuple[list[Series], list[Series]]]
+"""The totals and the parts, during the incident and before it."""
 
 
 def shared_names(totals: Iterable[Series], parts: Sequence[Series], outcomes: Collection[str]) -> set[str]:
@@ -53,16 +60,6 @@ def restating_outcome(names: Collection[str], *periods: Mapping[Labels, Tally]) 
             for pair in (pair for pair in labels if pair[0] in suspects):
                 sums[pair] = sums[pair].plus(tally)
     return {name for (name, _), tally in sums.items() if tally.bad >= 0.999 * tally.total > 0}
-
-
-MOST_SERIES = 10_000
-MOST_LABELS_TRIED = 24
-# Of a longer incident, the end is looked at.
-LONGEST = 6 * HOUR
-SHORTEST_CALM, LONGEST_CALM, BEFORE_THE_START = HOUR, 2 * HOUR, 5 * MINUTE
-
-Answers = list[tuple[list[Series], list[Series]]]
-"""The totals and the parts, during the incident and before it."""
 
 
 @dataclass(frozen=True)

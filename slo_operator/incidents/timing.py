@@ -20,6 +20,10 @@ from slo_operator.times import HOUR, MINUTE, Span
 # Fewer bad events than this may be a slow burn's own scatter.
 FEWEST_OF_A_RISE = 10
 HIGHEST_USUAL_BURN_RATE = 5
+# Of a longer run, only this much of each end is looked into.
+ENDS = 3 * HOUR
+# A metricQuery counts nothing. With this many events a second, no change in its ratio is taken for chance.
+EVENTS_A_SECOND = 100
 
 
 class Onset(NamedTuple):
@@ -70,12 +74,6 @@ def _joined(pieces: Sequence[Piece], runs: Sequence[range], gap: int) -> list[ra
         is_near = joined and pieces[run.start].span.start - pieces[joined[-1][-1]].span.end < gap
         joined.append(range(joined.pop().start if is_near else run.start, run.stop))
     return joined
-
-
-# Of a longer run, only this much of each end is looked into.
-ENDS = 3 * HOUR
-# A metricQuery counts nothing. With this many events a second, no change in its ratio is taken for chance.
-EVENTS_A_SECOND = 100
 
 
 class Sample(Protocol):

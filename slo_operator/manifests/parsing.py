@@ -19,21 +19,17 @@ from slo_operator.yaml_values import resolve
 
 MAX_VALUES = 2_000_000
 MAX_DOCUMENTS = 200_000
+MAX_DEPTH = 100
+# Long text counts as several values, or an alias could repeat megabytes for free.
+CHARACTERS_PER_VALUE = 64
 
-# libyaml slows down with the depth of brackets.
-_HEAD_DEPTH = 20
-_NO_BRACKETS = bytes(code for code in range(128) if code not in b"[]{}")
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DOCUMENT_START = re.compile(r"^(?:%.*\n){0,9}---(?=\s|\Z)", re.MULTILINE)
-_MAY_OPEN_COLLECTION = re.compile(r"[\[{]|: *+(?:[#&!].*)?$|- *+(?:[#&!].*)?$|- ++(?=- |\S+:)", re.MULTILINE)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "merge")}
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
 _JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[{]|[^\s,:\[\]{}"]+')
 _JSON_SPACE = re.compile(r"[ \t\n]*")
-MAX_DEPTH = 100
-# Long text counts as several values, or an alias could repeat megabytes for free.
-CHARACTERS_PER_VALUE = 64
 
 
 class EventKind(Enum):
@@ -62,13 +58,13 @@ def event_streams(text: str) -> Iterator[Iterator[Event]]:
     """
     starts = [match.start() for match in islice(_DOCUMENT_START.finditer(text), MAX_DOCUMENTS + 1)]
     _check_documents(len(starts))
-    _check_values(_fewest_values(_closed_head(text), len(starts) + 1) > MAX_VALUES)
+    documents = [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
+    if len(text) > MAX_VALUES:
+        _check_values(chain.from_iterable(map(_yaml_values, documents)))
     if _is_json(text):
-        _check_values(_is_past_limit(_JSON_VALUE.finditer(text)))
+        _check_values(_JSON_VALUE.finditer(text))
         yield _json_events(text)
         return
-    documents = [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
-    _check_values(len(text) > MAX_VALUES and _has_too_many_values(text, documents))
     line = 1
     for document in documents:
         yield _yaml_events(document, line)
@@ -80,45 +76,10 @@ def _check_documents(count: int) -> None:
         raise Unreadable(0, f"has more than {MAX_DOCUMENTS:,} documents, empty ones included: split the file")
 
 
-def _check_values(are_too_many: bool) -> None:
-    """Before anything is built, which takes ten times as long as counting."""
-    if are_too_many:
+def _check_values(values: Iterator[object]) -> None:
+    """Count up to the limit before anything is built, which takes ten times as long."""
+    if any(islice(values, MAX_VALUES, None)):
         raise Unreadable(0, f"has more than {MAX_VALUES:,} values: split the file")
-
-
-def _is_past_limit(values: Iterator[object]) -> bool:
-    return any(islice(values, MAX_VALUES, None))
-
-
-def _closed_head(text: str) -> str:
-    """A few more lines or items than the limit, to spare parsing the rest. Empty if there are not that many."""
-    found = re.match(rf"(?:[^,\n]*+[,\n]\s*+){{{MAX_VALUES * 11 // 10}}}+", text)
-    head = found[0] if found else ""
-    # A guess, as a bracket may be in quotes. After a wrong one the head does not parse, and so proves nothing.
-    left_open = head.encode("ascii", "ignore").translate(None, _NO_BRACKETS).decode()
-    for _ in range(_HEAD_DEPTH):
-        left_open = left_open.replace("[]", "").replace("{}", "")
-    return head + left_open[::-1].translate(str.maketrans("[{", "]}")) if len(left_open) <= _HEAD_DEPTH else ""
-
-
-def _fewest_values(text: str, documents: int) -> int:
-    """Each event is a value, but for the edges of documents and the ends of collections, which are at most half."""
-    with suppress(yaml.YAMLError, UnicodeError, AttributeError):
-        events: int = yaml.CSafeLoader(text).raw_parse() - 5 * documents
-        if events // 2 > MAX_VALUES:
-            return events // 2
-        # A : or ? may open both a mapping and a list where the pattern does not see it.
-        return events - len(_MAY_OPEN_COLLECTION.findall(text)) - 2 * sum(map(text.count, ":?"))
-    return 0
-
-
-def _has_too_many_values(text: str, documents: list[str]) -> bool:
-    # libyaml counts events faster still, but the end of each collection and a document's edges are among them.
-    with suppress(yaml.YAMLError, UnicodeError, AttributeError):
-        events = yaml.CSafeLoader(text).raw_parse()
-        if events <= MAX_VALUES or events - 5 * len(documents) - len(_MAY_OPEN_COLLECTION.findall(text)) > MAX_VALUES:
-            return bool(events > MAX_VALUES)
-    return _is_past_limit(chain.from_iterable(map(_yaml_values, documents)))
 
 
 def _yaml_values(text: str) -> Iterator[object]:

@@ -31,6 +31,19 @@ _PATTERNS = {
     "mark": r":=|[=|,()]",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()), re.ASCII)
+# Those that every supported Prometheus has: a newer one would stop an older Prometheus from loading any rule.
+_FUNCTIONS = frozenset(
+    {"and", "call", "html", "index", "slice", "js", "len", "not", "or", "print", "printf", "println", "urlquery"}
+    | {"eq", "ge", "gt", "le", "lt", "ne"}
+    | {"query", "first", "label", "value", "strvalue", "args", "sortByLabel", "safeHtml"}
+    | {"match", "reReplaceAll", "title", "toUpper", "toLower", "stripPort", "stripDomain", "parseDuration", "toTime"}
+    | {"humanize", "humanize1024", "humanizeDuration", "humanizePercentage", "humanizeTimestamp"}
+    | {"graphLink", "tableLink", "pathPrefix", "externalURL"}
+)
+_VARIABLES = ("$", "$labels", "$value", "$externalLabels", "$externalURL")
+_CONTROLS = ("if", "range", "with")
+_LITERALS = ("string", "constant", "dot")
+_MAX_NESTING = 50
 
 
 class TemplateError(ValueError):
@@ -78,20 +91,6 @@ def _after_comment(template: str, start: int) -> int:
 
 
 # Checks what Go checks when it parses a template. Nothing is expanded.
-
-# Those that every supported Prometheus has: a newer one would stop an older Prometheus from loading any rule.
-_FUNCTIONS = frozenset(
-    {"and", "call", "html", "index", "slice", "js", "len", "not", "or", "print", "printf", "println", "urlquery"}
-    | {"eq", "ge", "gt", "le", "lt", "ne"}
-    | {"query", "first", "label", "value", "strvalue", "args", "sortByLabel", "safeHtml"}
-    | {"match", "reReplaceAll", "title", "toUpper", "toLower", "stripPort", "stripDomain", "parseDuration", "toTime"}
-    | {"humanize", "humanize1024", "humanizeDuration", "humanizePercentage", "humanizeTimestamp"}
-    | {"graphLink", "tableLink", "pathPrefix", "externalURL"}
-)
-_VARIABLES = ("$", "$labels", "$value", "$externalLabels", "$externalURL")
-_CONTROLS = ("if", "range", "with")
-_LITERALS = ("string", "constant", "dot")
-_MAX_NESTING = 50
 
 
 @dataclass

@@ -18,6 +18,22 @@ _KNOWN = "write $(name), $(namespace), $(labels.KEY) or $(annotations.KEY), or $
 
 Lookup = Callable[[str], str]
 """Gives the value of a placeholder such as labels.team."""
+_NAME = re.compile("(?!__)[a-zA-Z_][a-zA-Z0-9_:]*")
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
+_KEYWORD = re.compile(
+    "and|or|unless|atan2|by|without|on|ignoring|group_left|group_right|offset|bool|inf|nan|start|end|default|if|ifnot"
+    "|sum|avg|count|min|max|group|stddev|stdvar|topk|bottomk|count_values|quantile|limitk|limit_ratio|limit|with",
+    re.IGNORECASE,
+)
+_BEFORE_A_NUMBER = {"+", "-", "*", "/", "%", "^", "==", "!=", "<", ">", "<=", ">=", "bool"}
+# What a regular expression may have before a placeholder: no open class, quotation, count or flags, and no lone \.
+_WHOLE_REGEX_ITEMS = re.compile(
+    r"(?:\\Q.*?\\E|\\[^Q]|\[\^?+\]?+(?:\[:\w+:\]|\\.|[^\]\\])*+\]|\{[^}]*+\}|\(\?[^:)>]*+[:)>]|\((?!\?)|[^\\\[{(])*+",
+    re.DOTALL,
+)
+_REPLACEMENT, _REGEX = ("label_replace", 2), ("label_replace", 4)
+_STRING = r""""(?:[^"\\]|\\.)*+"|`[^`]*+`"""
+_ACTION = re.compile(rf"(\{{\{{(?:/\*.*?\*/|{_STRING}|'(?:[^'\\]|\\.)*+'|(?!\}}\}}).)*+(?:\}}\}})?)", re.DOTALL)
 
 
 class BadPlaceholder(ValueError):
@@ -88,21 +104,6 @@ class MarkedText:
 
 
 # Fills the placeholders of a query. The template alone decides the query's shape, whatever the values are.
-
-_NAME = re.compile("(?!__)[a-zA-Z_][a-zA-Z0-9_:]*")
-_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
-_KEYWORD = re.compile(
-    "and|or|unless|atan2|by|without|on|ignoring|group_left|group_right|offset|bool|inf|nan|start|end|default|if|ifnot"
-    "|sum|avg|count|min|max|group|stddev|stdvar|topk|bottomk|count_values|quantile|limitk|limit_ratio|limit|with",
-    re.IGNORECASE,
-)
-_BEFORE_A_NUMBER = {"+", "-", "*", "/", "%", "^", "==", "!=", "<", ">", "<=", ">=", "bool"}
-# What a regular expression may have before a placeholder: no open class, quotation, count or flags, and no lone \.
-_WHOLE_REGEX_ITEMS = re.compile(
-    r"(?:\\Q.*?\\E|\\[^Q]|\[\^?+\]?+(?:\[:\w+:\]|\\.|[^\]\\])*+\]|\{[^}]*+\}|\(\?[^:)>]*+[:)>]|\((?!\?)|[^\\\[{(])*+",
-    re.DOTALL,
-)
-_REPLACEMENT, _REGEX = ("label_replace", 2), ("label_replace", 4)
 
 
 @dataclass
@@ -186,9 +187,6 @@ def _word(marked: MarkedText, token: Token, before: str, after: str, lookup: Loo
 
 
 # Fills the placeholders of the texts that are no queries.
-
-_STRING = r""""(?:[^"\\]|\\.)*+"|`[^`]*+`"""
-_ACTION = re.compile(rf"(\{{\{{(?:/\*.*?\*/|{_STRING}|'(?:[^'\\]|\\.)*+'|(?!\}}\}}).)*+(?:\}}\}})?)", re.DOTALL)
 
 
 def fill_text(text: str, lookup: Lookup) -> str:

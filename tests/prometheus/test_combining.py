@@ -6,12 +6,13 @@ from contextlib import contextmanager
 
 import pytest
 
-from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics
+from slo_operator.demo.sandbox import Prometheus
 from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.prometheus import combining
 from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.status import with_status
+from tests.support.backends import VictoriaMetrics
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.slos import HOUR, NOW, condition, datasource, objective, service, spec, status_of
 

@@ -3,9 +3,10 @@
 import pytest
 
 from slo_operator.counting.bucket import MAX_GROUPS
-from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics
+from slo_operator.demo.sandbox import Prometheus
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.times import format_time, parse_time
+from tests.support.backends import VictoriaMetrics
 from tests.support.slos import DAY, HOUR, NOW, condition, counter, maintenance, ratio, service, spec, status_of
 
 END = NOW - HOUR

@@ -5,8 +5,8 @@ import time
 
 import yaml
 
-from slo_operator.demo.sandbox import VictoriaMetrics
 from slo_operator.demo.sandbox.server import Server, answers, fetch
+from tests.support.backends import VictoriaMetrics
 from tests.support.promtool import ABSENT, PAGE, render, slo
 from tests.support.slos import HOUR, datasource, ratio, service
 from tests.support.waiting import wait_for

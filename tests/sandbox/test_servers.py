@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from slo_operator.demo.sandbox import Alertmanager, Prometheus, VictoriaMetrics
+from slo_operator.demo.sandbox import Alertmanager, Prometheus
 from slo_operator.demo.service import SampleService
+from tests.support.backends import VictoriaMetrics
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.waiting import wait_for
 

@@ -1,18 +1,49 @@
 """The backends that the counting is tested on."""
 
+import json
 import re
 import shutil
 import subprocess
 from contextlib import contextmanager
+from itertools import islice
+from urllib.parse import urlencode
 
 import pytest
 
-from slo_operator.demo.sandbox import Prometheus, VictoriaMetrics, free_port
+from slo_operator.demo.sandbox import Prometheus, free_port
+from slo_operator.demo.sandbox.monitoring import samples
 from slo_operator.demo.sandbox.server import HOST, Server, answers, fetch
 from tests.support.quirky_backend import QuirkyBackend
 
+SAMPLES_PER_REQUEST = 200_000
 THANOS = shutil.which("thanos")
 NO_THANOS = "needs thanos on PATH: neither conda-forge nor Debian 12 has it"
+
+
+class VictoriaMetrics(Server):
+    def __init__(self, *, history=(), flags=()):
+        super().__init__()
+        self._unsent = samples(history)
+        self._flags = flags
+
+    def _prepare(self):
+        (self.folder / "data").mkdir()
+
+    def start(self):
+        flags = {"storageDataPath": self.folder / "data", "httpListenAddr": self.address, "retentionPeriod": "10y"}
+        # Its cache assumes that the past does not change, and importing history changes it.
+        process = self._spawn_with_flags("victoria-metrics", flags, "-search.disableCache", *self._flags)
+        process.wait_until(lambda: answers(f"{self.url}/health"))
+        while batch := list(islice(self._unsent, SAMPLES_PER_REQUEST)):
+            lines = (f"{series} {value} {round(time * 1000)}\n" for series, time, value in batch)
+            fetch(f"{self.url}/api/v1/import/prometheus", "".join(lines).encode(), {"Content-Type": "text/plain"})
+            process.wait_until(lambda: self._is_searchable(*batch[-1][:2]))
+
+    def _is_searchable(self, series, time):
+        fetch(f"{self.url}/internal/force_flush")
+        query = urlencode({"match[]": series, "start": int(time) - 1, "end": int(time) + 1})
+        found = fetch(f"{self.url}/api/v1/export?{query}").splitlines()
+        return any(round(time * 1000) in json.loads(line)["timestamps"] for line in found)
 
 
 class Thanos(Server):

@@ -1,7 +1,7 @@
 """Real servers on loopback, for the demo and the tests."""
 
 from slo_operator.demo.sandbox.control_plane import ControlPlane
-from slo_operator.demo.sandbox.monitoring import Alertmanager, History, Prometheus, Series, VictoriaMetrics
+from slo_operator.demo.sandbox.monitoring import Alertmanager, History, Prometheus, Series
 from slo_operator.demo.sandbox.programs import MissingProgramError, SandboxError, find_program, is_available
 from slo_operator.demo.sandbox.server import free_port
 
@@ -13,7 +13,6 @@ __all__ = [
     "Prometheus",
     "SandboxError",
     "Series",
-    "VictoriaMetrics",
     "find_program",
     "free_port",
     "is_available",
