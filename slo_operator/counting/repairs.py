@@ -14,14 +14,6 @@ from slo_operator.times import HOUR, Span
 # Samples that leave their course, up or down, and are soon back on it.
 
 FEW_SCRAPES = 3
-# A fall to this share of the old value, or less, is seldom a step down.
-DEEP = 0.1
-LEAST_LEAP = 5 * HANDFUL
-# A fall is made up for if the leap is at least this share of it.
-REGAINED = 0.8
-# The shares of a series' steps that may be falls: any falls, as in a crash loop, and those that are no restart.
-MOST_FALLS, MOST_ODD_FALLS = 0.35, 0.15
-FEWEST_FALLS = 4
 
 
 class Excursion(NamedTuple):
@@ -111,6 +103,9 @@ def _judged(fall: Step, excursion: Excursion, *, may_have_restarted: bool) -> li
 
 
 # What the steps mean in which a series fell, came back, or went through a restart of its process.
+
+# A fall to this share of the old value, or less, is seldom a step down.
+DEEP = 0.1
 
 
 def judge_steps(process: ScrapedProcess) -> list[Judgement]:
@@ -262,6 +257,10 @@ def _stepped_down(fall: Step) -> Judgement:
 # A leap that stays is a real burst, unless it only makes up for an earlier fall.
 # That is how a long glitch ends, and how a member comes back to a recorded sum.
 
+LEAST_LEAP = 5 * HANDFUL
+# A fall is made up for if the leap is at least this share of it.
+REGAINED = 0.8
+
 
 def leaps(process: ScrapedProcess, span: Span) -> list[float]:
     """The scrapes at which a series rose by far more than before and after."""
@@ -325,6 +324,10 @@ def _regains(process: ScrapedProcess, leap: Step, fell_at: float, lost: float) -
 
 
 # Series that are no counters: deltas, pushed batches, or workers that share one address.
+
+# The shares of a series' steps that may be falls: any falls, as in a crash loop, and those that are no restart.
+MOST_FALLS, MOST_ODD_FALLS = 0.35, 0.15
+FEWEST_FALLS = 4
 
 
 def keeps_falling(process: ScrapedProcess, judgements: Collection[Judgement]) -> bool:
