@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from slo_operator.api import names
@@ -18,8 +17,8 @@ from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.ledger.pages import DamagedPage, UnsavedCounts, decode_unsaved
-from slo_operator.ledger.past import Closed, Past
+from slo_operator.ledger.pages import UnsavedCounts, unsaved_in
+from slo_operator.ledger.past import Past
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, ReportedTime, TimeRange
 from slo_operator.ledger.store import StoredLedgers
 from slo_operator.maintenance import Exclusion, Maintenance, StoredMaintenance, exclusions
@@ -27,8 +26,10 @@ from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
 from slo_operator.promql.template import Dialect
 from slo_operator.status import why_not_current
-from slo_operator.times import DAY, HOUR, Span, merge
+from slo_operator.times import DAY, Span, merge
 from slo_operator.windows import find_zone
+
+_GROUPS_BEHIND = "GroupsBehind", "The groups' figures lack the counts that are not saved yet, so they have no verdict."
 
 
 class NotOnRecord(Exception):
@@ -53,16 +54,15 @@ class Record:
     @classmethod
     def of(cls, slo: StoredSLO, ledgers: StoredLedgers, maintenance: Iterable[Maintenance]) -> Record:
         selecting = [window for window in maintenance if window.selects(slo.key.namespace, slo.labels)]
-        unsaved = None
-        with suppress(DamagedPage):
-            unsaved = decode_unsaved(slo.status.unsaved_counts) if slo.status.unsaved_counts else None
-        if unsaved:
-            ledger, closed = ledgers.by_key.setdefault(unsaved.ledger_key, Ledger()), Closed.at(unsaved.until)
+        if unsaved := unsaved_in(slo.status):
+            ledger = ledgers.by_key.setdefault(unsaved.ledger_key, Ledger())
             ledger.group_by = unsaved.group_by
-            for span, bucket in unsaved.buckets.items():
-                if span.end <= closed.hours and (span.seconds < HOUR or span.start % HOUR == 0):
+            for span, bucket in unsaved.closed.items():
+                if (held := ledger.get(span)) is None or bucket.rank > held.rank:
                     ledger.put(span, bucket)
-        return cls(slo.key, objective_of(slo), ledgers, selecting, slo.status, slo.generation, slo.labels, "", unsaved)
+        return cls(
+            slo.key, objective_of(slo), ledgers, selecting, slo.status, slo.generation, slo.labels, unsaved=unsaved
+        )
 
     @property
     def full_name(self) -> str:
@@ -76,10 +76,7 @@ class Record:
         """Return the counts as the last evaluation had them, or else as far as they are saved."""
         ledger, unsaved = self.ledgers.of(ledger_key), self.unsaved
         if unsaved and unsaved.ledger_key == ledger_key and unsaved.until > ledger.span.end:
-            recent = {
-                span: b for span, b in unsaved.buckets.items() if span.seconds < HOUR or span.end == unsaved.until
-            }
-            return Past.at(ledger, unsaved.until, recent, self.maintenance)
+            return Past.at(ledger, unsaved.until, unsaved.recent, self.maintenance)
         return Past.of_hours(ledger, ledger.span.end)
 
     def figures(self, terms: Terms, now: int, *, with_burn_rates: bool = False) -> Figures:
@@ -94,6 +91,13 @@ class Record:
         figures = figures_of(past, terms, last_hour_of(past) if with_burn_rates and past.newest else None)
         if not figures.has_data:
             raise NotOnRecord(next(iter(unreadable.values()), "The ledger has no counts for this time."))
+        if (
+            figures.groups
+            and self.unsaved
+            and not self.unsaved.has_groups
+            and any(map(terms.span.overlaps, self.unsaved.buckets))
+        ):
+            return replace(figures, groups=replace(figures.groups, fault=_GROUPS_BEHIND, violated=None))
         return figures
 
     def terms_of_window(self, now: int) -> Terms | None:

@@ -270,6 +270,7 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
             windows=list(excluded.windows[:MAX_LISTED_GROUPS]),
         )
     if groups := figures.groups:
+        is_known &= groups.violated is not None
         listed = [shown_group(group, is_known=is_known) for group in groups.worst_first[:MAX_LISTED_GROUPS]]
         fields |= {"group_count": groups.count, "violated_groups": groups.violated, "groups": listed or None}
         rates = [group.burn_rate for group in groups.worst_first if group.burn_rate is not None]

@@ -15,6 +15,7 @@ from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import KubeError, owner_reference
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
+from slo_operator.ledger.pages import unsaved_in
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.retries import ChildConflict
 from slo_operator.status import ObservedCondition
@@ -58,6 +59,13 @@ class LedgerStep:
             message = f"{names.LEDGER.name} {page.name} is damaged, and is rebuilt from what the backend still has."
             log.warning("%s: %s", slo.key, message, extra={"slo": slo.key})
             await self.events.record(names.SLO, slo.key, slo.uid, "LedgerDamaged", message, is_warning=True)
+        if (
+            before is None
+            and (unsaved := unsaved_in(stored.status))
+            and unsaved.ledger_key == ledger_key
+            and not ledger.recounting
+        ):
+            ledger.filler.resume(unsaved)
         if stored.annotations.get(names.HISTORY_ANNOTATION) == "continue" and not slo.earlier_ledgers:
             await ledger.continue_from_earlier(store, slo.status.ledger_keys or (), accepted.objective.group_by)
         return True

@@ -54,14 +54,14 @@ class BucketReader:
         empty = merge(span for span, bucket in found.items() if not bucket.has_data)
         if (sighted := self.sighted) is None:
             self.sightings.unchecked = merge([*self.sightings.unchecked, *empty])
-        elif empty and looks:
+        elif empty:
             if not await self.backend.instant(self.indicator.presence(sighted.seconds + 3 * LOOKBACK), sighted.end):
                 raise BackendUnavailable(
                     "The backend has no series for a time that it had data for. It may be starting."
                 )
             # It may have come back only just now.
             self._summarised.clear()
-            for gap in empty:
+            for gap in empty if looks else ():
                 found |= await self._read(gap, size, 0)
         return found
 

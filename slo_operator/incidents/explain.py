@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
 from slo_operator.backend import Backend
-from slo_operator.budget import Piece, Target, added, span_of
+from slo_operator.budget import Piece, Tally, Target, added, span_of
 from slo_operator.counting.counter_reader import FEW_SERIES
 from slo_operator.counting.reader import BucketReader
 from slo_operator.figures import Figures, Terms, figures_of
@@ -156,7 +156,7 @@ class Explainer:
         spent, incidents, notes, counted = 0.0, [], [], []
         for share in self._shares(objective, span):
             counted.append(wanted := await counting.figures(share.terms, share.wanted))
-            if not (wanted.tally and wanted.has_data):
+            if not (wanted.tally and wanted.tally.total > 0):
                 continue
             budget, searched = await counting.budget(share, wanted.tally.bad)
             buckets, allowed = counted_buckets(searched), float(share.terms.target.allowed)
@@ -232,8 +232,6 @@ class _Counting:
                         terms.span, share.is_window, allowed * events, True, True
                     ), await self._around(share)
         whole = await self.figures(terms)
-        if whole.allowed_bad <= 0:
-            raise NoFigures("The window has no events, and so no budget.")
         return IncidentBudget(terms.span, share.is_window, whole.allowed_bad), whole
 
     async def _around(self, share: Share) -> Figures:
@@ -258,14 +256,17 @@ async def _incidents(pieces: Sequence[Piece], share: Share, timing: Timing) -> l
         for stretch in await timing.incidents(pieces, run):
             # Two runs may share the piece between them.
             found |= {piece.span: piece for piece in stretch}
-    inside = added(piece for piece in pieces if piece.span.overlaps(share.wanted))
-    if not any(map(share.wanted.overlaps, found)) and inside.bad > timing.allowed * inside.total:
+    if timing.usual > timing.allowed and not any(map(share.wanted.overlaps, found)):
         # It has burnt at one pace, so no stretch stands out.
         over = [piece for piece in pieces if piece.tally.bad > timing.allowed * piece.tally.total / 2]
         found = {piece.span: piece for piece in over}
-    found = {span: piece for span, piece in found.items() if span.overlaps(share.time)}
-    wholes = [whole for whole in merge(found) if whole.overlaps(share.wanted)]
-    return [Piece(w.within(share.time), added(p for p in found.values() if p.span.overlaps(w))) for w in wholes]
+    # A piece across the edge of the time is shared with the budget beyond it.
+    cut = ((span.within(share.time), span.seconds, tally) for span, tally in found.values())
+    own = [
+        Piece(span, Tally(*(n * span.seconds / seconds for n in tally))) for span, seconds, tally in cut if span.seconds
+    ]
+    wholes = [whole for whole in merge(piece.span for piece in own) if whole.overlaps(share.wanted)]
+    return [Piece(whole, added(piece for piece in own if piece.span.overlaps(whole))) for whole in wholes]
 
 
 def _most_costly(incidents: Iterable[PastIncident]) -> list[PastIncident]:

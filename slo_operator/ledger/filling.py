@@ -12,6 +12,7 @@ from slo_operator.counting.counter_reader import SeriesProfile
 from slo_operator.counting.reader import BucketReader, Sightings
 from slo_operator.counting.traces import LOOKAHEAD
 from slo_operator.ledger.ledger import Ledger
+from slo_operator.ledger.pages import UnsavedCounts
 from slo_operator.ledger.past import GRACE, SLICE, Closed, Layout, Past
 from slo_operator.objective import Objective
 from slo_operator.problems import BackendUnavailable, Problem
@@ -150,6 +151,12 @@ class RecentPieces:
         self._closed, self._read_at = closed, reader.now
         self._keep_what_the_backend_lost(newest)
 
+    def resume(self, buckets: Mapping[Span, Bucket], until: int) -> None:
+        """Go on from the evaluation of another process."""
+        self.buckets = self._read = dict(buckets)
+        self._counted = {span: buckets[span] for span in sorted(buckets)[-1:] if span.end == until}
+        self._closed, self._read_at = Closed.at(until).slices, until
+
     def unread_again(self) -> None:
         self._read = {span: bucket for span, bucket in self._read.items() if bucket.has_data}
 
@@ -268,6 +275,9 @@ class Review:
         for hour, reading in (await reader.read(run, HOUR, looks=looks)).items():
             if (held := ledger.get(hour)) is None or ledger.is_final(hour):
                 continue
+            # An empty answer that could not be checked says nothing of the held count.
+            if not (reading.has_data or reader.sighted):
+                continue
             ledger.record(hour, reading)
             if not held.revision or held.is_of_query != reading.is_of_query or ledger.get(hour) == held:
                 continue
@@ -307,6 +317,15 @@ class LedgerFiller:
         return BucketReader(
             backend, indicator, ledger.group_by, now, self.profile, self.sightings, objective.absent_after
         )
+
+    def resume(self, unsaved: UnsavedCounts) -> None:
+        """Take up what the last process counted and did not save, so that a backend that has lost it costs nothing."""
+        if unsaved.has_groups:
+            for span, bucket in unsaved.closed.items():
+                self.ledger.put(span, bucket)
+            self.recent.resume(unsaved.recent, unsaved.until)
+        if newest := max((span for span, bucket in unsaved.buckets.items() if bucket.covered), default=None):
+            self.sightings.span, self.sightings.at = newest, newest.end
 
     def recount(self, now: int) -> None:
         self.backfill.recount(now)

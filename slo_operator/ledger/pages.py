@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from slo_operator.api.ledger import MAX_PAYLOAD_LENGTH
-from slo_operator.api.status import MAX_UNSAVED_LENGTH
+from slo_operator.api.status import MAX_UNSAVED_LENGTH, Status
 from slo_operator.budget import Tally, Target
 from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Margin
 from slo_operator.ledger.ledger import Column, Ledger
@@ -39,8 +39,14 @@ class UnsavedCounts(NamedTuple):
     ledger_key: str
     until: int
     group_by: tuple[str, ...]
-    buckets: Mapping[Span, Bucket]
+    closed: Mapping[Span, Bucket]
+    """Hours and their parts, as a ledger holds them."""
+    recent: Mapping[Span, Bucket]
     has_groups: bool = True
+
+    @property
+    def buckets(self) -> dict[Span, Bucket]:
+        return {**self.closed, **self.recent}
 
 
 def longest_pages(hours: Span) -> list[Span]:
@@ -145,29 +151,40 @@ def encode_unsaved(unsaved: UnsavedCounts) -> str | None:
                 [bucket.samples, bucket.recounts, bucket.revision, bucket.is_of_query],
                 bucket.quality and _encode_quality(span, bucket.quality)[2:],
             ]
-            for span, bucket in sorted(unsaved.buckets.items())
+            for span, bucket in (*sorted(unsaved.closed.items()), *sorted(unsaved.recent.items()))
         ]
-        payload = _packed([FORMAT, unsaved.ledger_key, unsaved.until, unsaved.group_by, has_groups, rows])
+        payload = _packed(
+            [FORMAT, unsaved.ledger_key, unsaved.until, unsaved.group_by, has_groups, len(unsaved.closed), rows]
+        )
         if len(payload) <= MAX_UNSAVED_LENGTH:
             return payload
     return None
 
 
-def decode_unsaved(payload: str) -> UnsavedCounts:
-    """Raises DamagedPage."""
-    with _unpacked(payload) as (version, ledger_key, until, group_by, has_groups, rows):
+def unsaved_in(status: Status) -> UnsavedCounts | None:
+    """Damaged ones count as none: the stored ledger stands by itself."""
+    try:
+        return _decode_unsaved(status.unsaved_counts) if status.unsaved_counts else None
+    except DamagedPage:
+        return None
+
+
+def _decode_unsaved(payload: str) -> UnsavedCounts:
+    with _unpacked(payload) as (version, ledger_key, until, group_by, has_groups, closed, rows):
         if version != FORMAT:
             raise DamagedPage
-        buckets = {}
+        buckets = []
         for (first, last, *counts), (samples, recounts, revision, is_of_query), quality in rows:
-            buckets[Span(int(first), int(last))] = _decode_part(*counts)._replace(
+            bucket = _decode_part(*counts)._replace(
                 quality=quality and _decode_quality(*quality),
                 samples=int(samples),
                 recounts=int(recounts),
                 revision=int(revision),
                 is_of_query=bool(is_of_query),
             )
-        return UnsavedCounts(ledger_key, int(until), tuple(group_by), buckets, has_groups)
+            buckets.append((Span(int(first), int(last)), bucket))
+        hours, recent = dict(buckets[:closed]), dict(buckets[closed:])
+        return UnsavedCounts(ledger_key, int(until), tuple(group_by), hours, recent, has_groups)
 
 
 def _packed(document: object) -> str:

@@ -118,8 +118,8 @@ class LedgerSync:
         """Return what a reader needs beside the stored pages to add up this past."""
         if sum(hours.seconds for hours in self.ledger.unsaved) > 2 * ROUTINE_UNSAVED:
             return None
-        buckets = self.ledger.unsaved_buckets() | dict(past.recent)
-        return encode_unsaved(UnsavedCounts(self.ledger_key, past.until, self.ledger.group_by, buckets))
+        closed, group_by = self.ledger.unsaved_buckets(), self.ledger.group_by
+        return encode_unsaved(UnsavedCounts(self.ledger_key, past.until, group_by, closed, past.recent))
 
     def is_save_due(self, now: float, *, is_reading: bool) -> bool:
         if not self._saved_at:
@@ -155,7 +155,10 @@ class LedgerSync:
         pages, found = await store.list(*self.slo), []
         surplus = self._earlier_keys(pages, keys)[EARLIER_KEYS_KEPT:]
         ledgers = await StoredLedgers.read(store, (page for page in pages if page.ledger_key in surplus))
-        surplus = [key for key in surplus if all(period.is_from_history for period in ledgers.of(key).periods.values())]
+        unreadable = {page.ledger_key for page, _ in ledgers.unreadable}
+        surplus = [
+            key for key in {*surplus} - unreadable if all(p.is_from_history for p in ledgers.of(key).periods.values())
+        ]
         for page in pages:
             if page.ledger_key in surplus or page.span.end < now - KEEP:
                 with suppress(NewerFormat):

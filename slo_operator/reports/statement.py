@@ -172,8 +172,6 @@ class Statements:
             notes.append("Some of the time without data was counted with another indicator, whose counts are left out.")
         if figures.groups and figures.groups.fault:
             notes.append(figures.groups.fault[1])
-        elif figures.groups and figures.layout.recent and record.unsaved and not record.unsaved.has_groups:
-            notes.append("The groups' figures lack the newest minutes, which are not saved yet.")
         return figures, notes
 
     def _amendments(

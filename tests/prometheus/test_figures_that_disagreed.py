@@ -55,7 +55,8 @@ def operator(backend, monkeypatch):
         yield running
 
 
-def test_an_hour_of_slices_that_an_earlier_release_kept_as_good_is_read_again(operator):
+@pytest.mark.parametrize("is_starting", [False, True])
+def test_an_hour_of_slices_that_an_earlier_release_kept_as_good_is_read_again(operator, backend, is_starting):
     ledger, slo = Ledger(), stored_slo("checkout", **SLICES)
     for hour in Span(NOW - 23 * HOUR, NOW - HOUR).split(HOUR):
         # Its weight was the total plus the good slices, so no worse reading could replace it.
@@ -65,7 +66,9 @@ def test_an_hour_of_slices_that_an_earlier_release_kept_as_good_is_read_again(op
         operator.cluster.put(names.LEDGER, page)
     operator.restart()
     operator.apply("checkout", SLICES)
-    operator.reconcile()
+    with backend.answer(body=NOTHING, times=None if is_starting else 0):
+        operator.reconcile()
+    operator.reconcile(NOW + 360)
     assert (operator.status("checkout")["phase"], operator.status("checkout")["events"]["bad"]) == ("Violated", 26)
 
 
@@ -129,10 +132,13 @@ def test_the_months_report_of_a_short_window_has_the_errors_of_its_violation(ope
     assert (reported["events"]["bad"], len(reported["violations"])) == (2000, 1)
 
 
-def test_empty_answers_take_away_nothing_that_was_counted(operator, backend):
+@pytest.mark.parametrize("is_restarted", [False, True])
+def test_empty_answers_take_away_nothing_that_was_counted(operator, backend, is_restarted):
     operator.apply("burning", spec("burning", window="1d", evaluationInterval="1m"))
     operator.reconcile(NOW + 595)
     assert (operator.status("burning")["phase"], operator.status("burning")["events"]["bad"]) == ("Violated", 2000)
+    if is_restarted:
+        operator.restart()
     with backend.answer(body=NOTHING):
         operator.reconcile(NOW + 605)
         status = operator.status("burning")

@@ -41,9 +41,11 @@ def ledger_in(raw):
 def unsaved_counts(ledger_key, until, counted_from, bad=lambda span: 0, per_second=1):
     """What a status holds of an evaluation at `until`, with a ledger that is saved up to `counted_from`."""
     past = Past.at(Ledger(), until, {})
-    spans = [*Span(counted_from, past.closed.hours).split(HOUR), *past.newest]
-    buckets = {span: Bucket(Tally(bad(span), per_second * span.seconds), span.seconds, True, {}) for span in spans}
-    return encode_unsaved(UnsavedCounts(ledger_key, until, (), buckets))
+    closed, recent = (
+        {span: Bucket(Tally(bad(span), per_second * span.seconds), span.seconds, True, {}) for span in spans}
+        for spans in (Span(counted_from, past.closed.hours).split(HOUR), past.newest)
+    )
+    return encode_unsaved(UnsavedCounts(ledger_key, until, (), closed, recent))
 
 
 def current_status(remaining=50, coverage=100, **fields):

@@ -4,11 +4,15 @@ import asyncio
 import csv
 import io
 import json
+import random
 
 import pytest
 
 from slo_operator.api import names
+from slo_operator.budget import Tally
+from slo_operator.counting.bucket import Bucket
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.pages import UnsavedCounts, encode_unsaved
 from slo_operator.record import objective_of, read_records
 from slo_operator.reports.data import status_of
 from slo_operator.reports.documents import burn_down
@@ -76,6 +80,18 @@ def test_hours_that_are_neither_saved_nor_in_the_status_are_gaps(items):
 def test_the_counts_end_where_newer_maintenance_cuts_a_piece_that_was_counted_whole(items):
     item = items([*saved(web(bad=0)), maintenance(NOW - 1000, NOW)], *THIS_MONTH)["web"]
     assert (item["attainment"], item["countedThrough"]) == ("Incomplete", format_time(NOW - 1200))
+
+
+def test_groups_that_do_not_fit_into_the_status_have_no_verdict_until_they_are_saved(items):
+    hour, rng = Span(SAVED, SAVED + HOUR), random.Random(1)
+    groups = {(str(rng.random()),): Tally(0, 10) for _ in range(400)}
+    ledger = hourly_ledger(DECEMBER, SAVED)
+    ledger.group_by = ("route",)
+    ledger.record(Span(SAVED - HOUR, SAVED), Bucket(Tally(0, 4000), HOUR, True, groups))
+    unsaved = UnsavedCounts(KEY, NOW, ("route",), {hour: Bucket(Tally(0, 4000), HOUR, True, groups)}, {})
+    item = items(saved(web(unsavedCounts=encode_unsaved(unsaved)), ledger), *THIS_MONTH)["web"]
+    assert {group.get("compliant") for group in item["status"]["groups"]} == {None}
+    assert "no verdict" in item["notes"][0]
 
 
 BURNING = {"type": "Burning", "status": "True", "reason": "FastBurn", "lastTransitionTime": format_time(NOW)}
