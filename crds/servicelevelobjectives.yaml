@@ -948,6 +948,58 @@ spec:
                           type: number
                     maxItems: 3
                     type: array
+                  changes:
+                    description: The likeliest first. Empty when nothing fits, and absent while they are not known.
+                    items:
+                      description: A change to a workload at about the time that an incident began.
+                      required:
+                      - time
+                      - kind
+                      - name
+                      type: object
+                      properties:
+                        time:
+                          description: When it was made.
+                          format: date-time
+                          type: string
+                        kind:
+                          description: What was changed, such as Deployment.
+                          type: string
+                        namespace:
+                          description: The namespace of what was changed.
+                          type: string
+                        name:
+                          description: The name of what was changed.
+                          type: string
+                        from:
+                          description: The image or version before it.
+                          type: string
+                        to:
+                          description: The image or version after it.
+                          type: string
+                    maxItems: 3
+                    type: array
+                  upstream:
+                    description: The likeliest first. Empty when there is none, and absent while they are not known.
+                    items:
+                      description: An SLO that this one depends on, and that began to burn at about the same time.
+                      required:
+                      - namespace
+                      - name
+                      - since
+                      type: object
+                      properties:
+                        namespace:
+                          description: That SLO's namespace.
+                          type: string
+                        name:
+                          description: That SLO's name.
+                          type: string
+                        since:
+                          description: When its bad events began.
+                          format: date-time
+                          type: string
+                    type: array
               highestGroupBurnRate:
                 description: That of the group that burnt fastest in the last hour, listed or not.
                 type: number

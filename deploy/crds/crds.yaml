@@ -1201,6 +1201,37 @@ spec:
                       type: object
                     maxItems: 3
                     type: array
+                  changes:
+                    description: The likeliest first. Empty when nothing fits, and absent while they are not known.
+                    items:
+                      description: A change to a workload at about the time that an incident began.
+                      properties:
+                        from:
+                          description: The image or version before it.
+                          type: string
+                        kind:
+                          description: What was changed, such as Deployment.
+                          type: string
+                        name:
+                          description: The name of what was changed.
+                          type: string
+                        namespace:
+                          description: The namespace of what was changed.
+                          type: string
+                        time:
+                          description: When it was made.
+                          format: date-time
+                          type: string
+                        to:
+                          description: The image or version after it.
+                          type: string
+                      required:
+                      - time
+                      - kind
+                      - name
+                      type: object
+                    maxItems: 3
+                    type: array
                   since:
                     description: When the bad events began.
                     format: date-time
@@ -1208,6 +1239,27 @@ spec:
                   spent:
                     description: The percentage of the window's budget that has gone since then.
                     type: number
+                  upstream:
+                    description: The likeliest first. Empty when there is none, and absent while they are not known.
+                    items:
+                      description: An SLO that this one depends on, and that began to burn at about the same time.
+                      properties:
+                        name:
+                          description: That SLO's name.
+                          type: string
+                        namespace:
+                          description: That SLO's namespace.
+                          type: string
+                        since:
+                          description: When its bad events began.
+                          format: date-time
+                          type: string
+                      required:
+                      - namespace
+                      - name
+                      - since
+                      type: object
+                    type: array
                 required:
                 - since
                 - spent

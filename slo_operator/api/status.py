@@ -12,6 +12,7 @@ MAX_VIOLATIONS = 10
 MAX_LISTED_GROUPS = 20
 MAX_LEDGER_KEYS = 6
 MAX_CAUSES = 3
+MAX_CHANGES = 3
 MAX_UNSAVED_LENGTH = 4096
 MAX_MESSAGE_LENGTH = 4096
 
@@ -164,6 +165,34 @@ class IncidentCause(Model):
     """The percentage of all events in the same time that have them."""
 
 
+class IncidentChange(Model):
+    """A change to a workload at about the time that an incident began."""
+
+    time: Time
+    """When it was made."""
+    kind: str
+    """What was changed, such as Deployment."""
+    namespace: str | None = None
+    """The namespace of what was changed."""
+    name: str
+    """The name of what was changed."""
+    before: Annotated[str | None, Field(alias="from")] = None
+    """The image or version before it."""
+    after: Annotated[str | None, Field(alias="to")] = None
+    """The image or version after it."""
+
+
+class UpstreamIncident(Model):
+    """An SLO that this one depends on, and that began to burn at about the same time."""
+
+    namespace: str
+    """That SLO's namespace."""
+    name: str
+    """That SLO's name."""
+    since: Time
+    """When its bad events began."""
+
+
 class Incident(Model):
     """The burn that is going on. Present only while Burning is True."""
 
@@ -173,6 +202,10 @@ class Incident(Model):
     """The percentage of the window's budget that has gone since then."""
     causes: Annotated[list[IncidentCause], Field(max_length=MAX_CAUSES)] | None = None
     """The largest first. Empty when everything fails alike, and absent while they are not known."""
+    changes: Annotated[list[IncidentChange], Field(max_length=MAX_CHANGES)] | None = None
+    """The likeliest first. Empty when nothing fits, and absent while they are not known."""
+    upstream: list[UpstreamIncident] | None = None
+    """The likeliest first. Empty when there is none, and absent while they are not known."""
 
 
 class PolicyStatus(Model):
