@@ -24,17 +24,16 @@ def generate() -> dict[str, str]:
     with tempfile.TemporaryDirectory() as scratch:
         chart = _current_chart(Path(scratch))
         installed = _render(chart)
-        # The CRDs are apart, so that deleting the operator's folder deletes no SLO.
         folders = {
             "crds": [found for found in installed if found["kind"] == "CustomResourceDefinition"],
             "operator": [found for found in installed if found["kind"] != "CustomResourceDefinition"],
             "freeze": _render(chart, "--set=freeze.enabled=true", "--show-only=templates/freeze.yaml"),
         }
     namespace = {"name": names.OPERATOR, "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}
-    files = {
-        "deploy/kustomization.yaml": _kustomization("namespace.yaml", "crds", "operator"),
-        "deploy/namespace.yaml": _stream([{"apiVersion": "v1", "kind": "Namespace", "metadata": namespace}]),
-    }
+    # Deleting a CRD or the namespace deletes ledgers. So they are outside deploy's own kustomization, and never pruned.
+    namespace["annotations"] = dict(folders["crds"][0]["metadata"]["annotations"])
+    folders["crds"].insert(0, {"apiVersion": "v1", "kind": "Namespace", "metadata": namespace})
+    files = {"deploy/kustomization.yaml": _kustomization("operator")}
     for folder, manifests in folders.items():
         files[f"deploy/{folder}/kustomization.yaml"] = _kustomization(f"{folder}.yaml")
         files[f"deploy/{folder}/{folder}.yaml"] = _stream(manifests)

@@ -50,11 +50,22 @@ def _operator_down() -> Alert:
     return Alert("SLOOperatorDown", query, {"severity": "critical"}, annotations, 5 * MINUTE)
 
 
+def _archive_behind() -> Alert:
+    annotations = _annotations(
+        "SLOOperatorArchiveBehind",
+        "The SLO operator cannot archive some ledgers",
+        "Their newest counts would be lost with the cluster. Each SLO's Archived condition says why.",
+    )
+    query = "sum(slo_operator_archive_behind) > 0"
+    return Alert("SLOOperatorArchiveBehind", query, {"severity": "warning"}, annotations, 15 * MINUTE)
+
+
 def alerts() -> list[Alert]:
     expired = _per_slo(f"{SLOSeries.VALID_UNTIL} < time()")
     never_evaluated = f"{_in_phase('Error')} unless {_per_slo(SLOSeries.VALID_UNTIL)}"
     return [
         _operator_down(),
+        _archive_behind(),
         _about_an_slo(
             "SLOEvaluationStale",
             f"({expired} or ({never_evaluated})) unless {_in_phase('Pending|Deleting')} unless {_is_false('Ready')}",

@@ -15,6 +15,15 @@ datasources: {}
 # Secrets of the release's namespace. Each is mounted at /etc/slo-operator/secrets/NAME/.
 secrets: []
 
+archive:
+  # Keep each ledger outside the cluster too: s3://BUCKET/PATH, gs://BUCKET/PATH, az://CONTAINER/PATH or file:///FOLDER.
+  # It signs in as the pod (serviceAccount.annotations), or with the AWS_*, GOOGLE_* or AZURE_* variables of extraEnv.
+  url: ""
+  # For file://, the PersistentVolumeClaim to mount at FOLDER. The chart neither creates nor deletes it.
+  existingClaim: ""
+# Tells this cluster's ledgers from another's. Required with archive.url.
+clusterName: ""
+
 # Serve only these namespaces, with a Role in each instead of a ClusterRole. Empty means all.
 namespaces: []
 # Serve only SLOs with these labels, such as "shard=a".

@@ -1,4 +1,15 @@
 # Generated from charts/slo-operator by `make generate`. Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: slo-operator
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

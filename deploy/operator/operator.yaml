@@ -191,6 +191,7 @@ spec:
     spec:
       serviceAccountName: slo-operator
       enableServiceLinks: false
+      terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
         seccompProfile:

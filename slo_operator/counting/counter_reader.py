@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from slo_operator.backend import Backend, at_ends, computed, halves_of, halving
 from slo_operator.counting.births import past_of
 from slo_operator.counting.bucket import EMPTY, Bucket, DataQuality, Group, tallied
+from slo_operator.counting.expiry import History
 from slo_operator.counting.model import SpanEvents, SpanSamples, count_events
 from slo_operator.counting.samples import LOOKS_BACK, SAMPLES_PER_REQUEST, SampleFetcher
 from slo_operator.counting.screen import (
@@ -24,7 +25,7 @@ from slo_operator.indicators.base import CounterIndicator
 from slo_operator.indicators.counters import Side
 from slo_operator.indicators.terms import LOOKBACK, tagged
 from slo_operator.problems import Mistake, QueryFailed, QueryTooLarge
-from slo_operator.times import HOUR, Span
+from slo_operator.times import HOUR, Span, round_down
 
 # Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw
 # samples cost the server less: each selector of the screen has to find the series again.
@@ -231,6 +232,21 @@ class CounterReader:
                 samples = replace(samples, traces=gathered([*samples.traces, *past_of(counted.unexplained, earlier)]))
                 counted = await _counted(samples)
                 targets -= {trace.id.target for trace in earlier}
+        if counted.were_away:
+            targets, before = {series.target for series in counted.were_away}, Span(start - LOOKS_BACK[0][0], start)
+            recent = await self._fetcher.of_targets(targets, before, self.profile.samples_a_second * before.seconds)
+            samples = replace(samples, histories={trace.id: History(trace, start) for trace in recent})
+            counted = await _counted(samples)
+        if counted.were_away:
+            seconds, step = LOOKS_BACK[-1]
+            older = await self._fetcher.earlier({series.target for series in counted.were_away}, start, seconds, step)
+            histories = {
+                trace.id: History(trace, round_down(start, step), step)
+                for trace in older
+                if trace.id in counted.were_away
+            }
+            samples = replace(samples, histories={**samples.histories, **histories})
+            counted = await _counted(samples)
         if counted.leapt:
             peaks = await self._fetcher.earlier(counted.leapt, start, *LOOKS_BACK[0], highest=True)
             samples = replace(samples, peaks={trace.id: trace for trace in peaks})

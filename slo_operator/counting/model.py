@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from slo_operator.counting.births import Birth, Service, births, judge_birth, with_renamed_linked, without_duplicates
 from slo_operator.counting.bucket import Anomaly, Cause, DataQuality, merged
+from slo_operator.counting.expiry import Expiries, History, expiries_of
 from slo_operator.counting.process import Judgement, ScrapedProcess
 from slo_operator.counting.repairs import (
     is_gross,
@@ -44,6 +45,8 @@ class SpanSamples:
     """For how long nothing was scraped before the span's first sample. None if nothing ever was."""
     peaks: Mapping[SeriesID, Trace] = field(default_factory=dict)
     """The highest values of the hours before the traces, for the targets that leapt."""
+    histories: Mapping[SeriesID, History] = field(default_factory=dict)
+    """For the series that were away."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class SpanEvents:
     """The births that earlier samples, or those of other processes, might explain otherwise."""
     leapt: set[Labels]
     """The targets whose leaps an earlier fall might explain."""
+    were_away: set[SeriesID]
+    """The series that were idle and then not scraped, which their history might show to be an expiry."""
     has_old_counters: bool
     """Some first values were left out."""
     is_settled: bool
@@ -69,8 +74,13 @@ def count_events(samples: SpanSamples) -> SpanEvents:
     judgements = [Judgement(series, span.start + 1, repair=Cause.DUPLICATE) for series in duplicates]
     born: list[Birth] = []
     is_settled, plain_series, leapt = True, 0, set[Labels]()
+    were_away = set[SeriesID]()
     for raw in _processes(traces):
-        reading = _read_process(with_renamed_linked(raw, span), samples)
+        expiries = expiries_of(with_renamed_linked(raw, span), samples.histories)
+        reading = _read_process(expiries, samples)
+        were_away |= expiries.undecided
+        # One sample after an absence does not yet show how often the process is scraped.
+        is_settled &= len(raw.scrapes) != 2 or raw.interval <= GRID
         events |= reading.events
         judgements += reading.judgements
         born += (own_births := births(reading.process, span))
@@ -90,7 +100,7 @@ def count_events(samples: SpanSamples) -> SpanEvents:
             unexplained.append(birth)
     quality = merged(_qualities(judgements, part_is_good=samples.part_is_good))
     is_settled &= not unexplained
-    return SpanEvents(events, quality, unexplained, leapt, has_old_counters, is_settled, plain_series)
+    return SpanEvents(events, quality, unexplained, leapt, were_away, has_old_counters, is_settled, plain_series)
 
 
 def _processes(traces: Iterable[Trace]) -> list[ScrapedProcess]:
@@ -110,16 +120,19 @@ class _ProcessReading(NamedTuple):
     has_leapt: bool = False
 
 
-def _read_process(raw: ScrapedProcess, samples: SpanSamples) -> _ProcessReading:
+def _read_process(expiries: Expiries, samples: SpanSamples) -> _ProcessReading:
+    raw = expiries.process
     span, process, judgements = samples.span, raw, list[Judgement]()
     only_grew = not any(trace.has_fallen for trace in raw.traces) and not any(raw.returns())
     if not only_grew:
         process, glitches = without_glitches(raw)
-        steps = judge_steps(process)
+        expired = {(judgement.series, judgement.time) for judgement in expiries.judgements if judgement.repair}
+        steps = [judgement for judgement in judge_steps(process) if (judgement.series, judgement.time) not in expired]
         if keeps_falling(raw, steps):
             judgements = list(judge_as_gauges(raw, span, None))
             return _ProcessReading(raw, judgements, _events(raw, span, judgements))
         judgements = [*glitches, *steps]
+    judgements += expiries.judgements
     explained = {judgement.time for judgement in judgements if judgement.extra}
     leapt = [time for time in leaps(process, span) if time not in explained]
     for time in leapt:

@@ -1,7 +1,7 @@
 """Reads the indicators that count in PromQL."""
 
 import math
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from slo_operator.backend import Backend, Series, at_ends, halves_of, halving
@@ -10,7 +10,10 @@ from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Gr
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, Term, is_probed, tagged
 from slo_operator.problems import QueryTooLarge, SeriesClash, SLIOutOfRange
-from slo_operator.times import Span, merge
+from slo_operator.times import DAY, Span, merge
+
+# For this long after the last sign of data, a query's fallback still judges the time.
+LONGEST_FALLBACK = 31 * DAY
 
 
 @dataclass(slots=True)
@@ -117,9 +120,37 @@ class QueryReader:
             yield span, reading.bucket(part_is_good=self.indicator.part_is_good, grouped=not reading.lacks_groups)
 
     async def _survey(self, run: Span, size: int, *, fresh: bool = False) -> list[Reading]:
+        """A fallback answers for any time, so the spans before the backend's data begins are left unknown."""
+        spans = run.split(size)
+        first = await self._first_with_data(spans, fresh=fresh)
+        if first is None:
+            return await self._ask(self.indicator.terms, spans, fresh=fresh)
+        return [
+            *(Reading(span) for span in spans[:first]),
+            *await self._ask(self.indicator.first_terms, spans[first : first + 1], fresh=fresh),
+            *await self._ask(self.indicator.terms, spans[first + 1 :], fresh=fresh),
+        ]
+
+    async def _first_with_data(self, spans: Sequence[Span], *, fresh: bool) -> int | None:
+        """Return how many spans lie before any sign of data. None if there was one before them, or none is needed."""
+        for seconds in (LOOKBACK, DAY, LONGEST_FALLBACK):
+            signs = self.indicator.signs_of_data(seconds)
+            if not signs or await self.backend.instant(signs, spans[0].start, fresh=fresh):
+                return None
+        query = tagged({Term.PROBES: self.indicator.signs_of_data(spans[0].seconds) or ""})
+
+        async def ask(some: Sequence[Span]) -> list[Reading]:
+            return readings(await at_ends(self.backend, query, some, fresh=fresh), some, ())
+
+        found = await halving(ask, spans, halves_of)
+        return next((index for index, reading in enumerate(found) if reading.signs), len(spans))
+
+    async def _ask(
+        self, terms: Callable[[int, Sequence[str]], Mapping[Term, str]], run: Sequence[Span], *, fresh: bool
+    ) -> list[Reading]:
         async def ask(spans: Sequence[Span], group_by: tuple[str, ...] = self.group_by) -> list[Reading]:
             try:
-                answer = await at_ends(self.backend, tagged(self.indicator.terms(size, group_by)), spans, fresh=fresh)
+                answer = await at_ends(self.backend, tagged(terms(spans[0].seconds, group_by)), spans, fresh=fresh)
             except SeriesClash:
                 if len(spans) > 1 or spans[0].end == self.now:
                     raise
@@ -131,4 +162,4 @@ class QueryReader:
                 return [replace(reading, lacks_groups=True) for reading in await ask(spans, ())]
             return readings(answer, spans, group_by, self.indicator.probe_every)
 
-        return await halving(ask, run.split(size), halves_of)
+        return await halving(ask, run, halves_of) if run else []

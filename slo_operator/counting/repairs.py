@@ -313,7 +313,8 @@ def _falls_before(step: Step, peaks: Trace | None) -> dict[float, float]:
     trace = step.trace.between(0, step.since)
     trace = peaks.joined(trace) if peaks else trace
     falls = (Step.of(trace, at) for at in range(1, len(trace.times)))
-    return {fall.time: -fall.rise for fall in falls if fall.rise < 0}
+    # A series that was away and came back at zero had expired, and has nothing to make up for.
+    return {fall.time: -fall.rise for fall in falls if fall.rise < 0 and (fall.after or fall.time - fall.since <= GRID)}
 
 
 def _regains(process: ScrapedProcess, leap: Step, fell_at: float, lost: float) -> bool:

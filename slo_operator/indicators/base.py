@@ -157,6 +157,14 @@ class EventIndicator(Indicator):
         """Queries about the `seconds` up to the evaluation time. An indicator that is read `raw` has none."""
         return {}
 
+    def signs_of_data(self, seconds: float) -> str | None:
+        """For an indicator that counts even without series, a query that tells whether the backend holds this time."""
+        return None
+
+    def first_terms(self, seconds: int, group_by: Sequence[str]) -> Mapping[Term, str]:
+        """The terms for the span in which `signs_of_data` begin. They leave out the time before that."""
+        return self.terms(seconds, group_by)
+
     @abstractmethod
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         """For alert rules: cheap, and close rather than exact."""

@@ -1,9 +1,10 @@
 """indicator.latency: the observations of a histogram, good at or under a threshold."""
 
 import re
+import struct
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Context, Decimal
 
 from slo_operator.api.indicator import LatencySpec
 from slo_operator.indicators.base import CounterIndicator, Fields, RangeCounts, SeriesCounts
@@ -14,6 +15,8 @@ from slo_operator.times import format_duration, parse_duration
 
 _UNITS_PER_SECOND = {"_seconds": 1, "_milliseconds": 10**3, "_microseconds": 10**6, "_nanoseconds": 10**9}
 _MAX_LISTED_BOUNDARIES = 60
+# The significant digits that a 32-bit float keeps.
+_FLOAT32_DIGITS = 7
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _FRACTIONAL_DURATION = re.compile(r"([0-9]+(?:\.[0-9]+)?)(us|ms|s|m|h)")
 _SECONDS_IN = {"us": Decimal("1e-6"), "ms": Decimal("1e-3"), "s": Decimal(1), "m": Decimal(60), "h": Decimal(3600)}
@@ -102,7 +105,7 @@ def _in_unit_of(metric: str, threshold: str) -> Decimal:
 
 def _classic(histogram: Selector, threshold: Decimal) -> Counters:
     buckets = histogram.renamed(f"{histogram.name}_bucket")
-    good = buckets.where(Matcher("le", "=~", _spellings(threshold)))
+    good = buckets.where(Matcher("le", "=~", "|".join([_spellings(threshold), *_near_misses(threshold)])))
     return Counters(Counter(histogram.renamed(f"{histogram.name}_count")), Counter(good), buckets=buckets)
 
 
@@ -115,6 +118,26 @@ def _spellings(boundary: Decimal) -> str:
         return padded
     sign = "-" if int(exponent) < 0 else r"\+?"
     return rf"{padded}|{escape_regex(mantissa)}(\.0)?[eE]{sign}0?{abs(int(exponent))}"
+
+
+def _near_misses(boundary: Decimal) -> list[str]:
+    """Return patterns for a boundary with a float's rounding error, as 0.10000000149011612 or 0.7999999999999999."""
+    if not 0 < boundary < 10**38:
+        return []
+    digits = Context(prec=_FLOAT32_DIGITS)
+    rounded = digits.plus(boundary)
+    if rounded.adjusted() >= _FLOAT32_DIGITS - 1:
+        # Whole numbers this close together may be different buckets, so only the float itself matches.
+        (narrowed,) = struct.unpack("f", struct.pack("f", float(boundary)))
+        return [] if narrowed == boundary else [_spellings(Decimal(repr(narrowed)).normalize())]
+    patterns = []
+    for start in (rounded, digits.next_minus(rounded)):
+        exponent = start.adjusted()
+        patterns.append(escape_regex(f"{start:.{_FLOAT32_DIGITS - 1 - exponent}f}") + "[0-9]+")
+        if exponent <= -4:
+            mantissa = f"{start.scaleb(-exponent):.{_FLOAT32_DIGITS - 1}f}"
+            patterns.append(f"{escape_regex(mantissa)}[0-9]+[eE]-0?{-exponent}")
+    return patterns
 
 
 def _native(histogram: Selector, threshold: Decimal) -> Counters:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from dataclasses import replace
 
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.promql import tree
@@ -50,6 +51,38 @@ def _is_fallback(node: tree.Node) -> bool:
         case tree.Binary("or", (_, fallback)):
             return is_zero(fallback) or not tree.reads_series(fallback)
     return False
+
+
+def may_answer_without_series(node: tree.Node) -> bool:
+    calls = (part.function for part in tree.walk(node) if isinstance(part, tree.Call))
+    return any(function in ("vector", "absent", "absent_over_time") for function in calls)
+
+
+def without_nan_verdict(node: tree.Node) -> tree.Node:
+    """Make a `bool` comparison say nothing of NaN, where PromQL has it say 0 or 1."""
+    if not (isinstance(node, tree.Binary) and node.operator in _TESTS and "bool" in node.modifiers.split()):
+        return node
+    if tree.unwrapped(node.operands[0]) == tree.unwrapped(node.operands[1]):
+        # This is how a query asks for NaN.
+        return node
+    read = [operand for operand in node.operands if tree.reads_series(operand)]
+    numbers = (
+        _enclosed(">=", operand, tree.Negation((tree.Number("Inf"),)))
+        if operand in read and not tree.is_scalar(operand)
+        else operand
+        for operand in node.operands
+    )
+    verdict: tree.Node = replace(node, operands=tuple(numbers))
+    for scalar in filter(tree.is_scalar, read):
+        # A scalar cannot be left out, so it makes the verdict NaN: this factor is 1 / 1 or 0 / 0.
+        is_number = _enclosed("==", scalar, scalar, "bool")
+        verdict = _enclosed("*", verdict, _enclosed("/", is_number, is_number))
+    return verdict
+
+
+def _enclosed(operator: str, left: tree.Node, right: tree.Node, modifiers: str = "") -> tree.Node:
+    operands = (tree.Parentheses((one,)) if isinstance(one, tree.Binary) else one for one in (left, right))
+    return tree.Parentheses((tree.Binary(operator, tuple(operands), modifiers),))
 
 
 def is_zero(node: tree.Node) -> bool:

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.promql import tree
-from slo_operator.promql.fallbacks import series_behind_fallback
+from slo_operator.promql.fallbacks import may_answer_without_series, series_behind_fallback, without_nan_verdict
 from slo_operator.promql.parser import parse
 from slo_operator.promql.selector import Selector
 from slo_operator.promql.tokens import PromQLError, Token, check_shape, significant, split, tokenize, unquote
@@ -82,6 +82,18 @@ class Template:
     def selectors_behind_fallback(self) -> tuple[Selector, ...]:
         """Return the selectors that carry the query's value, if it answers even without them."""
         return _distinct(series_behind_fallback(root)) if (root := self._as_promql()) else ()
+
+    @property
+    def may_answer_without_series(self) -> bool:
+        root = self._as_promql()
+        return root is not None and may_answer_without_series(root)
+
+    def without_nan_verdicts(self) -> Template:
+        """Return the query with `bool` comparisons that say nothing of NaN. One that is not PromQL stays as it is."""
+        root = self._as_promql()
+        if root is None or (changed := tree.rewrite(root, without_nan_verdict)) == root:
+            return self
+        return Template(_split_at_windows(split(str(changed))), changed)
 
     def _as_promql(self) -> tree.Node | None:
         try:

@@ -73,7 +73,7 @@ def test_the_chart_and_its_pod_pass_a_dry_run_in_a_restricted_namespace(kube, na
 
 
 @pytest.mark.usefixtures("release")
-@pytest.mark.parametrize("folder", ["deploy", "deploy/freeze"])
+@pytest.mark.parametrize("folder", ["deploy/crds", "deploy", "deploy/freeze"])
 def test_the_plain_manifests_pass_a_dry_run(cluster, folder):
     assert "(server dry run)" in cluster.kubectl("apply", "-k", str(CHECKOUT / folder), "--dry-run=server")
 
@@ -145,7 +145,9 @@ def test_the_built_in_roles_gain_slos_and_only_admin_gains_maintenance(kube):
     assert not may("view", "create")
 
 
-def test_an_upgrade_upgrades_the_crds_and_an_uninstall_keeps_slos_and_ledgers(kube, release, namespace, tmp_path):
+def test_an_upgrade_upgrades_the_crds_and_a_rollback_and_an_uninstall_keep_slos_and_ledgers(
+    kube, release, namespace, tmp_path
+):
     kube.apply_slo("kept", namespace, SPEC)
     page = {"apiVersion": names.API_VERSION, "kind": names.LEDGER.name, "metadata": {"name": "kept"}}
     kube.apply(page | {"spec": {"format": 1}}, namespace)
@@ -155,11 +157,30 @@ def test_an_upgrade_upgrades_the_crds_and_an_uninstall_keeps_slos_and_ledgers(ku
 
     release("upgrade", newer)
     assert "Newer-Column" in json.dumps(kube.get("crd", f"{names.SLO.plural}.{names.GROUP}")["spec"])
+    stored = {"format": 1, "payload": "counts", "ofALaterRelease": "kept"}
+    kube.apply(page | {"spec": stored}, namespace)
 
+    release("rollback")
+    assert "Newer-Column" not in json.dumps(kube.get("crd", f"{names.SLO.plural}.{names.GROUP}")["spec"])
     release("uninstall")
     assert kube.get("Deployment", "slo-operator", "slo-operator") is None
     for crd in of_kind(render(), "CustomResourceDefinition"):
         assert "deletionTimestamp" not in kube.get("crd", crd["metadata"]["name"])["metadata"]
     assert kube.get("slo", "kept", namespace)
-    assert kube.get(names.LEDGER.name, "kept", namespace)
+    assert kube.get(names.LEDGER.name, "kept", namespace)["spec"] == stored
+    release("install", CHART)
+
+
+def test_deleting_the_plain_manifests_keeps_even_a_ledger_in_the_operators_namespace(cluster, kube, release):
+    release("uninstall")
+    for folder in ("deploy/crds", "deploy"):
+        cluster.kubectl("apply", "--server-side", "--force-conflicts", "-k", str(CHECKOUT / folder))
+    page = {"apiVersion": names.API_VERSION, "kind": names.LEDGER.name, "metadata": {"name": "kept"}}
+    kube.apply(page | {"spec": {"format": 1}}, "slo-operator")
+
+    cluster.kubectl("delete", "-k", str(CHECKOUT / "deploy"))
+    assert kube.get("Deployment", "slo-operator", "slo-operator") is None
+    holders = kube.get("Namespace", "slo-operator"), kube.get("crd", f"{names.LEDGER.plural}.{names.GROUP}")
+    for kept in (*holders, kube.get(names.LEDGER.name, "kept", "slo-operator")):
+        assert "deletionTimestamp" not in kept["metadata"]
     release("install", CHART)

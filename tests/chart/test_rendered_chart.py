@@ -206,13 +206,13 @@ def kustomized(folder):
 
 
 def test_the_plain_manifests_are_the_chart_and_its_namespace(default):
-    plain = kustomized("deploy")
+    plain = kustomized("deploy/crds") + kustomized("deploy")
     assert sorted(found["kind"] for found in plain) == sorted(["Namespace", *(found["kind"] for found in default)])
     assert pod_of(plain)["spec"] == pod_of(default)["spec"]
 
 
-def test_deleting_the_plain_operator_folder_takes_no_crd_and_no_namespace():
-    kinds = {found["kind"] for found in kustomized("deploy/operator")}
+def test_deleting_the_plain_manifests_takes_no_crd_and_no_namespace():
+    kinds = {found["kind"] for found in kustomized("deploy")}
     assert "Deployment" in kinds
     assert not kinds & {"CustomResourceDefinition", "Namespace"}
 
@@ -227,3 +227,24 @@ def test_each_way_to_deliver_rules_gets_its_own_rights_and_only_config_maps_the_
     others = [rule for rule in role["rules"] if "delete" in rule["verbs"] and rule["apiGroups"] != ["slo-operator.dev"]]
     assert {resource for rule in others for resource in rule["resources"]} == resources
     assert ("--rule-labels=slo-operator.dev/rules=true" in arguments_of(manifests)) == (mode == "configmap")
+
+
+def test_a_file_archive_is_on_its_claim():
+    manifests = render({"clusterName": "eu", "archive": {"url": "file:///archive", "existingClaim": "record"}})
+    pod = pod_of(manifests)["spec"]
+    assert {"--archive=file:///archive", "--cluster-name=eu"} <= set(arguments_of(manifests))
+    assert {"name": "archive", "mountPath": "/archive"} in pod["containers"][0]["volumeMounts"]
+    assert {"name": "archive", "persistentVolumeClaim": {"claimName": "record"}} in pod["volumes"]
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [
+        ({"archive": {"url": "s3://record"}}, "needs clusterName"),
+        ({"clusterName": "eu", "archive": {"url": "file:///archive"}}, "archive.existingClaim"),
+        ({"clusterName": "eu", "archive": {"url": "record"}}, "archive.url"),
+    ],
+)
+def test_an_archive_that_cannot_work_is_refused(values, named):
+    with pytest.raises(HelmError, match=named):
+        render(values)

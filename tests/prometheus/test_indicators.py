@@ -1,5 +1,8 @@
 """Each way of counting, and each way of being unknown."""
 
+from itertools import cycle
+from statistics import mean
+
 import pytest
 
 from slo_operator.counting.bucket import MAX_GROUPS
@@ -14,6 +17,13 @@ START = END - 6 * DAY
 MONDAY = (START - 30 * DAY) // (7 * DAY) * 7 * DAY + 4 * DAY
 MIDDAY = END - 12 * HOUR
 OUTAGE = (END - 30 * HOUR + 1200, END - 29 * HOUR + 2400)
+NARROW = {
+    "10us": ("9.999999747378752e-06", 100),
+    "100ms": ("0.10000000149011612", 900),
+    "300ms": ("0.30000000000000004", 950),
+    "700ms": ("0.699999988079071", 990),
+    "1s": ("0.9999999999999999", 999),
+}
 
 
 def gauge(series, value, start=START):
@@ -25,7 +35,40 @@ def during(span, inside, outside):
     return lambda moment: inside if span[0] < moment <= span[1] else outside
 
 
+def expiring(series, bursts, every, *, from_zero=False, kept=False, delay=0):
+    """A series that is there for 15 minutes after each burst. With `kept`, it comes back with its old count too."""
+    points, count = [], 0
+    for born, burst in zip(range(END - 36 * HOUR + 420 + delay, END, every * 60), cycle(bursts), strict=False):
+        count = burst + (count if kept else 0)
+        points += [(born + 60 * minute, 0 if from_zero and not minute else count) for minute in range(15)]
+    return series, *zip(*points, strict=True)
+
+
+QUIET = {
+    "same": ((10,), {}),
+    "from-zero": ((8, 12), {"from_zero": True}),
+    "uneven": ((8, 12), {}),
+    "large": ((800, 1200), {"from_zero": True}),
+    "kept": ((10,), {"kept": True}),
+}
+
+
 def history():
+    for job, (bursts, how) in QUIET.items():
+        yield expiring(f'requests_total{{job="{job}",code="200"}}', bursts, 40, **how)
+        errors = how | {"kept": False, "delay": 1200 if job == "uneven" else 0}
+        yield expiring(f'requests_total{{job="{job}",code="500"}}', (2,), 400, **errors)
+    series, times, values = gauge('requests_total{job="unscraped",code="200"}', lambda _: 10)
+    seen = [time for time in times if not (MIDDAY < time < MIDDAY + 1500 or MIDDAY + 2400 < time < MIDDAY + 3900)]
+    yield series, seen, values[: len(seen)]
+    slow = during((MIDDAY - 600, MIDDAY), 300, 50)
+    yield gauge("p99_milliseconds", lambda moment: float("nan") if MIDDAY < moment <= MIDDAY + 8400 else slow(moment))
+    series, times, values = gauge("young_probe", lambda _: 1, END - 30 * HOUR + 1260)
+    seen = [time for time in times if not MIDDAY < time <= MIDDAY + 3 * HOUR]
+    yield series, seen, values[: len(seen)]
+    yield counter("narrow_seconds_count", 1000, END - DAY - HOUR, END)
+    for boundary, per_minute in NARROW.values():
+        yield counter(f'narrow_seconds_bucket{{le="{boundary}"}}', per_minute, END - DAY - HOUR, END)
     yield from service("steady", 1999, 1, START, END)
     yield from service("exactly", 999, 1, START, END)
     yield from service("idle", 0, 0, START, END)
@@ -346,3 +389,43 @@ async def test_an_hour_that_gives_no_count_is_unknown_and_costs_no_other(status)
 
 async def test_time_slices_are_fully_covered_between_two_slices(status):
     assert (await status({"timeSlices": {"query": "lag_seconds < bool 60"}}, at=END - 100))["window"]["coverage"] == 100
+
+
+@pytest.mark.parametrize("job", QUIET)
+async def test_a_service_whose_series_all_expire_when_idle_is_counted_in_full(status, job):
+    found = await status(job, window="1d", target=95, absentAfter="1h")
+    assert (found["events"], found["phase"]) == ({"bad": 8, "total": 8 + 36 * mean(QUIET[job][0])}, "Compliant")
+
+
+async def test_gaps_in_the_scrapes_of_an_idle_service_are_no_expiry(status):
+    found = await status("unscraped", window="1d")
+    assert (found["events"]["total"], condition(found, "DataReliable")["reason"]) == (0, "Consistent")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "p99_milliseconds <= bool 100",
+        "1 - (100 < bool max(p99_milliseconds))",
+        "scalar(p99_milliseconds) <= bool 100",
+    ],
+)
+async def test_minutes_in_which_a_compared_gauge_is_nan_are_no_slices(request, status, query):
+    found = await status({"timeSlices": {"query": query}}, window="1d")
+    # VictoriaMetrics stores no NaN. It sees a gap, and repeats the last value for one more slice.
+    bad, coverage = (11, 90.34) if request.node.callspec.params["url"] is VictoriaMetrics else (10, 100)
+    assert (found["events"], found["window"]["coverage"]) == ({"bad": bad, "total": 1290 + bad}, coverage)
+
+
+@pytest.mark.parametrize("query", ["min(young_probe) or vector(0)", "1 - (absent(young_probe) or vector(0))"])
+async def test_a_fallback_judges_a_gap_but_not_the_time_before_the_backends_data(status, query):
+    found = await status({"timeSlices": {"query": query}})
+    # A backend goes on answering for up to five minutes into the gap.
+    assert found["events"] == {"bad": pytest.approx(178, abs=3), "total": 1780}
+    assert found["window"]["coverage"] == pytest.approx(24.7, abs=0.1)
+
+
+@pytest.mark.parametrize("threshold", NARROW)
+async def test_a_boundary_with_a_floats_rounding_error_is_the_thresholds_bucket(status, threshold):
+    found = await status({"latency": {"histogram": "narrow_seconds", "threshold": threshold}}, window="1d")
+    assert found["events"] == {"bad": 1440 * (1000 - NARROW[threshold][1]), "total": 1_440_000}

@@ -64,3 +64,11 @@ def test_a_shard_without_a_leader_is_named():
 def test_each_alert_has_a_runbook_entry():
     manual = (ROOT / "docs/alerts.md").read_text()
     assert [alert.name for alert in alerts() if f"\n### {alert.name}\n" not in manual] == []
+
+
+def test_an_archive_that_stays_behind_raises_one_alert_and_one_that_catches_up_none():
+    def behind(samples):
+        return leader([1] * MINUTES) | {'slo_operator_archive_behind{pod="a"}': samples}
+
+    assert fired(behind([3] * MINUTES)) == [("SLOOperatorArchiveBehind", "")]
+    assert fired(behind([3] * 10 + [0] * 20)) == []

@@ -1,10 +1,12 @@
 """The backends that the counting is tested on."""
 
 import json
+import math
 import re
 import shutil
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from urllib.parse import urlencode
 
@@ -37,7 +39,9 @@ class VictoriaMetrics(Server):
         while batch := list(islice(self._unsent, SAMPLES_PER_REQUEST)):
             lines = (f"{series} {value} {round(time * 1000)}\n" for series, time, value in batch)
             fetch(f"{self.url}/api/v1/import/prometheus", "".join(lines).encode(), {"Content-Type": "text/plain"})
-            process.wait_until(lambda: self._is_searchable(*batch[-1][:2]))
+            # It stores no NaN.
+            series, time, _ = next(sample for sample in reversed(batch) if not math.isnan(float(sample[2])))
+            process.wait_until(partial(self._is_searchable, series, time))
 
     def _is_searchable(self, series, time):
         fetch(f"{self.url}/internal/force_flush")

@@ -11,6 +11,15 @@ groups:
       description: Statuses, dashboards and release gates are going stale, and SLO edits have no effect. Burn alerts still fire.
       runbook: docs/alerts.md#slooperatordown
       summary: The SLO operator is not running{{ with $labels.shard }} for shard {{ . }}{{ end }}
+  - alert: SLOOperatorArchiveBehind
+    expr: sum(slo_operator_archive_behind) > 0
+    for: 15m
+    labels:
+      severity: warning
+    annotations:
+      description: Their newest counts would be lost with the cluster. Each SLO's Archived condition says why.
+      runbook: docs/alerts.md#slooperatorarchivebehind
+      summary: The SLO operator cannot archive some ledgers
   - alert: SLOEvaluationStale
     expr: (group by (slo_namespace, slo) (slo_valid_until_timestamp_seconds < time()) or (group by (slo_namespace, slo) (slo_phase{phase=~"Error"} == 1) unless group by (slo_namespace, slo) (slo_valid_until_timestamp_seconds))) unless group by (slo_namespace, slo) (slo_phase{phase=~"Pending|Deleting"} == 1) unless group by (slo_namespace, slo) (slo_condition{type="Ready"} == 0)
     for: 10m

@@ -3,7 +3,7 @@
 {{- end }}
 
 {{/* For objects outside the release's namespace, where two releases of one name would collide. */}}
-{{- define "slo-operator.clusterName" -}}
+{{- define "slo-operator.globalName" -}}
 {{- $name := include "slo-operator.name" . -}}
 {{- ternary $name (printf "%s-%s" $name .Release.Namespace) (eq $name .Release.Namespace) -}}
 {{- end }}

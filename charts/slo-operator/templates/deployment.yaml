@@ -1,7 +1,7 @@
 {{- define "slo-operator.args" -}}
 - run
 - --leader-elect
-- --lease-name={{ include "slo-operator.clusterName" . }}
+- --lease-name={{ include "slo-operator.globalName" . }}
 - --listen=:8080
 {{- if and .Values.prometheusUrl (not (dig "default" "url" "" .Values.datasources)) }}
 - {{ printf "--prometheus-url=%s" .Values.prometheusUrl | quote }}
@@ -16,6 +16,15 @@
 {{- end }}
 {{- with .Values.selector }}
 - {{ printf "--selector=%s" . | quote }}
+{{- end }}
+{{- with .Values.clusterName }}
+- {{ printf "--cluster-name=%s" . | quote }}
+{{- end }}
+{{- with (.Values.archive).url }}
+{{- if not $.Values.clusterName }}
+{{- fail "archive.url needs clusterName, which tells this cluster's ledgers from another's. Set it, as in clusterName=prod-eu." }}
+{{- end }}
+- {{ printf "--archive=%s" . | quote }}
 {{- end }}
 - --rules={{ .Values.rules.mode }}
 {{- if .Values.rules.directory }}
@@ -54,6 +63,11 @@
 {{- end }}
 
 {{- $image := .Values.image }}
+{{- $archive := (.Values.archive).url | default "" }}
+{{- $claim := (.Values.archive).existingClaim }}
+{{- if ne (hasPrefix "file://" $archive) (not (empty $claim)) }}
+{{- fail "A file:// archive.url and archive.existingClaim need each other: the claim is mounted at the URL's folder." }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -75,6 +89,8 @@ spec:
       serviceAccountName: {{ include "slo-operator.name" . }}
       {{- /* A Service's variables would begin with SLO_OPERATOR_, as the operator's options do. */}}
       enableServiceLinks: false
+      {{- /* The operator takes up to 20 seconds to save its ledgers, and then hands the Lease over. */}}
+      terminationGracePeriodSeconds: 45
       securityContext: {{- toYaml .Values.podSecurityContext | nindent 8 }}
       containers:
         - name: operator
@@ -113,6 +129,9 @@ spec:
             {{- range $index, $name := .Values.secrets }}
             - {name: secret-{{ $index }}, mountPath: /etc/slo-operator/secrets/{{ $name }}, readOnly: true}
             {{- end }}
+            {{- if $claim }}
+            - {name: archive, mountPath: {{ trimPrefix "file://" $archive | quote }}}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -123,6 +142,9 @@ spec:
         {{- end }}
         {{- range $index, $name := .Values.secrets }}
         - {name: secret-{{ $index }}, secret: {secretName: {{ quote $name }}}}
+        {{- end }}
+        {{- if $claim }}
+        - {name: archive, persistentVolumeClaim: {claimName: {{ quote $claim }}}}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}

@@ -2,7 +2,7 @@
 {{- /* A policy can only warn of what fails it, so a second one fails each override, and its binding lets that pass. */}}
 {{- range $policy := list "freeze" "freeze-override" }}
 {{- with $ }}
-{{- $name := printf "%s-%s" (include "slo-operator.clusterName" .) $policy }}
+{{- $name := printf "%s-%s" (include "slo-operator.globalName" .) $policy }}
 {{- $isOverride := eq $policy "freeze-override" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -89,7 +89,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $leases }}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}
 metadata:
-  name: {{ include "slo-operator.clusterName" $ }}
+  name: {{ include "slo-operator.globalName" $ }}
   {{- with $namespace }}
   namespace: {{ quote . }}
   {{- end }}
@@ -99,18 +99,18 @@ rules: {{- include "slo-operator.rules" $ | nindent 2 }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}Binding
 metadata:
-  name: {{ include "slo-operator.clusterName" $ }}
+  name: {{ include "slo-operator.globalName" $ }}
   {{- with $namespace }}
   namespace: {{ quote . }}
   {{- end }}
   labels: {{- include "slo-operator.labels" $ | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ include "slo-operator.clusterName" $ }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ include "slo-operator.globalName" $ }}}
 {{ include "slo-operator.subjects" $ }}
 {{- end }}
 
 {{- /* These kinds have no namespace, so a Role cannot grant them. */}}
 {{- if (.Values.templates).enabled }}
-{{- $templates := printf "%s-templates" (include "slo-operator.clusterName" .) }}
+{{- $templates := printf "%s-templates" (include "slo-operator.globalName" .) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

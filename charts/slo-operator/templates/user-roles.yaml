@@ -2,7 +2,7 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "slo-operator.clusterName" . }}-view
+  name: {{ include "slo-operator.globalName" . }}-view
   labels:
     {{- include "slo-operator.labels" . | nindent 4 }}
     rbac.authorization.k8s.io/aggregate-to-view: "true"
@@ -14,7 +14,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "slo-operator.clusterName" . }}-edit
+  name: {{ include "slo-operator.globalName" . }}-edit
   labels:
     {{- include "slo-operator.labels" . | nindent 4 }}
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
@@ -27,7 +27,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "slo-operator.clusterName" . }}-maintenance
+  name: {{ include "slo-operator.globalName" . }}-maintenance
   labels:
     {{- include "slo-operator.labels" . | nindent 4 }}
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
