@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import reduce
 from zoneinfo import ZoneInfo
 
 from slo_operator.api.status import IncidentCause, Reason
 from slo_operator.budget import Budget, Tally, Target
-from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, Cause, DataQuality, Group, combined, merged
+from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, Cause, DataQuality, Group, merged
 from slo_operator.ledger.past import Layout, Past, spans_of
 from slo_operator.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.objective import Objective
@@ -19,6 +21,8 @@ from slo_operator.windows import RollingWindow
 
 # Doubt matters if it could move the budget by half a point.
 MATERIAL = Decimal("0.005")
+ENOUGH_COVERAGE = 90
+"""In percent."""
 _TOO_MANY = (
     "TooManyGroups",
     f"There are more than {MAX_GROUPS} groups, so not all have figures of their own. The total counts every one. "
@@ -43,6 +47,8 @@ class Terms:
     """Otherwise the budget is that of the whole span, also while some of it is still to come."""
     is_closed: bool = False
     """The ledger has a record of this very period."""
+    parts: tuple[Terms, ...] = ()
+    """Where the target or the ledger differs within the span, its stretches, each with its own."""
 
     @classmethod
     def of_window(cls, objective: Objective, maintenance: Sequence[Maintenance], now: int) -> Terms:
@@ -74,6 +80,7 @@ class GroupFigures:
     labels: dict[str, str]
     budget: Budget
     burn_rate: float | None
+    tally: Tally
 
     @property
     def name(self) -> str:
@@ -114,6 +121,9 @@ class Figures:
     reliability: Reliability | None = None
     recent_error_ratio: Decimal | None = None
     exhausts_at: int | None = None
+    coverage_since_first_data: float | None = None
+    parts: tuple[Figures, ...] = field(default=(), compare=False, repr=False)
+    """The stretches that it is the sum of, if it is."""
     past: Past | None = field(default=None, compare=False, repr=False)
     members: Members = field(default_factory=dict, compare=False, repr=False)
     """A composite's own."""
@@ -128,6 +138,11 @@ class Figures:
     def sources(self) -> Collection[tuple[Decimal, Figures]]:
         """The figures that rest on data of their own, with their weights."""
         return self.far_members.values() or ((Decimal(1), self),)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Too little of the time since the first data has any for a budget that is left to be relied on."""
+        return self.coverage_since_first_data is not None and 100 * self.coverage_since_first_data < ENOUGH_COVERAGE
 
     @property
     def layout(self) -> Layout:
@@ -172,45 +187,59 @@ def figures_of(past: Past, terms: Terms, last_hour: Bucket | None = None) -> Fig
     """Add up what is counted of the span. `last_hour` gives the burn rates. Raises SLIOutOfRange."""
     ledger, layout = past.ledger, _counted_part(past, terms)
     span, is_grouped = layout.span, bool(ledger.group_by) and ledger.has_room(terms.span, ())
-    counted, excluded = _add_up(past, layout, grouped=is_grouped)
-    excluded_seconds = sum(part.within(span).seconds for part in layout.excluded)
+    counted, excluded, excluded_seconds = past.add_up(layout, grouped=is_grouped)
     seconds, left = span.seconds - excluded_seconds, 0 if terms.is_rolling else terms.span.end - span.end
     # The rest of a period is expected to bring events at the rate seen since the first data. Later gaps count as time
     # passed: a service that scales to zero will do so again.
-    seen = max(seconds - _before_the_first_data(past, layout), min(counted.covered, seconds)) if left else 0
-    elapsed = Decimal(seen) / (seen + left) if seen else Decimal(1)
+    seen = (
+        max(seconds - _before_the_first_data(past, layout), counted.covered) if counted.covered < seconds else seconds
+    )
+    elapsed = Decimal(seen) / (seen + left) if seen and left else Decimal(1)
     budget, reliability = assess(terms.target, counted.tally, counted.quality, elapsed)
     windows = tuple(sorted({exclusion.name for exclusion in terms.exclusions if exclusion.span.overlaps(span)}))
     groups, recent = counted.groups if is_grouped else None, (last_hour or EMPTY).groups or {}
     return Figures(
         terms,
         budget,
-        span.end,
-        counted.tally,
-        min(1, counted.covered / seconds) if seconds else 1,
-        _group_figures(ledger.group_by, groups, recent, budget) if ledger.group_by else None,
-        Excluded(excluded_seconds, excluded, windows) if windows else None,
-        reliability,
-        last_hour and _recent_error_ratio(last_hour.tally),
+        through=span.end,
+        tally=counted.tally,
+        coverage=min(1, counted.covered / seconds) if seconds else 1,
+        coverage_since_first_data=min(1, counted.covered / seen) if seen else None,
+        groups=_group_figures(ledger.group_by, groups, recent, budget) if ledger.group_by else None,
+        excluded=Excluded(excluded_seconds, excluded, windows) if windows else None,
+        reliability=reliability,
+        recent_error_ratio=last_hour and _recent_error_ratio(last_hour.tally),
         past=past,
     )
 
 
+def summed_figures(terms: Terms, parts: Sequence[Figures]) -> Figures:
+    """Add up stretches that each have their own terms: the events add up, and so do the budgets."""
+    counted = [(part, part.tally, part.reliability) for part in parts if part.tally and part.reliability]
+    budget = _summed_budget(terms, [(part.budget, tally) for part, tally, _ in counted])
+    best = _summed_budget(terms, [(own.best, tally) for _, tally, own in counted])
+    worst = _summed_budget(terms, [(own.worst, tally) for _, tally, own in counted])
+    excluded, seconds = [part.excluded for part in parts if part.excluded], sum(part.counted_seconds for part in parts)
+    windows = tuple(sorted({name for one in excluded for name in one.windows}))
+    return Figures(
+        replace(terms, target=budget.target),
+        budget,
+        through=max(part.through for part in parts if part.through > part.window.start),
+        tally=reduce(Tally.plus, (tally for _, tally, _ in counted)),
+        coverage=sum((part.coverage or 0) * part.counted_seconds for part in parts) / max(1, seconds),
+        groups=_summed_groups(terms, [part.groups for part in parts if part.has_data]),
+        excluded=Excluded(
+            sum(one.seconds for one in excluded), reduce(Tally.plus, (one.tally for one in excluded)), windows
+        )
+        if excluded
+        else None,
+        reliability=Reliability(best, worst, merged(own.quality for _, _, own in counted)),
+        parts=tuple(parts),
+    )
+
+
 def last_hour_of(past: Past) -> Bucket:
-    return _add_up(past, past.last_hour(), grouped=False)[0]
-
-
-def _add_up(past: Past, layout: Layout, *, grouped: bool) -> tuple[Bucket, Tally]:
-    """Return the sum of the pieces that count, and the events that maintenance takes out."""
-    counted, excluded = [], Tally()
-    for piece, bucket in past.buckets(layout, grouped=grouped):
-        if bucket and layout.excluded and layout.is_excluded(piece):
-            excluded = excluded.plus(bucket.tally)
-        elif bucket and (piece.start < layout.span.start or piece.end > layout.span.end):
-            counted.append(bucket._replace(covered=bucket.covered * piece.within(layout.span).seconds // piece.seconds))
-        elif bucket:
-            counted.append(bucket)
-    return combined(counted), excluded
+    return past.add_up(past.last_hour())[0]
 
 
 def composite_figures(terms: Terms, members: Members) -> Figures:
@@ -245,6 +274,9 @@ def composite_figures(terms: Terms, members: Members) -> Figures:
         budget(lambda figures: figures.budget),
         min(figures.through for figures in each),
         coverage=min(coverages) if len(coverages) == len(each) else None,
+        coverage_since_first_data=min(
+            (n for one in each if (n := one.coverage_since_first_data) is not None), default=None
+        ),
         reliability=reliability,
         recent_error_ratio=mean(lambda figures: figures.recent_error_ratio),
         members=members,
@@ -275,6 +307,39 @@ def group_name(labels: Mapping[str, str]) -> str:
     """As in `region=eu,route=/pay`. Commas are escaped, so that two groups never share a name."""
     values = (value.replace("\\", "\\\\").replace(",", "\\,") for value in labels.values())
     return ",".join(f"{label}={value}" for label, value in zip(labels, values, strict=True))
+
+
+def _summed_budget(terms: Terms, parts: Iterable[tuple[Budget, Tally]]) -> Budget:
+    """Its target is the one that allows as many bad events as those of the parts do together."""
+    if not (totals := [(budget, Decimal(tally.total)) for budget, tally in parts if tally.total > 0]):
+        return Budget(terms.target, None)
+    total, expected = sum(n for _, n in totals), sum(n / budget.elapsed for budget, n in totals)
+    allowed = sum(budget.target.allowed * n / budget.elapsed for budget, n in totals) / expected
+    bad = sum((budget.error_ratio or 0) * n for budget, n in totals)
+    return Budget(Target(1 - round(Decimal(allowed), 12)), round(Decimal(bad / total), 12), Decimal(total / expected))
+
+
+def _summed_groups(terms: Terms, parts: Sequence[Groups | None]) -> Groups | None:
+    """There are none unless every part has all of its own, by the same labels."""
+    whole = [groups for groups in parts if groups]
+    if len(whole) < len(parts) or len({tuple(group.labels) for groups in whole for group in groups.worst_first}) > 1:
+        return None
+    if fault := next((groups.fault for groups in whole if groups.fault), None):
+        return Groups(fault=fault)
+    alike: dict[str, list[GroupFigures]] = defaultdict(list)
+    for group in (group for groups in whole for group in groups.worst_first):
+        alike[group.name].append(group)
+    summed = [
+        GroupFigures(
+            own[0].labels,
+            _summed_budget(terms, [(one.budget, one.tally) for one in own]),
+            None,
+            reduce(Tally.plus, (one.tally for one in own)),
+        )
+        for own in alike.values()
+    ]
+    summed.sort(key=lambda group: group.budget.remaining)
+    return Groups(tuple(summed), len(summed), sum(not group.budget.met for group in summed))
 
 
 def _counted_part(past: Past, terms: Terms) -> Layout:
@@ -323,7 +388,7 @@ def _group_figures(
             burning = _recent_error_ratio(recent.get(group, Tally()))
             burn_rate = None if burning is None else overall.target.burn_rate(burning)
             labels = dict(zip(group_by, group, strict=False))
-            figures.append(GroupFigures(labels, Budget(overall.target, error_ratio, overall.elapsed), burn_rate))
+            figures.append(GroupFigures(labels, Budget(overall.target, error_ratio, overall.elapsed), burn_rate, tally))
     figures.sort(key=lambda group: group.budget.remaining)
     violated = sum(not group.budget.met for group in figures)
     return Groups(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from slo_operator.api.status import ConditionType, Phase, Status
-from slo_operator.figures import group_name
-from slo_operator.status import why_not_current
+from slo_operator.figures import ENOUGH_COVERAGE, group_name
+from slo_operator.status import is_sparse, why_not_current
 
 
 class Verdict(StrEnum):
@@ -23,7 +23,8 @@ class Minimums:
     """Percentages. A negative budget allows that much overspending."""
 
     budget: float = 0
-    coverage: float = 0
+    coverage: float | None = None
+    """Of the window. By default, enough of the time since its first data must have data."""
     max_burn_rate: float | None = None
     not_burning: bool = False
     each_group: bool = False
@@ -47,6 +48,11 @@ def rule(status: Status, generation: int, minimums: Minimums, now: float, *, is_
     verdict, reason = judged[0]
     if any(other is not verdict for other, _ in judged):
         verdict, reason = Verdict.UNKNOWN, "The samples can be read as leaving enough of the budget, or too little."
+    if verdict is Verdict.OPEN and minimums.coverage is None and is_sparse(status):
+        verdict, reason = (
+            Verdict.UNKNOWN,
+            f"Under {ENOUGH_COVERAGE}% of the time since the window's first data has data.",
+        )
     if verdict is Verdict.OPEN and (blind := status.condition(ConditionType.METRIC_PRESENT)):
         verdict, reason = Verdict.UNKNOWN, blind.message
     judged = [(verdict, reason), *_of_the_burn(status, minimums), *_of_groups(status, minimums)]
@@ -89,9 +95,9 @@ def _judge(budget: float, coverage: float | None, minimums: Minimums, *, is_viol
         return Verdict.CLOSED, "The error budget is spent."
     if budget < minimums.budget:
         return Verdict.CLOSED, f"Less than the required {minimums.budget:g}% of the budget is left."
-    if coverage is None and minimums.coverage > 0:
+    if coverage is None and minimums.coverage:
         return Verdict.UNKNOWN, "A minimum coverage is required, and this SLO has no coverage figure."
-    if coverage is not None and coverage < minimums.coverage:
+    if coverage is not None and coverage < (minimums.coverage or 0):
         return Verdict.UNKNOWN, f"Less than the required {minimums.coverage:g}% of the window has data."
     return Verdict.OPEN, "The budget is overspent by no more than is allowed." if is_violated else "The target is met."
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
@@ -56,6 +57,19 @@ class Maintenance:
     selector: LabelSelector
     bounds: Span
     schedule: Schedule | None
+
+    def to_row(self) -> list[Any]:
+        """Return all but the selector, as JSON data."""
+        schedule = self.schedule and [self.schedule.cron, self.schedule.seconds, self.schedule.zone.key]
+        return [self.name, self.reason, *self.bounds, schedule]
+
+    @classmethod
+    def of_row(cls, namespace: str, row: Sequence[Any]) -> Maintenance:
+        name, reason, start, end, recurs = row
+        if recurs and (fault := _cron_fault(recurs[0])):
+            raise ValueError(fault)
+        schedule = Schedule(recurs[0], int(recurs[1]), find_zone(recurs[2])) if recurs else None
+        return cls(namespace, str(name), str(reason), LabelSelector(), Span(int(start), int(end)), schedule)
 
     def selects(self, namespace: str, labels: Mapping[str, str]) -> bool:
         return namespace == self.namespace and selects(self.selector, labels)

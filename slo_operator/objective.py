@@ -97,6 +97,12 @@ class Objective:
     """Names what is counted. None for the indicators that count no events."""
 
     @property
+    def counted_key(self) -> str | None:
+        """The ledger's key, unless the datasource's matchers have changed since it began."""
+        events = self.indicator.events
+        return ledger_key(events, self.group_by, self.spec.datasource) if events else None
+
+    @property
     def calendar(self) -> CalendarWindow:
         """The periods that are closed and reported. A rolling SLO has months."""
         return self.window if isinstance(self.window, CalendarWindow) else CalendarWindow("month", self.zone)

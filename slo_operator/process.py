@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 _FIELDS = ("slo", "from", "to", "reason")
 # At debug level these print URLs and headers.
 _LIBRARIES = ("kopf", "urllib3", "aiohttp", "kubernetes", "transitions", "asyncio", "prometheus_api_client")
-DRAIN_SECONDS = 2
+DRAIN_SECONDS, SAVE_SECONDS = 2, 20
 STUCK_AFTER = 300
 WAIT_FOR_API_SERVER = 20
 WAIT_FOR_CRDS = 4
@@ -157,7 +157,11 @@ class Operator:
                 publishing.cancel()
         finally:
             self._leadership = None
-            await leadership.end(DRAIN_SECONDS if self._kube.may_write() else 0)
+            # The Lease is kept until the ledgers are saved.
+            keeping = asyncio.create_task(lease.keep()) if lease and lease.is_held() else None
+            await leadership.end(*(DRAIN_SECONDS, SAVE_SECONDS) if self._kube.may_write() else (0, 0))
+            if keeping:
+                keeping.cancel()
 
     def pages(self) -> list[web.RouteDef]:
         if not (self._settings.ui or self._settings.api):
@@ -190,6 +194,7 @@ class Operator:
         stored = list(self._cache.slos.objects.values()) if leadership else []
         metrics.leader.labels(self._settings.shard).set(leadership is not None)
         metrics.slos.set(len(stored))
+        metrics.archive_behind.set(len(leadership.archiver.faults) if leadership and leadership.archiver else 0)
         metrics.queue_depth.set(leadership.workers.queue.depth if leadership else 0)
         metrics.generation_lag.set(
             sum(s.generation != s.status.observed_generation and not s.deleted_at for s in stored)

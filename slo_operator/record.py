@@ -1,17 +1,19 @@
 """All that is stored of an SLO, and the terms that a span of its time is judged by.
 
-A closed period has the terms on record, so that a later edit rewrites nothing. Other time has today's.
+A closed period has the terms on record, so that a later edit rewrites nothing. The open one has today's.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
+import asyncio
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from slo_operator.api import names
 from slo_operator.api.status import Status
-from slo_operator.figures import Figures, Terms, figures_of, last_hour_of
+from slo_operator.budget import Target
+from slo_operator.figures import Figures, Terms, figures_of, last_hour_of, summed_figures
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
@@ -19,8 +21,9 @@ from slo_operator.ledger.kubernetes import KubernetesStore
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import UnsavedCounts, unsaved_in
 from slo_operator.ledger.past import Past
-from slo_operator.ledger.periods import Amendment, ClosedPeriod, ReportedTime, TimeRange
-from slo_operator.ledger.store import StoredLedgers
+from slo_operator.ledger.periods import Amendment, ClosedPeriod, ReportedTime
+from slo_operator.ledger.store import LedgerStore, StoredLedgers, by_slo
+from slo_operator.ledger.terms import NO_TERMS, LateData, TermsLog, Version
 from slo_operator.maintenance import Exclusion, Maintenance, StoredMaintenance, exclusions
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
@@ -29,7 +32,12 @@ from slo_operator.status import why_not_current
 from slo_operator.times import DAY, Span, merge
 from slo_operator.windows import find_zone
 
+READS_AT_ONCE = 16
 _GROUPS_BEHIND = "GroupsBehind", "The groups' figures lack the counts that are not saved yet, so they have no verdict."
+
+
+# A reader sends no query, and the ledger's key is the same in every dialect.
+_UNPARSED = Dialect(opaque=True)
 
 
 class NotOnRecord(Exception):
@@ -40,7 +48,7 @@ class NotOnRecord(Exception):
 class Record:
     key: Key
     objective: Objective | None
-    """None for an SLO that is invalid, or deleted with its ledger retained."""
+    """Of an SLO that is invalid or deleted, the last one on record, if there is any."""
     ledgers: StoredLedgers = field(default_factory=StoredLedgers)
     maintenance: Sequence[Maintenance] = ()
     status: Status = field(default_factory=Status)
@@ -53,20 +61,45 @@ class Record:
 
     @classmethod
     def of(cls, slo: StoredSLO, ledgers: StoredLedgers, maintenance: Iterable[Maintenance]) -> Record:
+        """It takes the ledgers over, and adds to them what only the SLO has so far."""
         selecting = [window for window in maintenance if window.selects(slo.key.namespace, slo.labels)]
         if unsaved := unsaved_in(slo.status):
             ledger = ledgers.by_key.setdefault(unsaved.ledger_key, Ledger())
             ledger.group_by = unsaved.group_by
+            # A closed period changes only with a trace, which comes with the save.
             for span, bucket in unsaved.closed.items():
-                if (held := ledger.get(span)) is None or bucket.rank > held.rank:
+                if not any(map(span.overlaps, ledger.periods)) and (
+                    (held := ledger.get(span)) is None or bucket.rank > held.rank
+                ):
                     ledger.put(span, bucket)
+        if (
+            (objective := objective_of(slo, ledgers.terms))
+            and (versions := ledgers.terms.versions)
+            and not slo.deleted_at
+        ):
+            ledgers.terms = ledgers.terms.with_version(
+                Version.of(objective, selecting, versions[-1].matchers, int(time.time()))
+            )
+        objective = objective or cls.of_ledgers(slo.key, ledgers).objective
+        return cls(slo.key, objective, ledgers, selecting, slo.status, slo.generation, slo.labels, unsaved=unsaved)
+
+    @classmethod
+    def of_ledgers(cls, slo: Key, ledgers: StoredLedgers) -> Record:
+        """Return that of an SLO which is deleted, or known from the archive alone."""
+        if not (versions := ledgers.terms.versions):
+            return cls(slo, None, ledgers)
+        maintenance = [Maintenance.of_row(slo.namespace, row) for row in versions[-1].maintenance]
         return cls(
-            slo.key, objective_of(slo), ledgers, selecting, slo.status, slo.generation, slo.labels, unsaved=unsaved
+            slo, ledgers.terms.objective(versions[-1], slo, _UNPARSED), ledgers, maintenance, labels=versions[-1].labels
         )
 
     @property
     def full_name(self) -> str:
         return "/".join(filter(None, (self.cluster, *self.key)))
+
+    @property
+    def is_deleted(self) -> bool:
+        return not self.generation and (self.ledgers.terms.is_deleted or self.objective is None)
 
     def current_status(self, now: int) -> Status | None:
         """Return the status, if its figures are fresh and of today's spec."""
@@ -81,24 +114,11 @@ class Record:
 
     def figures(self, terms: Terms, now: int, *, with_burn_rates: bool = False) -> Figures:
         """Raises NotOnRecord or SLIOutOfRange."""
-        unreadable = {page.ledger_key: why for page, why in self.ledgers.unreadable if page.span.overlaps(terms.span)}
-        if terms.ledger_key in unreadable:
-            raise NotOnRecord(unreadable[terms.ledger_key])
-        past = self.past(terms.ledger_key)
-        # Hours that are still missing a day after the end are gaps. Until then they may just not be counted yet.
-        if terms.is_closed or terms.span.end < now - DAY:
-            past = Past.of_hours(past.ledger, terms.span.end)
-        figures = figures_of(past, terms, last_hour_of(past) if with_burn_rates and past.newest else None)
-        if not figures.has_data:
-            raise NotOnRecord(next(iter(unreadable.values()), "The ledger has no counts for this time."))
-        if (
-            figures.groups
-            and self.unsaved
-            and not self.unsaved.has_groups
-            and any(map(terms.span.overlaps, self.unsaved.buckets))
-        ):
-            return replace(figures, groups=replace(figures.groups, fault=_GROUPS_BEHIND, violated=None))
-        return figures
+        parts = [self._figures(part, now, with_burn_rates) for part in terms.parts or (terms,)]
+        if not any(figures.has_data for figures in parts):
+            unreadable = (why for page, why in self.ledgers.unreadable if page.span.overlaps(terms.span))
+            raise NotOnRecord(next(unreadable, "The ledger has no counts for this time."))
+        return summed_figures(terms, parts) if terms.parts else parts[0]
 
     def terms_of_window(self, now: int) -> Terms | None:
         """The window is that of the last evaluation, so that its figures are the status's."""
@@ -106,36 +126,55 @@ class Record:
         return Terms.of_window(self.objective, self.maintenance, at) if self.objective else None
 
     def terms_of(self, period: ReportedTime, now: int) -> Terms | None:
-        """Return None for the time of a deleted SLO that is not on record."""
-        records = self._closed_periods(period)
-        for key, record, span in records:
-            if record.span == span:
-                return self._with_exclusions(
-                    Terms(span, find_zone(record.time_zone), record.target, key, is_closed=True)
-                )
-        if nearby := [
-            (key, record, span) for key, record, span in records if record.span.overlaps(span) and span.end < now
-        ]:
-            key, record, span = min(nearby, key=lambda found: max(0, found[2].end - found[1].span.end))
-            if self.objective and self.ledgers.of(key).span.end < span.end > record.span.end:
-                # The open rest of the time is in today's ledger.
-                key = self.objective.ledger_key or key
-            return self._with_exclusions(Terms(span, find_zone(record.time_zone), record.target, key))
-        if (objective := self.objective) is None:
+        """Each closed period in the time keeps its own. None for the time of a deleted SLO that is not on record."""
+        closed = [
+            (key, record, period.span_in(find_zone(record.time_zone))) for key, record in self.ledgers.closed_periods()
+        ]
+        # The time zone is that of this very period, or else of the closed one that the time ends in or after.
+        near = [
+            found for found in closed if found[1].span.overlaps(found[2]) and (found[2].end < now or not self.objective)
+        ]
+        near.sort(key=lambda found: (found[1].span != found[2], max(0, found[2].end - found[1].span.end)))
+        zone = find_zone(near[0][1].time_zone) if near else self.objective.zone if self.objective else None
+        log = self.ledgers.terms
+        if zone is None or (
+            log.is_deleted and not self.generation and log.versions[-1].at <= period.span_in(zone).start
+        ):
             return None
-        return self._with_exclusions(
-            Terms(period.span_in(objective.zone), objective.zone, objective.target, objective.ledger_key)
-        )
+        span = period.span_in(zone)
+        if objective := self.objective_at(span.end):
+            whole = Terms(span, zone, objective.target, objective.ledger_key)
+        else:
+            whole = Terms(span, zone, near[0][1].target, near[0][0])
 
-    def is_of_one_indicator(self, terms: Terms, now: int) -> bool:
-        if terms.is_closed or terms.is_rolling or terms.span.end >= now:
-            return True
-        records = reversed(self._closed_periods(TimeRange(terms.span)))
-        first_keys = {record.span: key for key, record, _ in records if record.span.overlaps(terms.span)}
-        changes = self.ledgers.of(terms.ledger_key).indicator_changes
-        return {*first_keys.values()} <= {terms.ledger_key} or any(
-            terms.span.start < at <= terms.span.end for at in changes
-        )
+        parts, rest = [], [span]
+        for key, record, _ in sorted(closed, key=lambda found: found[1].span != span):
+            for own in filter(lambda own: own.seconds, (stretch.within(record.span) for stretch in rest)):
+                parts.append(Terms(own, zone, record.target, key, is_closed=own == record.span))
+            rest = [
+                left
+                for one in rest
+                for left in (one.within(Span(0, record.span.start)), one.within(Span(record.span.end, one.end)))
+                if left.seconds
+            ]
+        parts = sorted((*parts, *(replace(whole, span=own) for own in rest)), key=lambda part: part.span)
+        return self._joined(whole, parts)
+
+    def objective_at(self, time: int) -> Objective | None:
+        """Return the SLO as it was when the calendar period of this time ended."""
+        log, objective = self.ledgers.terms, self.objective
+        version = log.at(objective.calendar.period(time).end) if objective else None
+        return log.objective(version, self.key, _UNPARSED) if version and version is not log.versions[-1] else objective
+
+    def strictest(self, terms: Terms) -> Terms:
+        """Return the terms with the highest target that each stretch has had."""
+
+        def raised(own: Terms) -> Terms:
+            changes = self.ledgers.terms.changes(own.span)
+            earlier = (Target.of(float(str(change.before))) for change in changes if change.field == "target")
+            return replace(own, target=max((own.target, *earlier), key=lambda target: target.ratio))
+
+        return replace(terms, parts=tuple(map(raised, terms.parts))) if terms.parts else raised(terms)
 
     def amendments(self, terms: Terms) -> list[tuple[Amendment, Terms]]:
         """Return those that bear on this time, the oldest first, each with the terms before it.
@@ -144,35 +183,51 @@ class Record:
         """
         standing = {record.span: record for record in self._records_in(terms)}
         each = sorted(((one, r.span) for r in standing.values() for one in r.amendments), key=lambda pair: pair[0].at)
-        found, listed = self._exclusions(terms, standing.values()) if each else (), []
+        found, listed = self._with_exclusions(terms, standing.values()) if each else terms, []
         for amendment, span in each:
             standing[span] = replace(standing[span], exclusions=amendment.exclusions)
-            before, found = found, self._exclusions(terms, standing.values())
+            before, found = found, self._with_exclusions(terms, standing.values())
             if terms.is_closed or found != before:
-                listed.append((amendment, replace(terms, exclusions=before)))
+                listed.append((amendment, before))
         return listed
 
-    def _closed_periods(self, period: ReportedTime) -> list[tuple[str, ClosedPeriod, Span]]:
-        """Return each with its ledger's key, and with the period's span in its time zone.
+    def late_data(self, terms: Terms) -> list[LateData]:
+        each = ((late, part) for late in self.ledgers.terms.late_data for part in terms.parts or (terms,))
+        return [late for late, part in each if late.ledger_key == part.ledger_key and late.hours.overlaps(part.span)]
 
-        A new indicator closes the same periods again from history. The first record is what was reported at the time.
-        """
-        each = ((key, record) for key, ledger in self.ledgers.by_key.items() for record in ledger.periods.values())
-        found = [(key, record, period.span_in(find_zone(record.time_zone))) for key, record in each]
-        return sorted(found, key=lambda one: one[1].closed_at)
+    def _figures(self, terms: Terms, now: int, with_burn_rates: bool) -> Figures:
+        for page, why in self.ledgers.unreadable:
+            if page.ledger_key == terms.ledger_key and page.span.overlaps(terms.span):
+                raise NotOnRecord(why)
+        past, unsaved = self.past(terms.ledger_key), self.unsaved
+        # Hours that are still missing a day after the end are gaps. Until then they may just not be counted yet.
+        if terms.is_closed or terms.span.end < now - DAY:
+            past = Past.of_hours(past.ledger, terms.span.end)
+        figures = figures_of(past, terms, last_hour_of(past) if with_burn_rates and past.newest else None)
+        if figures.groups and unsaved and not unsaved.has_groups and any(map(terms.span.overlaps, unsaved.buckets)):
+            return replace(figures, groups=replace(figures.groups, fault=_GROUPS_BEHIND, violated=None))
+        return figures
+
+    def _joined(self, whole: Terms, parts: Sequence[Terms]) -> Terms:
+        """Stretches that are judged alike are counted as one."""
+        if len({(part.target, part.ledger_key) for part in parts}) == 1:
+            whole = replace(parts[0], span=whole.span, is_closed=len(parts) == 1 and parts[0].is_closed)
+        elif whole.ledger_key:
+            whole = replace(whole, parts=tuple(parts))
+        records = [replace(record, exclusions=record.amended_exclusions) for record in self._records_in(whole)]
+        return self._with_exclusions(whole, records)
 
     def _records_in(self, terms: Terms) -> list[ClosedPeriod]:
-        """After a change of indicator, a period is amended in the new ledger and reported from the old one."""
-        found = []
-        for span, record in () if terms.is_rolling else self.ledgers.of(terms.ledger_key).periods.items():
-            if span == terms.span or (span.overlaps(terms.span) and not terms.is_closed):
-                twins = (ledger.periods.get(span) for ledger in self.ledgers.by_key.values())
-                found.append(record.with_amendments(one for twin in twins if twin for one in twin.amendments))
-        return found
+        records = (record for _, record in self.ledgers.closed_periods() if record.span.overlaps(terms.span))
+        return [
+            r
+            for r in records
+            if terms.ledger_key and not terms.is_rolling and (r.span == terms.span or not terms.is_closed)
+        ]
 
-    def _with_exclusions(self, terms: Terms) -> Terms:
-        records = [replace(record, exclusions=record.amended_exclusions) for record in self._records_in(terms)]
-        return replace(terms, exclusions=self._exclusions(terms, records))
+    def _with_exclusions(self, terms: Terms, records: Collection[ClosedPeriod]) -> Terms:
+        parts = tuple(self._with_exclusions(part, records) for part in terms.parts)
+        return replace(terms, exclusions=self._exclusions(terms, records), parts=parts)
 
     def _exclusions(self, terms: Terms, records: Collection[ClosedPeriod]) -> tuple[Exclusion, ...]:
         """Return those on record, and today's MaintenanceWindows for the time that no record covers."""
@@ -189,12 +244,12 @@ class Record:
         return tuple(sorted(found, key=lambda exclusion: (exclusion.span, exclusion.name)))
 
 
-def objective_of(slo: StoredSLO) -> Objective | None:
-    """A reader sends no query, so it leaves them unparsed. The ledger's key is the same in every dialect."""
+def objective_of(slo: StoredSLO, terms: TermsLog = NO_TERMS) -> Objective | None:
     try:
-        return compile_objective(slo.parsed(), Dialect(opaque=True))
+        objective = compile_objective(slo.parsed(), _UNPARSED)
     except InvalidSpec:
         return None
+    return replace(objective, ledger_key=terms.ledger_key(objective.ledger_key))
 
 
 async def read_maintenance(kube: Kube, namespace: str | None) -> list[Maintenance]:
@@ -208,11 +263,32 @@ async def read_records(kube: Kube, namespace: str | None, wanted: Span, only: st
     slos = {
         slo.key: slo for slo in map(StoredSLO.of, await kube.list(names.SLO, namespace)) if only in (None, slo.key.name)
     }
-    store, pages, maintenance = KubernetesStore(kube), defaultdict(list), await read_maintenance(kube, namespace)
-    for page in await store.list(namespace, only):
-        pages[page.slo].append(page)
-    found = {}
-    for key in sorted({*slos, *pages}):
-        ledgers = await StoredLedgers.read(store, pages.pop(key, ()), wanted)
-        found[key] = Record.of(slos[key], ledgers, maintenance) if key in slos else Record(key, None, ledgers)
-    return found
+    maintenance, found = (
+        await read_maintenance(kube, namespace),
+        await read_ledgers(KubernetesStore(kube), namespace, wanted, only),
+    )
+    return {
+        key: Record.of(slos[key], found.get(key) or StoredLedgers(), maintenance)
+        if key in slos
+        else Record.of_ledgers(key, found[key])
+        for key in sorted({*slos, *found})
+    }
+
+
+async def read_ledgers(
+    store: LedgerStore, namespace: str | None, wanted: Span, only: str | None = None
+) -> dict[Key, StoredLedgers]:
+    pages, turns = by_slo(await store.list(namespace, only)), asyncio.Semaphore(READS_AT_ONCE)
+
+    async def read(key: Key) -> StoredLedgers:
+        async with turns:
+            return await StoredLedgers.read(store, pages[key], wanted)
+
+    return dict(zip(pages, await asyncio.gather(*map(read, pages)), strict=True))
+
+
+async def read_archived(
+    store: LedgerStore, namespace: str | None, wanted: Span, only: str | None = None
+) -> dict[Key, Record]:
+    found = await read_ledgers(store, namespace, wanted, only)
+    return {key: Record.of_ledgers(key, ledgers) for key, ledgers in found.items()}

@@ -29,6 +29,8 @@ class Settings:
     api: bool = False
     templates: bool = False
     export_labels: tuple[str, ...] = ()
+    archive: str | None = None
+    cluster_name: str | None = None
 
     @property
     def shard(self) -> str:

@@ -22,7 +22,7 @@ WORST_HOURS = WORST_DAYS = 5
 def counted_buckets(figures: Figures) -> dict[Span, Bucket]:
     """Return the pieces of figures that count events, in the order of time and without maintenance."""
     if not (figures.past and figures.tally):
-        return {}
+        return {span: bucket for part in figures.parts for span, bucket in counted_buckets(part).items()}
     layout = figures.layout
     found = figures.past.hour_by_hour(layout)
     return {span.within(layout.span): bucket for span, bucket in found.items() if not layout.is_excluded(span)}
@@ -67,7 +67,8 @@ def gaps(figures: Figures) -> list[Span]:
 
 def indicator_changes(figures: Figures) -> list[int]:
     """Return the times at which the counts went on from those of another indicator."""
-    times = {time for _, source in figures.sources if source.past for time in source.past.ledger.indicator_changes}
+    pasts = (part.past for _, source in figures.sources for part in source.parts or (source,) if part.past)
+    times = {time for past in pasts for time in past.ledger.indicator_changes}
     return sorted(time for time in times if figures.window.start < time <= figures.through)
 
 

@@ -27,7 +27,7 @@ from slo_operator.api.status import (
 )
 from slo_operator.budget import Tally, Target, percent_rounded_down
 from slo_operator.counting.bucket import Cause
-from slo_operator.figures import Figures, GroupFigures, Outcome, Reliability, group_name
+from slo_operator.figures import ENOUGH_COVERAGE, Figures, GroupFigures, Outcome, Reliability, group_name
 from slo_operator.objective import Objective
 from slo_operator.phases import REFUSED, PhaseChange, advance
 from slo_operator.spending import overspent_since
@@ -255,6 +255,7 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
             start=format_time(figures.window.start),
             end=format_time(figures.window.end),
             coverage=shown_coverage(coverage),
+            coverage_since_first_data=shown_coverage(figures.coverage_since_first_data),
         ),
     }
     if (reliability := figures.reliability) and reliability.is_doubtful:
@@ -310,6 +311,7 @@ class Facts:
     """Of the ledger in use, if that has data."""
     handled_reconcile: str | None = None
     handled_recount: str | None = None
+    deletion_policy: str | None = None
 
 
 def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
@@ -350,6 +352,7 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         last_handled_reconcile=facts.handled_reconcile,
         last_handled_recount=facts.handled_recount,
         unsaved_counts=previous.unsaved_counts,
+        deletion_policy=facts.deletion_policy,
         conditions=stamped(findings, previous, facts.generation, now),
     )
     return Status(**{name: value for name, value in fields.items() if value is not None}), change
@@ -368,6 +371,12 @@ def validity(interval: float) -> float:
     return max(HEARTBEAT, interval) + max(HEARTBEAT / 2, interval)
 
 
+def is_sparse(status: Status) -> bool:
+    """A status of an earlier release has only the coverage of the whole window."""
+    known = (status.window.coverage_since_first_data, status.window.coverage) if status.window else ()
+    return next((coverage < ENOUGH_COVERAGE for coverage in known if coverage is not None), False)
+
+
 def is_stale(status: Status, now: float) -> bool:
     return status.valid_until is None or parse_time(status.valid_until) < now
 
@@ -383,7 +392,9 @@ def _policy(previous: Status, facts: Facts, is_same_spec: bool) -> PolicyStatus 
         if reliability and reliability.is_doubtful:
             # Doubt neither starts a freeze nor ends one.
             budget = reliability.worst if was_frozen else reliability.best
-        return PolicyStatus(frozen=budget.remaining_percent < min(100, freeze.below + margin))
+        # As for the gate, sparse data can show that the budget is spent, and not that it is left.
+        is_low = budget.remaining_percent < min(100, freeze.below + margin)
+        return PolicyStatus(frozen=is_low or (was_frozen and figures.is_sparse))
     is_withdrawn = facts.outcome.reason in (Reason.SUSPENDED, Reason.DELETING)
     return PolicyStatus(frozen=was_frozen and not is_withdrawn and not is_stale(previous, facts.now))
 
@@ -415,6 +426,7 @@ def _essentials(status: Status) -> tuple[object, ...]:
         [(c.status, c.reason) if c.type == ConditionType.DATA_RELIABLE else c for c in status.conditions],
         status.incident and (status.incident.since, status.incident.causes),
         status.excluded and status.excluded.windows,
+        is_sparse(status),
     )
 
 

@@ -123,7 +123,11 @@ class Observer(Protocol):
 
 class Workers(Generic[K]):
     def __init__(
-        self, work: Callable[[K], Awaitable[Result]], limit: int, lane_of: Callable[[K], str], observer: Observer
+        self,
+        work: Callable[[K], Awaitable[Result]],
+        limit: int,
+        lane_of: Callable[[K], str],
+        observer: Observer | None = None,
     ) -> None:
         self.queue: WorkQueue[K] = WorkQueue(time.monotonic, limit, lane_of)
         self._work, self._observer = work, observer
@@ -147,11 +151,11 @@ class Workers(Generic[K]):
         self._is_open = True
         self._dispatch()
 
-    async def stop(self, patience: float) -> None:
+    async def stop(self, timeout: float) -> None:
         """Start nothing more, and cancel what has not ended in time."""
         self._is_open = False
         if self._tasks:
-            await asyncio.wait(self._tasks, timeout=patience)
+            await asyncio.wait(self._tasks, timeout=timeout)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -171,7 +175,8 @@ class Workers(Generic[K]):
 
     async def _run(self, item: Item[K]) -> None:
         key, began = item.key, time.monotonic()
-        self._observer.started(began - item.due)
+        if self._observer:
+            self._observer.started(began - item.due)
         try:
             result = await self._work(key)
             verdict = "retry" if isinstance(result, Retry) else "success"
@@ -179,7 +184,8 @@ class Workers(Generic[K]):
             log.exception("Work on %s crashed", key)
             result, verdict = Retry(1), "crash"
         self._last_progress = time.monotonic()
-        self._observer.finished(verdict, self._last_progress - began)
+        if self._observer:
+            self._observer.finished(verdict, self._last_progress - began)
         if isinstance(result, Retry):
             self._failures[key] = self._failures.get(key, 0) + 1
             self.queue.add(key, Priority.ROUTINE, min(backoff(result.first, self._failures[key]), result.latest))

@@ -735,9 +735,9 @@ spec:
                 minLength: 1
                 type: string
               deletionPolicy:
-                default: Delete
-                description: Retain keeps the ledger when the SLO is deleted, for a new SLO of the same name and
-                  indicator.
+                default: Retain
+                description: 'Retain keeps the ledger when the SLO is deleted, for reports and for a new SLO of
+                  the same name. Delete counts only where it was written: status.deletionPolicy has the one in force.'
                 enum:
                 - Delete
                 - Retain
@@ -1054,7 +1054,7 @@ spec:
                       type: string
                     type:
                       description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent,
-                        LedgerHealthy, DataReliable, Burning or AlertsEffective.
+                        LedgerHealthy, DataReliable, Burning, AlertsEffective or Archived.
                       type: string
                   required:
                   - type
@@ -1069,6 +1069,13 @@ spec:
               currentSLI:
                 description: The percentage of good events. Absent when there were none.
                 type: number
+              deletionPolicy:
+                description: What becomes of the ledger when the SLO is deleted. A Delete that an earlier CRD filled
+                  in does not count.
+                enum:
+                - Delete
+                - Retain
+                type: string
               errorBudget:
                 description: The share of bad events that the target allows.
                 properties:
@@ -1352,6 +1359,9 @@ spec:
                 properties:
                   coverage:
                     description: The percentage of it that has data.
+                    type: number
+                  coverageSinceFirstData:
+                    description: The same of the time since its first data. Under 90, a gate cannot tell.
                     type: number
                   end:
                     description: Where it ends.
@@ -1875,8 +1885,9 @@ spec:
                         type: string
                       deletionPolicy:
                         default: Retain
-                        description: Retain keeps the ledger when the SLO is deleted, so a match that comes back
-                          has its history.
+                        description: 'Retain keeps the ledger when the SLO is deleted, for reports and for a new
+                          SLO of the same name. Delete counts only where it was written: status.deletionPolicy has
+                          the one in force.'
                         enum:
                         - Delete
                         - Retain

@@ -91,8 +91,9 @@ class ObjectiveSpec(SpecModel):
     """The name of a backend in the operator's configuration."""
     alerting: AlertingSpec | None = None
     policy: PolicySpec | None = None
-    deletion_policy: Literal["Delete", "Retain"] = "Delete"
-    """Retain keeps the ledger when the SLO is deleted, for a new SLO of the same name and indicator."""
+    deletion_policy: Literal["Delete", "Retain"] = "Retain"
+    """Retain keeps the ledger when the SLO is deleted, for reports and for a new SLO of the same name. Delete counts
+    only where it was written: status.deletionPolicy has the one in force."""
     suspend: bool = False
     """While true, nothing is queried and no child is written."""
     scrape_interval: Annotated[str, Field(max_length=32), duration_between("1s", "1d")] | None = None

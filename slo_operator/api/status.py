@@ -42,6 +42,7 @@ class ConditionType(StrEnum):
     DATA_RELIABLE = "DataReliable"
     BURNING = "Burning"
     ALERTS_EFFECTIVE = "AlertsEffective"
+    ARCHIVED = "Archived"
 
 
 class Reason(StrEnum):
@@ -73,7 +74,7 @@ class Condition(Model):
 
     type: CommonText
     """Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent, LedgerHealthy,
-    DataReliable, Burning or AlertsEffective."""
+    DataReliable, Burning, AlertsEffective or Archived."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
     reason: CommonText
@@ -117,6 +118,8 @@ class WindowStatus(Model):
     """Where it ends."""
     coverage: float | None = None
     """The percentage of it that has data."""
+    coverage_since_first_data: float | None = None
+    """The same of the time since its first data. Under 90, a gate cannot tell."""
 
 
 class Exclusions(Model):
@@ -262,6 +265,8 @@ class Status(Model):
     """That of the group that burnt fastest in the last hour, listed or not."""
     unsaved_counts: str | None = None
     """The counts that are not in the stored ledger yet, in its opaque form. Reports and pages read them."""
+    deletion_policy: Literal["Delete", "Retain"] | None = None
+    """What becomes of the ledger when the SLO is deleted. A Delete that an earlier CRD filled in does not count."""
 
     @property
     def is_unvalidated(self) -> bool:

@@ -47,9 +47,6 @@ class PatternMetadata(SpecModel):
 class PatternSpec(ObjectiveSpec):
     """The spec of each SLO."""
 
-    deletion_policy: Literal["Delete", "Retain"] = "Retain"
-    """Retain keeps the ledger when the SLO is deleted, so a match that comes back has its history."""
-
 
 class Pattern(SpecModel):
     """The SLO of each match. Text may hold $(name), $(namespace), $(labels.KEY) and $(annotations.KEY)."""

@@ -20,13 +20,13 @@ _KEPT = ("name", "namespace", "labels", "annotations")
 @click.command("backup")
 @scope_options
 def command(namespace: str | None, all_namespaces: bool) -> None:
-    """Print the SLOs, MaintenanceWindows and ledgers as JSON, which `kubectl create -f` restores.
+    """Print the SLOs, MaintenanceWindows and ledgers as JSON, which `restore` takes.
 
     It leaves out what ties them to this cluster: a ledger whose owner has another uid would be deleted.
     With -A it has the SLOTemplates too. The SLOs that they made are left out, and are made again from them.
     """
     from slo_operator.kube.objects import KubeError, NotFound
-    from slo_operator.kube.slos import TemplateOrigin
+    from slo_operator.kube.slos import TemplateOrigin, deletes_ledger
 
     async def read(kube: Kube, scope: str | None) -> list[Raw]:
         # SLOs come last, so that each finds its ledger and its maintenance when it is restored.
@@ -54,6 +54,8 @@ def command(namespace: str | None, all_namespaces: bool) -> None:
             metadata = {field: value for field, value in raw["metadata"].items() if field in _KEPT}
             # The status says that it has been handled, and is not restored.
             metadata.get("annotations", {}).pop(names.RECOUNT_ANNOTATION, None)
+            if raw["kind"] == names.SLO.name and not deletes_ledger(raw):
+                raw["spec"]["deletionPolicy"] = "Retain"
             items.append(
                 {"apiVersion": raw["apiVersion"], "kind": raw["kind"], "metadata": metadata, "spec": raw["spec"]}
             )

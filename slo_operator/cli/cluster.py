@@ -12,6 +12,7 @@ from slo_operator.cli.options import ExitStatus, F, fail
 
 if TYPE_CHECKING:
     from slo_operator.kube.client import Kube
+    from slo_operator.ledger.store import LedgerStore
 
 T = TypeVar("T")
 _KIND_NAMES = ("slo", "slos", "slobj", names.SLO.name.lower(), names.SLO.plural)
@@ -23,6 +24,16 @@ def _namespace(_: click.Context, __: click.Parameter, text: str | None) -> str |
 
     if text is not None and not is_namespace(text):
         raise click.BadParameter(f"{text!r} is no name of a namespace")
+    return text
+
+
+def _selector(_: click.Context, __: click.Parameter, text: str) -> str:
+    from slo_operator.api.labels import parse_selector
+
+    try:
+        parse_selector(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
     return text
 
 
@@ -39,7 +50,9 @@ def namespace_option(command: F) -> F:
 
 def selector_option(command: F) -> F:
     help_text = "Only SLOs with these labels, such as team=payments."
-    return click.option("-l", "--selector", metavar="LABELS", default="", show_default=False, help=help_text)(command)
+    return click.option(
+        "-l", "--selector", metavar="LABELS", default="", show_default=False, callback=_selector, help=help_text
+    )(command)
 
 
 def scope_options(command: F) -> F:
@@ -101,3 +114,38 @@ def in_clusters(
 def _check_scope(namespace: str | None, all_namespaces: bool) -> None:
     if namespace and all_namespaces:
         raise click.UsageError("give --namespace or --all-namespaces, not both")
+
+
+def archive_options(command: F) -> F:
+    command = click.option(
+        "--cluster-name", "cluster_names", metavar="NAME", multiple=True, help="Only this cluster of the archive."
+    )(command)
+    return click.option(
+        "--archive", metavar="URL", help="Read the archive, as in s3://bucket/slo, in place of a cluster."
+    )(command)
+
+
+def in_archive(
+    work: Callable[[LedgerStore], Awaitable[T]], url: str | None, cluster_names: Sequence[str]
+) -> dict[str, T]:
+    """Run `work` on these clusters of the archive, or on all. An archive that fails ends the command."""
+    import asyncio
+
+    from slo_operator.ledger.archive import ArchiveStore, ArchiveUnavailable, clusters_in, open_archive
+
+    async def each() -> dict[str, T]:
+        held = await clusters_in(objects)
+        if lacking := [name for name in cluster_names if name not in held]:
+            fail(f"The archive has no cluster {lacking[0]}. It has: {', '.join(held) or 'none'}.", ExitStatus.UNKNOWN)
+        return {name: await work(ArchiveStore(objects, name)) for name in cluster_names or held}
+
+    if url is None:
+        raise click.UsageError("--cluster-name needs --archive")
+    try:
+        objects = open_archive(url)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--archive") from None
+    try:
+        return asyncio.run(each())
+    except ArchiveUnavailable as error:
+        fail(str(error), ExitStatus.UNKNOWN)

@@ -123,5 +123,7 @@ async def _from_cluster(
             fail(f"{slo.key}: {problem}", ExitStatus.NO)
         waiting += [member for member in member_names(objective) if member not in waiting]
         ledgers = await StoredLedgers.read(store, await store.list(*slo.key))
+        matchers = dialects_of(configs)(parsed.spec.datasource).scope
+        objective = replace(objective, ledger_key=ledgers.terms.ledger_key(objective.ledger_key, matchers or None))
         records[slo.key] = replace(Record.of(slo, ledgers, maintenance), objective=objective)
     return records

@@ -41,9 +41,8 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
     "--min-coverage",
     metavar="PERCENT",
     type=click.FloatRange(0, 100),
-    default=0,
     callback=_finite,
-    help="The share of the window that must have data.",
+    help="The share of the window that must have data.  [default: 90% of the time since its first data]",
 )
 @click.option("-o", "--output", type=click.Choice(["table", "json"]), default="table")
 @click.option("--not-burning", is_flag=True, help="Close the gate while an SLO's Burning condition is True.")
@@ -56,7 +55,7 @@ def command(
     namespace: str | None,
     selector: str,
     min_budget: float,
-    min_coverage: float,
+    min_coverage: float | None,
     output: str,
     not_burning: bool,
     max_burn_rate: float | None,

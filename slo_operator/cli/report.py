@@ -1,19 +1,25 @@
 """`slo-operator report`."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import click
 
-from slo_operator.api import names
-from slo_operator.api.labels import is_label_key
-from slo_operator.cli.cluster import in_cluster, in_clusters, scope_options, selector_option
+from slo_operator.api.labels import is_label_key, parse_selector
+from slo_operator.cli.cluster import (
+    archive_options,
+    in_archive,
+    in_cluster,
+    in_clusters,
+    scope_options,
+    selector_option,
+)
 from slo_operator.cli.options import ExitStatus, Time, check_range
-from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.periods import Period, ReportedTime, TimeRange
-from slo_operator.record import read_records
+from slo_operator.record import Record, read_archived, read_records
 from slo_operator.reports.data import report_csv, report_json
 from slo_operator.reports.documents import report_html, report_markdown
 from slo_operator.reports.fleet import AskedCluster, Fleet, description_of, for_customer
@@ -55,6 +61,7 @@ def _reported_time(period: Period | None, start: int | None, end: int | None, no
 @click.command("report")
 @scope_options
 @selector_option
+@archive_options
 @click.option("--period", callback=_period, help="Such as 2026-11, 2026-Q4 or 2026-W48.  [default: last month]")
 @click.option("--from", "start", type=Time(), help="In place of --period: where the reported time begins.")
 @click.option("--to", "end", type=Time(), help="Where it ends.  [default: now]")
@@ -85,6 +92,8 @@ def command(
     by: str | None = None,
     contexts: tuple[str, ...] = (),
     audience: str = "internal",
+    archive: str | None = None,
+    cluster_names: tuple[str, ...] = (),
 ) -> None:
     """Report a period's attainment, from the ledgers. It needs neither Prometheus nor the operator.
 
@@ -94,17 +103,18 @@ def command(
         raise click.UsageError("--by shows labels, which --audience customer leaves out: choose SLOs with --selector")
     now = int(time.time())
     reported = _reported_time(period, start, end, now)
-    read = partial(_read, selector=selector, period=reported, now=now)
-    if contexts:
-        answers, failures = in_clusters(read, contexts, namespace, all_namespaces)
-        fleet = Fleet(tuple(AskedCluster(context, failures.get(context)) for context in contexts), by)
-        statements = [
-            replace(one, record=replace(one.record, cluster=context))
-            for context in contexts
-            for one in answers.get(context, ())
-        ]
+    if archive and contexts:
+        raise click.UsageError("give --archive or --context, not both")
+    wanted, failures = reported.in_any_zone, dict[str, str]()
+    if archive or cluster_names:
+        answers = in_archive(partial(read_archived, namespace=namespace, wanted=wanted), archive, cluster_names)
+    elif contexts:
+        answers, failures = in_clusters(partial(read_records, wanted=wanted), contexts, namespace, all_namespaces)
     else:
-        statements, fleet = in_cluster(read, namespace, all_namespaces), Fleet(by=by)
+        answers = {"": in_cluster(partial(read_records, wanted=wanted), namespace, all_namespaces)}
+    clusters = contexts or tuple(answers)
+    fleet = Fleet(tuple(AskedCluster(name, failures.get(name)) for name in clusters if name), by)
+    statements = [one for name in clusters for one in _statements(answers.get(name, {}), name, selector, reported, now)]
     shown, shown_fleet = for_customer(statements, fleet) if audience == "customer" else (statements, fleet)
     write = {"html": report_html, "markdown": report_markdown, "csv": report_csv, "json": report_json}[output]
     # As bytes, since the HTML says that it is UTF-8 whatever the locale is.
@@ -137,10 +147,14 @@ def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: Re
         raise SystemExit(ExitStatus.UNKNOWN)
 
 
-async def _read(kube: Kube, scope: str | None, selector: str, period: ReportedTime, now: int) -> list[Statement]:
-    # The selector does not narrow these: a composite needs its members.
-    records = await read_records(kube, scope, period.in_any_zone)
-    chosen = set(map(Key.of, await kube.list(names.SLO, scope, selector))) if selector else records
+def _statements(
+    records: Mapping[Key, Record], cluster: str, selector: str, period: ReportedTime, now: int
+) -> list[Statement]:
+    """A deleted SLO is listed in the periods that it has figures for."""
+    records, selects = (
+        {key: replace(record, cluster=cluster) for key, record in records.items()},
+        parse_selector(selector),
+    )
     statements = Statements(records, lambda record: record.terms_of(period, now), now)
-    found = [statements.of(record) for key, record in records.items() if key in chosen]
-    return [one for one in found if one.terms or one.record.generation or one.record.ledgers.unreadable]
+    found = [statements.of(record) for record in records.values() if selects(record.labels)]
+    return [one for one in found if one.figures or not one.record.is_deleted or one.record.ledgers.unreadable]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,12 @@ def _address(_: click.Context, __: click.Parameter, text: str) -> tuple[str, int
     return host.strip("[]"), int(port)
 
 
+def _cluster_name(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    if text and not re.fullmatch("[A-Za-z0-9][-_.A-Za-z0-9]{0,62}", text):
+        raise click.BadParameter("write up to 63 letters, digits, dots, dashes and underscores, such as eu-west-1")
+    return text or None
+
+
 @click.command("run")
 @backend_options
 @option("--namespace", "namespaces", metavar="NS", multiple=True, callback=listed, help="Serve only these. Repeatable.")
@@ -50,6 +57,8 @@ def _address(_: click.Context, __: click.Parameter, text: str) -> tuple[str, int
 @option("--api", is_flag=True, help="Serve the read-only JSON API alone.")
 @option("--export-labels", metavar="KEYS", multiple=True, callback=label_keys, help="SLO labels to put on slo_labels.")
 @option("--templates", is_flag=True, help="Act on SLOTemplates. It needs to read the metadata of workloads.")
+@option("--archive", metavar="URL", help="Keep each ledger there too: s3://, gs://, az:// or file://.")
+@option("--cluster-name", metavar="NAME", callback=_cluster_name, help="Tells this cluster from others in the archive.")
 @option("--workers", type=click.IntRange(1, 256), default=16, help="Reconciles at once, for each datasource.")
 @option("--leader-elect", is_flag=True, help="Work only while holding the shard's Lease.")
 @option("--lease-name", metavar="NAME", help="Names the shard.  [default: from --namespace and --selector]")
@@ -69,6 +78,15 @@ def command(prometheus_url: str | None, config: Path | None, log_level: str, log
         raise click.UsageError("--rules directory needs --rules-dir")
     if settings.rules == "ruler" and not any(c.rules and c.rules.ruler for c in settings.datasources.values()):
         raise click.UsageError("--rules ruler needs rules.ruler.url on a datasource in --config")
+    if settings.archive:
+        from slo_operator.ledger.archive import open_archive
+
+        if not settings.cluster_name:
+            raise click.UsageError("--archive needs --cluster-name, which tells this cluster's ledgers from another's")
+        try:
+            open_archive(settings.archive, create=True)
+        except ValueError as error:
+            raise click.BadParameter(str(error), param_hint="--archive") from None
     folders = [settings.rules_dir, *(c.rules.directory for c in settings.datasources.values() if c.rules)]
     resolved = [Path(folder).resolve() for folder in folders if folder]
     if len(set(resolved)) < len(resolved):

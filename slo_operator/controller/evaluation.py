@@ -3,9 +3,11 @@
 import logging
 import time
 from dataclasses import dataclass, field
+from itertools import chain
 
 from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
+from slo_operator.controller.ledgers import LedgerStep
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
 from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.figures import Outcome
@@ -15,26 +17,36 @@ from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.closing import AmendRefused, AmendRequest, amend_period, close_periods, open_period
 from slo_operator.ledger.filling import TimeBudget
+from slo_operator.ledger.store import StoredLedgers
+from slo_operator.ledger.sync import LedgerSync
 from slo_operator.objective import Objective, check_members, member_names
 from slo_operator.problems import InvalidSpec, Problem
 from slo_operator.record import read_maintenance
 from slo_operator.status import is_stale
-from slo_operator.times import MINUTE
+from slo_operator.times import MINUTE, Span
 
 
 @dataclass(frozen=True)
 class AmendStep:
     kube: Kube
     events: EventRecorder
+    ledgers: LedgerStep
 
-    async def amend(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, now: int, seconds: float) -> bool:
+    async def amend(
+        self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, now: int, seconds: float, *, has_closed: bool
+    ) -> bool:
         """Return False if there is more to read than these seconds allowed. Raises Problem if the backend fails."""
         annotation = stored.annotations.get(names.AMEND_ANNOTATION)
-        if annotation is None:
+        if annotation in (None, slo.amendment):
             slo.refused_amendment = None
             return True
+        # A refused one is looked at again only when a period has closed, since that takes all of the SLO's pages.
+        if annotation == slo.refused_amendment and not has_closed:
+            return True
         try:
-            return await self._apply(AmendRequest.of(annotation), slo, stored, accepted, now, seconds)
+            if is_done := await self._apply(AmendRequest.of(annotation or ""), slo, stored, accepted, now, seconds):
+                slo.amendment = annotation
+            return is_done
         except AmendRefused as why:
             if annotation != slo.refused_amendment:
                 slo.refused_amendment = annotation
@@ -45,29 +57,52 @@ class AmendStep:
     async def _apply(
         self, request: AmendRequest, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, now: int, seconds: float
     ) -> bool:
-        if not (slo.ledger and accepted.objective.ledger_key):
+        """The period is amended in the ledger that it is reported from, which may be that of an earlier indicator."""
+        if slo.ledger is None:
             raise AmendRefused("a composite or metricQuery has no ledger: amend a composite's members")
-        if slo.ledger.is_read_only:
-            raise AmendRefused("a later release wrote this ledger, so it is left untouched")
-        filler = slo.ledger.filler
-        if (record := request.pending_in(filler.ledger.periods.values())) is None:
+        store = self.ledgers.store(slo)
+        known = await StoredLedgers.read(store, await store.list(*slo.key), Span(0, 0))
+        known.by_key[slo.ledger.ledger_key] = slo.ledger.ledger
+        keys = {record.span: key for key, record in known.closed_periods()}
+        if (record := request.pending_in(record for _, record in known.closed_periods())) is None:
             return True
+        ledger, objective = slo.ledger, accepted.objective
+        if (key := keys[record.span]) != ledger.ledger_key:
+            ledger = next((held for held in slo.earlier_ledgers if held.ledger_key == key), None) or LedgerSync(
+                slo.key, key
+            )
+            await ledger.load(store, stored.generation)
+        if ledger.is_read_only:
+            raise AmendRefused("a later release wrote this ledger, so it is left untouched")
+        dialect, terms = accepted.datasource.dialect, known.terms
+        earlier = (
+            v
+            for v in reversed(terms.versions)
+            if (v.spec.get("datasource"), v.matchers) == (objective.spec.datasource, dialect.scope)
+        )
+        each = chain([objective], (terms.objective(version, slo.key, dialect) for version in earlier))
+        its = next((one for one in each if one and one.ledger_key == key), None)
+
         # Not from the cache: a window that was applied just before the annotation may not have reached it.
         windows = await read_maintenance(self.kube, slo.key.namespace)
         maintenance = [window for window in windows if window.selects(slo.key.namespace, stored.labels)]
-        reader = filler.reader(accepted.objective, accepted.datasource, now)
+        reader = ledger.filler.reader(its, accepted.datasource, now) if its else None
         async with slo.interruptible():
-            if not await amend_period(filler, record, request.reason, reader, maintenance, TimeBudget(seconds)):
-                return False
-        # After a change of indicator the report may rest on the earlier ledger's record, which is not held here.
-        has_one_ledger = len(slo.status.ledger_keys or ()) <= 1
-        amended = filler.ledger.periods[record.span]
-        is_same = has_one_ledger and amended.amended_exclusions == record.amended_exclusions
-        message = f"{request.period} was closed again with today's MaintenanceWindows."
-        if is_same:
-            message += " They change nothing in it. Apply the missing one, and then amend with another reason."
-        await self.events.record(names.SLO, slo.key, slo.uid, "PeriodAmended", message, is_warning=is_same)
-        return True
+            is_done = await amend_period(
+                ledger.filler, record, request.reason, reader, maintenance, TimeBudget(seconds), now
+            )
+        if ledger not in slo.ledgers:
+            slo.earlier_ledgers = (*slo.earlier_ledgers, ledger)
+        if is_done:
+            # Today's ledger may have closed the period too, and tells the MaintenanceWindows whether they count.
+            if twin := slo.ledger.ledger.periods.get(record.span):
+                slo.ledger.ledger.close(twin.with_amendments(ledger.ledger.periods[record.span].amendments))
+            is_same = ledger.ledger.periods[record.span].amended_exclusions == record.amended_exclusions
+            message = f"{request.period} was closed again with today's MaintenanceWindows."
+            if is_same:
+                message += " They change nothing in it. Apply the missing one, and then amend with another reason."
+            await self.events.record(names.SLO, slo.key, slo.uid, "PeriodAmended", message, is_warning=is_same)
+        return is_done
 
 
 log = logging.getLogger(__name__)
@@ -124,9 +159,11 @@ class EvaluationStep:
 
     async def close_periods(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec, now: int) -> bool:
         """Close and amend past periods. Return False while history is left to read, for these or for the review."""
-        filler, objective = slo.ledger and slo.ledger.filler, accepted.objective
+        filler, objective = slo.ledger.filler if slo.ledger else None, accepted.objective
         try:
-            if filler and filler.closed_through != open_period(objective, now).start:
+            ledgers = self.amendments.ledgers
+            is_due = filler is not None and filler.closed_through != open_period(objective, now).start
+            if filler and is_due and ledgers.has_all_history(slo, stored):
                 if slo.status.last_evaluation_time is None:
                     # The first figures do not wait for this.
                     return False
@@ -136,9 +173,11 @@ class EvaluationStep:
                 )
                 self.states.latest(slo)
                 async with slo.interruptible():
-                    if not await close_periods(filler, objective, reader, maintenance, TimeBudget(HISTORY_SECONDS)):
+                    if not await close_periods(
+                        filler, objective, reader, maintenance, TimeBudget(HISTORY_SECONDS), ledgers.terms(slo)
+                    ):
                         return False
-            if not await self.amendments.amend(slo, stored, accepted, now, HISTORY_SECONDS):
+            if not await self.amendments.amend(slo, stored, accepted, now, HISTORY_SECONDS, has_closed=is_due):
                 return False
         except Problem as problem:
             log.warning("%s: a past period cannot be closed yet: %s", slo.key, problem, extra={"slo": slo.key})

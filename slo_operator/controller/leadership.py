@@ -49,13 +49,20 @@ class Leadership:
         self._kube, self._cache, self._datasources, self._events = kube, cache, datasources, EventRecorder(kube)
         self.states = states = SLOStates(cache.slos)
         self.rules = RuleStep(settings, kube, cache, datasources, self.dependency_changed)
+        self.archiver = None
+        if settings.archive:
+            # An operator without an archive need not load its library.
+            from slo_operator.controller.archiver import Archiver
+
+            self.archiver = Archiver(settings, kube, cache, self.dependency_changed)
+        self._ledgers = LedgerStep(kube, cache, self._events, self.archiver)
         self._reconciler = Reconciler(
             cache,
             states,
             partial(CompiledSpec.of, datasources=datasources, scrape_interval=settings.scrape_interval),
             self.rules,
-            LedgerStep(kube, cache, self._events),
-            EvaluationStep(cache, states, AmendStep(kube, self._events)),
+            self._ledgers,
+            EvaluationStep(cache, states, AmendStep(kube, self._events, self._ledgers)),
             IncidentStep(self._events, lambda key: self.workers.add(key, Priority.BACKGROUND)),
             StatusStep(kube, cache, states, self._events, metrics),
         )
@@ -70,8 +77,12 @@ class Leadership:
             is_behind = stored.status.observed_generation != stored.generation
             self.workers.add(key, Priority.URGENT if is_behind else Priority.ROUTINE)
         self.workers.start()
+        self._chores.add(asyncio.create_task(self._ledgers.expire()))
+        if self.archiver:
+            self.archiver.begin()
 
-    async def end(self, timeout: float) -> None:
+    async def end(self, timeout: float, save_timeout: float = 0) -> None:
+        """Let the reconciles end, and then save every ledger, each within its time."""
         self._cache.listener = None
         for chore in self._chores:
             chore.cancel()
@@ -79,6 +90,11 @@ class Leadership:
             slo.interrupt()
             slo.end_search()
         await self.workers.stop(timeout)
+        deadline = time.monotonic() + save_timeout
+        if save_timeout:
+            await self._ledgers.save_all(self.states.by_key.values(), save_timeout)
+        if self.archiver:
+            await self.archiver.end(deadline - time.monotonic())
 
     def slo_changed(self, key: Key) -> None:
         if slo := self.states.by_key.get(key):

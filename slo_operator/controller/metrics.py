@@ -32,6 +32,7 @@ class OperatorMetrics:
         self.generation_lag = self._gauge("generation_lag", "SLOs whose status is about an earlier generation.")
         self.generation_lag_seconds = self._gauge("generation_lag_seconds", "Age of the oldest unreconciled change.")
         self.stuck_deleting = self._gauge("stuck_deleting", "SLOs that have been in Deleting for over five minutes.")
+        self.archive_behind = self._gauge("archive_behind", "SLOs whose ledgers could not be archived.")
         self.backend_up = self._gauge("backend_up", "0 while a datasource is only being probed.", "datasource")
         self._stall = self._gauge("event_loop_stall_seconds", "The longest that the event loop has been held up.")
         self._queue_delay = self._histogram("queue_delay_seconds", "How late reconciles start.")

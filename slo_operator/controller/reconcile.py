@@ -5,7 +5,7 @@ Each pass reports one outcome. A new SLO takes three in a row: Validating, First
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from slo_operator.api import names
@@ -20,7 +20,7 @@ from slo_operator.controller.status import StatusStep
 from slo_operator.figures import Outcome
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.retries import FIRST_RETRY, ChildHealth
+from slo_operator.retries import FIRST_RETRY
 from slo_operator.times import parse_duration, parse_time
 from slo_operator.workqueue import Priority, Requeue, Result, Retry
 
@@ -32,14 +32,15 @@ _UNTIL_THE_SPEC_CHANGES = (Reason.SUSPENDED, Reason.INVALID_SPEC)
 AT_ONCE = Requeue(0, Priority.URGENT)
 
 
-def next_reconcile(slo: SLOState, reason: Reason, children: Iterable[ChildHealth] = ()) -> Result:
+def next_reconcile(slo: SLOState, reason: Reason, next_save: float) -> Result:
     status, spec, now = slo.status, slo.compiled.spec, time.time()
     latest = float("inf")
     if status.policy and status.policy.frozen and status.valid_until:
         latest = max(0, parse_time(status.valid_until) - now) + 1
     if reason in _UNTIL_THE_SPEC_CHANGES or spec is None:
         return Requeue(latest) if latest < float("inf") else None
-    latest = min([latest, *(max(0, child.retry_at - time.monotonic()) for child in children if child.is_resting)])
+    retries = (max(0, child.retry_at - time.monotonic()) for child in slo.child_health if child.is_resting)
+    latest = min([latest, next_save, *retries])
     interval = parse_duration(spec.evaluation_interval)
     if status.phase is Phase.ERROR:
         return Retry(min(interval, FIRST_RETRY), latest)
@@ -68,9 +69,7 @@ class Reconciler:
 
     async def reconcile(self, key: Key) -> Result:
         if (stored := self.cache.slos.objects.get(key)) is None:
-            self.rules.remove_files(key)
-            self.states.forget(key)
-            return None
+            return await self._forget(key)
         slo = await self._compile(stored)
         if stored.deleted_at is not None:
             return await self._finalize(slo, stored)
@@ -81,17 +80,19 @@ class Reconciler:
         if isinstance(accepted, AcceptedSpec):
             # Before the evaluation, so that alerts never wait on a slow query.
             slo.rules = await self.rules.publish(slo, stored, accepted)
+            accepted = self.ledgers.note_terms(slo, stored, accepted)
             outcome, is_done = await self._evaluate(slo, stored, accepted)
             await self.ledgers.save(slo, accepted, outcome)
         else:
             outcome, is_done = accepted, True
         if outcome is None:
-            return Requeue(0.25)
+            # What it waits for wakes it.
+            return Requeue(2) if is_done else AT_ONCE
 
         await self._report(slo, stored, outcome)
         if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo):
             return AT_ONCE
-        return next_reconcile(slo, outcome.reason, slo.child_health) if is_done else SOON
+        return next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo)) if is_done else SOON
 
     async def _compile(self, stored: StoredSLO) -> SLOState:
         slo = self.states.of(stored)
@@ -102,11 +103,13 @@ class Reconciler:
         return slo
 
     async def _evaluate(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> tuple[Outcome | None, bool]:
-        """Return the outcome, unless something else comes first, and whether no history is left to read."""
+        """Return the outcome, unless something else comes first, and whether nothing is left to do at once."""
         if slo.status.is_unvalidated:
             return FIRST_EVALUATION, True
-        if self.evaluation.awaits_members(slo) or not await self.ledgers.load(slo, stored, accepted):
+        if self.evaluation.awaits_members(slo) or self.ledgers.awaits_archive(stored):
             return None, True
+        if not await self.ledgers.load(slo, stored, accepted):
+            return None, False
         outcome = await self.evaluation.evaluate(slo, stored, accepted)
         slo.incident, outcome = self.incidents.follow(slo, accepted, outcome)
         return outcome, outcome.at is None or await self.evaluation.close_periods(slo, stored, accepted, outcome.at)
@@ -114,11 +117,13 @@ class Reconciler:
     async def _report(self, slo: SLOState, stored: StoredSLO, outcome: Outcome) -> None:
         """Run the state machine, write the status, and announce what has changed."""
         findings = [*self.rules.findings(slo), *self.ledgers.findings(slo)]
+        was_frozen = bool(slo.status.policy and slo.status.policy.frozen)
         slo.status, slo.written = await self.status.report(slo, stored, outcome, findings)
         if outcome not in (VALIDATING, FIRST_EVALUATION):
             slo.outcome = outcome
         if slo.ledger and outcome.at:
             slo.ledger.note_violations(slo.status, outcome.at)
+        await self.ledgers.announce_changes(slo, was_frozen)
         slo.incident = await self.incidents.announce(slo)
 
     async def _finalize(self, slo: SLOState, stored: StoredSLO) -> Result:
@@ -129,4 +134,12 @@ class Reconciler:
             await self.rules.withdraw(slo, orphan=orphan)
             await self.ledgers.finalize(slo, orphan=orphan)
             await self.status.set_finalizer(slo, present=False)
+        return None
+
+    async def _forget(self, key: Key) -> Result:
+        """The SLO has gone to another shard, or was deleted with or without its finalizer."""
+        self.rules.remove_files(key)
+        if slo := self.states.by_key.get(key):
+            await self.ledgers.flush(slo)
+        self.states.forget(key)
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -18,6 +18,7 @@ from slo_operator.kube.cache import ObjectCache
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.sync import LedgerSync
+from slo_operator.ledger.terms import TermsChange, TermsLog
 from slo_operator.objective import Objective, compile_objective, member_names
 from slo_operator.problems import Problem
 from slo_operator.prometheus.combining import CombiningBackend
@@ -103,6 +104,15 @@ class IncidentState:
 
 
 @dataclass(slots=True)
+class TermsState:
+    inputs: tuple[object, ...] = ()
+    """Of the last comparison with the stored log."""
+    unsaved: TermsLog | None = None
+    unannounced: Sequence[TermsChange] = ()
+    health: ChildHealth = field(default_factory=ChildHealth)
+
+
+@dataclass(slots=True)
 class SLOState:
     """Only the SLO's own reconcile assigns to it."""
 
@@ -121,8 +131,12 @@ class SLOState:
     earlier_ledgers: tuple[LedgerSync, ...] = ()
     """Those of earlier indicators, until their last hours are saved."""
     incident: IncidentState | None = None
+    amendment: str | None = None
+    """The value of the amend annotation that is applied."""
     refused_amendment: str | None = None
     """The value of the amend annotation that has had its Warning."""
+    terms: TermsState = field(default_factory=TermsState)
+    deletes_ledger: bool = False
     _wait: asyncio.Timeout | None = None
 
     @property
@@ -131,7 +145,7 @@ class SLOState:
 
     @property
     def child_health(self) -> list[ChildHealth]:
-        return [self.rules.health, *(ledger.health for ledger in self.ledgers)]
+        return [self.rules.health, self.terms.health, *(ledger.health for ledger in self.ledgers)]
 
     @asynccontextmanager
     async def interruptible(self) -> AsyncIterator[None]:
@@ -166,6 +180,7 @@ class SLOStates:
             offset = zlib.crc32(stored.uid.encode())
             slo = self.by_key[stored.key] = SLOState(stored.key, stored.uid, stored.status, stored.status, offset)
             slo.incident = IncidentState.of(stored.status.incident)
+        slo.deletes_ledger = stored.deletes_ledger
         return slo
 
     def latest(self, slo: SLOState) -> StoredSLO:

@@ -86,6 +86,7 @@ class Explainer:
         while start < min(span.end, window.span.start):
             period = objective.calendar.period(start + 1)
             terms = record.terms_of(TimeRange(period), now) or replace(window, span=period, is_rolling=False)
+            terms = replace(terms, parts=())
             time = Span(period.start, min(period.end, window.span.start))
             yield Share(
                 replace(terms, target=objective.target) if self.is_of_member else terms, time, span.within(time), False

@@ -24,7 +24,7 @@ class EventRecorder:
         involved = {"apiVersion": kind.api_version, "kind": kind.name, "namespace": key.namespace, "name": key.name}
         event = {
             # Names that sort by time keep Events of one second in order.
-            "metadata": {"name": f"{names.shorten(key.name, 200)}.{int(now * 1e9):x}"},
+            "metadata": {"name": f"{names.shorten(key.name, 200)}.{time.time_ns():x}"},
             "involvedObject": involved | {"uid": uid},
             "reason": reason,
             "message": message[:MAX_EVENT_MESSAGE],

@@ -55,6 +55,7 @@ class StoredSLO:
     """The spec as JSON, since it may not be valid."""
     status: Status
     origin: TemplateOrigin | None = None
+    deletes_ledger: bool = False
 
     @classmethod
     def of(cls, raw: Raw, status: Status | None = None) -> StoredSLO:
@@ -73,6 +74,7 @@ class StoredSLO:
             bytes(memoryview(orjson.dumps(raw.get("spec") or {}))),
             status or slo_status_in(raw),
             TemplateOrigin.of(raw),
+            deletes_ledger(raw),
         )
 
     def parsed(self) -> ServiceLevelObjective:
@@ -85,6 +87,31 @@ class StoredSLO:
         return ServiceLevelObjective(metadata=metadata, spec=spec)
 
 
+def deletes_ledger(raw: Raw) -> bool:
+    """Whether somebody wrote `deletionPolicy: Delete`. An earlier CRD filled it into every SLO that lacked it."""
+    if (raw.get("spec") or {}).get("deletionPolicy") != "Delete":
+        return False
+    specs = [(one, one.get("fieldsV1", {}).get("f:spec", {})) for one in raw["metadata"].get("managedFields") or ()]
+    owners = [(one["operation"], "." in spec) for one, spec in specs if "f:deletionPolicy" in spec]
+    # An apply owns only what it wrote, and so does an edit. But whoever created the spec owns its defaults too.
+    if TemplateOrigin.of(raw) or any(operation == "Apply" or not is_creator for operation, is_creator in owners):
+        return True
+    if (applied := last_applied_policy(raw)) is not None or (specs and not owners):
+        return applied == "Delete"
+    # Under today's CRD it is no default. So it counts if this release was the first to see the SLO.
+    status = raw.get("status") or {}
+    return not status.get("phase") or status.get("deletionPolicy") == "Delete"
+
+
+def last_applied_policy(raw: Raw) -> str | None:
+    """Return the policy of the manifest that kubectl last applied, or None if it has applied none."""
+    try:
+        applied = orjson.loads(raw["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"])
+        return str(applied["spec"].get("deletionPolicy", "Retain"))
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return None
+
+
 async def set_finalizer(kube: Kube, slo: StoredSLO, *, present: bool) -> Raw:
     finalizers = [name for name in slo.finalizers if name != names.FINALIZER] + [names.FINALIZER] * present
     metadata = {"finalizers": finalizers, "resourceVersion": str(slo.version)}
@@ -95,7 +122,7 @@ async def release(kube: Kube, slo: StoredSLO) -> None:
     """Take our finalizer off an SLO in the operator's place. The garbage collector removes the children."""
     for attempts_left in reversed(range(RELEASE_ATTEMPTS)):
         try:
-            if orjson.loads(slo.spec).get("deletionPolicy") == "Retain":
+            if not slo.deletes_ledger:
                 await _disown_ledger(kube, slo)
             with suppress(NotFound):
                 await set_finalizer(kube, slo, present=False)

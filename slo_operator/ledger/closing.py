@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from slo_operator.budget import Target
 from slo_operator.counting.reader import BucketReader
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.past import Closed, Past, spans_of
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, Period
+from slo_operator.ledger.terms import NO_TERMS, TermsLog
 from slo_operator.maintenance import Exclusion, Maintenance, exclusions
 from slo_operator.objective import Objective
 from slo_operator.times import DAY, HOUR, Span, round_down, round_out
@@ -28,6 +30,7 @@ async def close_periods(
     reader: BucketReader,
     maintenance: Sequence[Maintenance],
     budget: TimeBudget,
+    terms: TermsLog = NO_TERMS,
 ) -> bool:
     """Go back until a period has no data. Return False if time ran out first.
 
@@ -50,7 +53,9 @@ async def close_periods(
         found = tuple(exclusions(maintenance, period))
         if not await _read_cut_hours(filler, reader, period, found, budget):
             return False
-        ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, objective.target, found, reader.now))
+        # The spec may have been edited between the period's end and now.
+        target = Target.of(version.spec["target"]) if (version := terms.at(period.end)) else objective.target
+        ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, target, found, reader.now))
     filler.closed_through = open_period(objective, reader.now).start
     return True
 
@@ -59,16 +64,20 @@ async def amend_period(
     filler: LedgerFiller,
     record: ClosedPeriod,
     reason: str,
-    reader: BucketReader,
+    reader: BucketReader | None,
     maintenance: Sequence[Maintenance],
     budget: TimeBudget,
+    now: int,
 ) -> bool:
-    """Close a period again with this maintenance, and its old target. Return False if time ran out first."""
+    """Close a period again with this maintenance, and its old target. Return False if time ran out first.
+
+    Without a reader for the ledger's indicator, an hour that the maintenance cuts is left out whole.
+    """
     found = tuple(exclusions(maintenance, record.span))
-    if not await _read_cut_hours(filler, reader, record.span, found, budget):
+    if reader and not await _read_cut_hours(filler, reader, record.span, found, budget):
         return False
     # They are ordered by time, and a new leader's clock may be behind.
-    at = max([reader.now, *(earlier.at for earlier in record.amendments)])
+    at = max([now, *(earlier.at for earlier in record.amendments)])
     filler.ledger.close(record.with_amendments([Amendment(at, reason, found)]))
     return True
 

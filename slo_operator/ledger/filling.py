@@ -58,6 +58,10 @@ class Backfill:
         """While set, everything before this time is read again."""
         self.progress = 0.0
 
+    @property
+    def is_recounting(self) -> bool:
+        return self._recounting is not None
+
     def recount(self, now: int) -> None:
         self._recounting = now
 

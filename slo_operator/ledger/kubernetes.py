@@ -13,8 +13,8 @@ from slo_operator.api.ledger import LedgerSpec
 from slo_operator.kube.cache import ObjectCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, NotFound, Raw, owner_uids, version_of
-from slo_operator.ledger.pages import FORMAT
 from slo_operator.ledger.store import Page
+from slo_operator.ledger.terms import TERMS_KEY
 from slo_operator.retries import ChildConflict
 from slo_operator.times import HOUR, Span, format_time
 
@@ -23,7 +23,7 @@ _HOURS_IN_NAME = re.compile(r"-([0-9]{1,7})-([0-9]{1,4})$")
 
 @dataclass(frozen=True, slots=True)
 class PageObject:
-    """What is known of an ErrorBudgetLedger without its payload."""
+    """What is known of an ErrorBudgetLedger without its counts."""
 
     key: Key
     uid: str
@@ -42,6 +42,9 @@ class PageObject:
         # The label holds a long name only in part.
         slo = Key(key.namespace, name if names.child_labels(name)[names.SLO_LABEL] == label else label)
         page = Page(slo, labels.get(names.LEDGER_KEY_LABEL, ""), Span(start, start + length), str(version_of(raw)))
+        if page.ledger_key == TERMS_KEY:
+            # It is small, and saves a request for each SLO at every start.
+            page = _with_payload(page, raw)
         owners = metadata.get("ownerReferences") or ()
         is_ours = length and labels.get(names.MANAGED_BY_LABEL) == names.OPERATOR and page.name == key.name
         is_foreign = not is_ours or any(
@@ -102,7 +105,11 @@ class KubernetesStore:
         assert self.cache, "only the operator owns pages"
         uids = tuple(owner["uid"] for owner in self.owners)
         for held in self.cache.pages_of(slo):
-            if not held.is_foreign and held.owners != uids and (held.page.ledger_key == ledger_key or held.owners):
+            if (
+                not held.is_foreign
+                and held.owners != uids
+                and (held.page.ledger_key in (ledger_key, TERMS_KEY) or held.owners)
+            ):
                 metadata = {"ownerReferences": list(self.owners) or None, "resourceVersion": str(held.version)}
                 try:
                     self._noted(await self.kube.merge(names.LEDGER, held.key, {"metadata": metadata}))
@@ -122,15 +129,19 @@ class KubernetesStore:
 
 
 def page_in(raw: Raw) -> Page:
+    return _with_payload(PageObject.of(raw).page, raw)
+
+
+def _with_payload(page: Page, raw: Raw) -> Page:
     spec = raw.get("spec") or {}
-    return replace(PageObject.of(raw).page, format=spec.get("format"), payload=spec.get("payload", ""))
+    return replace(page, format=spec.get("format"), payload=spec.get("payload", ""))
 
 
 def page_object(page: Page, owners: Sequence[Raw], now: float) -> Raw:
     labels = names.child_labels(page.slo.name) | {names.LEDGER_KEY_LABEL: page.ledger_key}
     start, end, written = map(format_time, (*page.span, now))
     spec = LedgerSpec(
-        format=FORMAT,
+        format=page.own_format,
         slo=page.slo.name,
         key=page.ledger_key,
         start=start,

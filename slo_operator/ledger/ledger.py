@@ -9,8 +9,9 @@ from operator import ne
 from typing import NamedTuple
 
 from slo_operator.budget import Tally
-from slo_operator.counting.bucket import MAX_GROUPS, Bucket, DataQuality, Group, merged
+from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, DataQuality, Group, merged
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation
+from slo_operator.ledger.terms import NO_TERMS
 from slo_operator.times import HOUR, Span, merge, round_down, round_out
 
 _NARROWEST_FIRST = "BHid"
@@ -99,6 +100,8 @@ class Column:
 READ, WHOLE, WITHOUT_GROUPS, OF_QUERY = 1, 2, 4, 8
 # Twice the limit, so that no window within it loses its groups because the window before had others.
 MOST_GROUPS_KEPT = 2 * MAX_GROUPS
+# In one hour. More is no count, and would overflow a sum.
+MOST_EVENTS = 10**18
 
 
 class Ledger:
@@ -118,6 +121,7 @@ class Ledger:
         "reviewed_until",
         "revisions",
         "samples",
+        "terms",
         "total",
         "unsaved",
         "violations",
@@ -138,6 +142,8 @@ class Ledger:
         self.violations: dict[int, PastViolation] = {}
         self.indicator_changes: list[int] = []
         """When the counts went on from those of another indicator."""
+        self.terms = NO_TERMS
+        """Only the page of the terms has any."""
         self.reviewed_until = 0
         """The start of the first hour that is owed a second reading, or 0 if that is not known."""
         self.unsaved: list[Span] = []
@@ -194,6 +200,8 @@ class Ledger:
 
     def record(self, span: Span, reading: Bucket, *, is_recount: bool = False) -> None:
         """Take in what was just read from the backend."""
+        if not all(abs(count) <= MOST_EVENTS for count in reading.tally):
+            reading = EMPTY
         near = Span(span.end - self.window_seconds, span.start + self.window_seconds)
         if reading.groups and not self.has_room(near, reading.groups):
             reading = reading._replace(groups=None)
@@ -313,7 +321,7 @@ class Ledger:
         self.touch(period.span.end - 1)
 
     def absorb(self, other: Ledger, during: Span) -> None:
-        """Take over what `other` holds of these whole hours, wherever it is not outranked. A closed period stays."""
+        """Take over what `other` holds of these whole hours, unless it is outranked or a period was closed earlier."""
         hours = during.within(other.span)
         self.group_by = other.group_by or self.group_by
         if not any(self.flags.read(hours)):
@@ -327,7 +335,8 @@ class Ledger:
                 self.put(span, bucket)
         for span, period in other.periods.items():
             if during.start < span.end <= during.end:
-                self.periods[span] = self.periods.get(span, period).with_amendments(period.amendments)
+                first, second = sorted((self.periods.get(span, period), period), key=lambda one: one.closed_at)
+                self.periods[span] = first.with_amendments(second.amendments)
         for start, violation in other.violations.items():
             held = self.violations.get(start)
             if during.start <= start < during.end and (held is None or held.end is None):
@@ -338,6 +347,8 @@ class Ledger:
                 *(changed_at for changed_at in other.indicator_changes if during.start < changed_at <= during.end),
             }
         )
+        if other.terms is not NO_TERMS:
+            self.terms = self.terms.merged(other.terms)
         # A page speaks for no later hours: the next one may not get saved.
         self.reviewed_until = max(self.reviewed_until, min(other.reviewed_until, during.end))
 

@@ -4,24 +4,29 @@ Format 1 is described in docs/ledger.md. A change that an older release would mi
 """
 
 import base64
+import math
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import chain
 from typing import Any, NamedTuple
 
 import orjson
 
 from slo_operator.api.ledger import MAX_PAYLOAD_LENGTH
 from slo_operator.api.status import MAX_UNSAVED_LENGTH, Status
-from slo_operator.budget import Tally, Target
+from slo_operator.budget import ROUNDING, Tally, Target
 from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Margin
-from slo_operator.ledger.ledger import Column, Ledger
+from slo_operator.ledger.ledger import MOST_EVENTS, Column, Ledger
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, PastViolation
+from slo_operator.ledger.terms import NO_TERMS, TermsLog
 from slo_operator.maintenance import Exclusion
 from slo_operator.times import DAY, HOUR, Span, round_down
 
 FORMAT = 1
+TERMS_FORMAT = 2
+"""Of the page of the terms alone. A release that does not know it neither rewrites nor deletes that page."""
 PAGE = 2048 * HOUR
 """The longest page. One that grows too large is halved, so pages never straddle each other."""
 KEEP = 490 * DAY
@@ -30,7 +35,9 @@ _MAX_DECODED_BYTES = 64 * 2**20
 
 
 class DamagedPage(Exception):
-    pass
+    def __init__(self, intact: Ledger | None = None) -> None:
+        self.intact = intact or Ledger()
+        """What is left without the counts that cannot be true."""
 
 
 class UnsavedCounts(NamedTuple):
@@ -57,7 +64,7 @@ def encode_pages(ledger: Ledger, span: Span) -> Iterator[tuple[Span, str]]:
     """Yield the span's payload, or those of its halves if it is too large for one object."""
     page = Ledger()
     page.absorb(ledger, span)
-    if not (any(page.flags.read(page.span)) or page.parts or page.periods or page.violations):
+    if not (any(page.flags.read(page.span)) or page.parts or page.periods or page.violations or page.terms != NO_TERMS):
         return
     payload = _encode(page)
     if len(payload) <= MAX_PAYLOAD_LENGTH:
@@ -97,6 +104,8 @@ def _encode(page: Ledger) -> str:
         "queryParts": [list(span) for span, bucket in sorted(page.parts.items()) if bucket.is_of_query],
         "quality": [_encode_quality(span, quality) for span, quality in sorted(_qualities(page).items())],
         "reviewedUntil": page.reviewed_until,
+        "belowZero": _below_zero(page),
+        **({} if page.terms == NO_TERMS else {"terms": page.terms.to_rows()}),
     }
     return _packed(document)
 
@@ -139,7 +148,57 @@ def _encode_exclusions(exclusions: Sequence[Exclusion]) -> list[list[Any]]:
 def decode_page(payload: str) -> Ledger:
     """Raises DamagedPage."""
     with _unpacked(payload) as document:
-        return _decode(document)
+        page = _decode(document)
+        if impossible := _impossible(page, document.get("belowZero")):
+            raise DamagedPage(_without(page, impossible))
+        return page
+
+
+def _columns(page: Ledger) -> Iterator[Column]:
+    return chain((page.bad, page.total), *page.groups.values())
+
+
+def _below_zero(page: Ledger) -> float:
+    """Good events that are counted after their total leave an hour with fewer than no bad ones."""
+    parts = (
+        n for bucket in page.parts.values() for tally in (bucket.tally, *(bucket.groups or {}).values()) for n in tally
+    )
+    hours = (column.read(column.span) for column in _columns(page))
+    return math.fsum(n for n in chain(parts, *(own for own in hours if min(own, default=0) < 0)) if n < 0)
+
+
+def _impossible(page: Ledger, below_zero: float | None) -> list[Span]:
+    """Return the hours and parts whose counts cannot be true.
+
+    A page says how far its counts are below zero. In one that does not, the hours beside must make up for that.
+    """
+    is_as_written = math.isclose(_below_zero(page), below_zero or 0, abs_tol=1e-6)
+
+    def is_impossible(span: Span, bucket: Bucket) -> bool:
+        tallies = (bucket.tally, *(bucket.groups or {}).values())
+        if not 0 <= bucket.covered <= 2 * HOUR or any(abs(n) > MOST_EVENTS for tally in tallies for n in tally):
+            return True
+        if is_as_written or below_zero is not None:
+            return not is_as_written and min(map(min, tallies)) < 0
+        beside = sum(max(0, page.bad.get(span.start + hours * HOUR)) for hours in (-1, 0, 1))
+        return bucket.tally.total < 0 or -bucket.tally.bad > beside + bucket.tally.total * float(ROUNDING) + 1
+
+    summaries = [column.summary(column.span) for column in _columns(page)]
+    is_bounded = all(max(-one.least, one.most) <= MOST_EVENTS for one in summaries)
+    covered = page.covered.summary(page.span)
+    is_sound = is_as_written and is_bounded and covered.least >= 0 and covered.most <= 2 * HOUR
+    spans = [*page.parts, *(() if is_sound else page.span.split(HOUR))]
+    return [span for span in spans if (bucket := page.get(span)) and is_impossible(span, bucket)]
+
+
+def _without(page: Ledger, spans: Collection[Span]) -> Ledger:
+    kept = Ledger()
+    kept.group_by, kept.periods, kept.violations = page.group_by, page.periods, page.violations
+    kept.indicator_changes = page.indicator_changes
+    for span in {*page.span.split(HOUR), *page.parts}.difference(spans):
+        if bucket := page.get(span):
+            kept.put(span, bucket)
+    return kept
 
 
 def encode_unsaved(unsaved: UnsavedCounts) -> str | None:
@@ -231,6 +290,7 @@ def _decode(document: dict[str, Any]) -> Ledger:
     page.violations = {int(row[0]): PastViolation(*row) for row in document["violations"]}
     page.indicator_changes = [int(changed_at) for changed_at in document["seams"]]
     page.reviewed_until = round_down(document.get("reviewedUntil", 0), HOUR)
+    page.terms = TermsLog.of_rows(*document["terms"]) if "terms" in document else NO_TERMS
     _decode_ranks_and_quality(document, page)
     return page
 

@@ -146,6 +146,20 @@ class Past:
         for piece in layout.recent:
             yield piece, self.find(piece)
 
+    def add_up(self, layout: Layout, *, grouped: bool = False) -> tuple[Bucket, Tally, int]:
+        """Return the sum of the pieces that count, and the events and seconds that maintenance takes out."""
+        counted, excluded, seconds = [], Tally(), 0
+        for piece, bucket in self.buckets(layout, grouped=grouped):
+            if layout.excluded and layout.is_excluded(piece):
+                excluded, seconds = excluded.plus((bucket or EMPTY).tally), seconds + piece.within(layout.span).seconds
+            elif bucket and (piece.start < layout.span.start or piece.end > layout.span.end):
+                counted.append(
+                    bucket._replace(covered=bucket.covered * piece.within(layout.span).seconds // piece.seconds)
+                )
+            elif bucket:
+                counted.append(bucket)
+        return combined(counted), excluded, seconds
+
     def hour_by_hour(self, layout: Layout) -> dict[Span, Bucket]:
         """Return the layout's pieces in the order of time. The last hour is in slices, also once it has closed."""
         hours = [(hour, self.ledger.get(hour)) for run in layout.hours for hour in run.split(HOUR)]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -12,7 +12,18 @@ from slo_operator.api import names
 from slo_operator.backend import computed
 from slo_operator.kube.objects import Conflict, Key
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.ledger.pages import FORMAT, DamagedPage, decode_page, encode_pages, longest_pages
+from slo_operator.ledger.pages import (
+    FORMAT,
+    KEEP,
+    PAGE,
+    TERMS_FORMAT,
+    DamagedPage,
+    decode_page,
+    encode_pages,
+    longest_pages,
+)
+from slo_operator.ledger.periods import ClosedPeriod
+from slo_operator.ledger.terms import NO_TERMS, TERMS_KEY, TermsLog
 from slo_operator.times import ALL_TIME, HOUR, Span, round_out
 
 ATTEMPTS = 3
@@ -31,7 +42,7 @@ class Page:
     span: Span
     version: str | None = None
     """None for a page that is not stored yet."""
-    format: object = FORMAT
+    format: object = None
     payload: str | None = None
     """A list may leave it out."""
 
@@ -41,11 +52,16 @@ class Page:
             self.slo.name, f"-{self.ledger_key}-{self.span.start // HOUR}-{self.span.seconds // HOUR}"
         )
 
+    @property
+    def own_format(self) -> int:
+        """The format that this release writes it in."""
+        return TERMS_FORMAT if self.ledger_key == TERMS_KEY else FORMAT
+
     def decoded(self) -> Ledger:
         """Raises NewerFormat or DamagedPage."""
-        if isinstance(self.format, int) and self.format > FORMAT:
+        if isinstance(self.format, int) and self.format > self.own_format:
             raise NewerFormat
-        if self.format != FORMAT:
+        if self.format != self.own_format:
             raise DamagedPage
         return decode_page(self.payload or "")
 
@@ -70,13 +86,26 @@ async def read_page(store: LedgerStore, page: Page) -> Ledger:
     return await computed(len(stored.payload or "") // 200, stored.decoded) if stored else Ledger()
 
 
-@dataclass(frozen=True, slots=True)
+def by_slo(pages: Iterable[Page]) -> dict[Key, list[Page]]:
+    found: dict[Key, list[Page]] = {}
+    for page in sorted(pages, key=lambda page: page.slo):
+        found.setdefault(page.slo, []).append(page)
+    return found
+
+
+def describe_unreadable(page: Page, error: Exception) -> str:
+    fault = "was written by a later release" if isinstance(error, NewerFormat) else "is damaged"
+    return f"{names.LEDGER.name} {page.name} {fault}."
+
+
+@dataclass(slots=True)
 class StoredLedgers:
     """An SLO's ledgers, under every key that it has had."""
 
     by_key: dict[str, Ledger] = field(default_factory=dict)
     unreadable: list[tuple[Page, str]] = field(default_factory=list)
     """With the reason."""
+    terms: TermsLog = NO_TERMS
 
     @classmethod
     async def read(cls, store: LedgerStore, pages: Iterable[Page], wanted: Span = ALL_TIME) -> StoredLedgers:
@@ -86,8 +115,10 @@ class StoredLedgers:
             try:
                 stored = await read_page(store, page)
             except (DamagedPage, NewerFormat) as error:
-                fault = "is damaged" if isinstance(error, DamagedPage) else "was written by a later release"
-                found.unreadable.append((page, f"{names.LEDGER.name} {page.name} {fault}."))
+                found.unreadable.append((page, describe_unreadable(page, error)))
+                continue
+            if page.ledger_key == TERMS_KEY:
+                found.terms = stored.terms
                 continue
             ledger = found.by_key.setdefault(page.ledger_key, Ledger())
             if (hours := page.span.within(round_out(wanted, HOUR))).seconds:
@@ -96,42 +127,93 @@ class StoredLedgers:
             ledger.violations = stored.violations | ledger.violations
         return found
 
+    def closed_periods(self) -> list[tuple[str, ClosedPeriod]]:
+        """Return each closed period once, with its ledger's key, in the order of closing.
+
+        A new indicator closes the same periods again from history. The first record is what was reported at the time,
+        and has the amendments of the later ones.
+        """
+        each = ((key, period) for key, ledger in self.by_key.items() for period in ledger.periods.values())
+        found: dict[Span, tuple[str, ClosedPeriod]] = {}
+        for key, period in sorted(each, key=lambda pair: pair[1].closed_at):
+            first_key, first = found.get(period.span, (key, period))
+            found[period.span] = first_key, first.with_amendments(period.amendments)
+        return list(found.values())
+
     def of(self, ledger_key: str | None) -> Ledger:
         return self.by_key.get(ledger_key or "") or Ledger()
 
 
 async def save_hours(
-    store: LedgerStore, slo: Key, ledger_key: str, ledger: Ledger, hours: Sequence[Span]
+    store: LedgerStore,
+    slo: Key,
+    ledger_key: str,
+    ledger: Ledger,
+    hours: Sequence[Span],
+    held: Iterable[Page],
+    *,
+    mends: bool = True,
 ) -> list[Page]:
-    """Merge these hours into their pages, and return those. Raises NewerFormat, or the store's own errors."""
-    held = {page.span for page in await store.list(*slo) if page.ledger_key == ledger_key}
-    written = []
+    """Merge these hours into their pages, and return those. `held` are the SLO's pages in the store.
+
+    Raises NewerFormat or the store's own errors, and DamagedPage unless it `mends` a damaged page by writing it anew.
+    """
+    spans, written = {page.span for page in held if page.ledger_key == ledger_key}, []
     for longest in longest_pages(Span(hours[0].start, hours[-1].end)):
-        for span in _pages_to_write(longest, held, hours):
-            written += await _merge_into(store, Page(slo, ledger_key, span), ledger)
+        for span in _pages_to_write(longest, spans, hours):
+            written += await _merge_into(store, Page(slo, ledger_key, span), ledger, mends, ATTEMPTS)
     return written
 
 
-async def _merge_into(store: LedgerStore, page: Page, ledger: Ledger, attempts: int = ATTEMPTS) -> list[Page]:
+async def save_terms(store: LedgerStore, slo: Key, terms: TermsLog, *, mends: bool = True) -> None:
+    ledger = Ledger()
+    ledger.terms = terms
+    await save_hours(store, slo, TERMS_KEY, ledger, [Span(0, PAGE)], (), mends=mends)
+
+
+async def copy_pages(
+    source: LedgerStore, pages: Iterable[Page], target: LedgerStore, held: Sequence[Page], *, mends: bool
+) -> tuple[int, list[str]]:
+    """Merge one SLO's pages into another store, which holds these pages of it.
+
+    Return how many pages that changed, and a sentence for each page that was left alone since it cannot be read.
+    """
+    versions, changed, faults = {(page.ledger_key, page.span, page.version) for page in held}, 0, []
+    for page in pages:
+        try:
+            ledger = await read_page(source, page)
+            written = await save_hours(target, page.slo, page.ledger_key, ledger, [page.span], held, mends=mends)
+            changed += sum((one.ledger_key, one.span, one.version) not in versions for one in written)
+        except (DamagedPage, NewerFormat) as error:
+            faults.append(describe_unreadable(page, error))
+    return changed, faults
+
+
+async def _merge_into(store: LedgerStore, page: Page, ledger: Ledger, mends: bool, attempts: int) -> list[Page]:
     stored, written = await store.read(page), []
     try:
-        for span, payload in await asyncio.to_thread(_merged, stored, ledger, page.span):
+        for span, payload in await asyncio.to_thread(_merged, stored, ledger, page.span, mends):
             held = stored if span == page.span else await store.read(replace(page, span=span))
-            new = replace(page, span=span, version=held.version if held else None, payload=payload)
+            new = replace(
+                page, span=span, version=held.version if held else None, format=page.own_format, payload=payload
+            )
             written.append(new if new == held else await store.write(new))
     except Conflict:
         if attempts == 1:
             raise
-        return await _merge_into(store, page, ledger, attempts - 1)
+        return await _merge_into(store, page, ledger, mends, attempts - 1)
     if stored and written and written[0].span != page.span:
         await store.delete(stored)
-    return [replace(one, payload=None) for one in written]
+    return written
 
 
-def _merged(page: Page | None, ledger: Ledger, span: Span) -> list[tuple[Span, str]]:
-    stored = Ledger()
-    with suppress(DamagedPage):
-        stored = page.decoded() if page else stored
+def _merged(page: Page | None, ledger: Ledger, span: Span, mends: bool) -> list[tuple[Span, str]]:
+    try:
+        stored = page.decoded() if page else Ledger()
+    except DamagedPage as damage:
+        if not mends:
+            raise
+        stored = damage.intact
     stored.absorb(ledger, span)
     return list(encode_pages(stored, span))
 
@@ -144,3 +226,19 @@ def _pages_to_write(span: Span, held: set[Span], unsaved: Sequence[Span]) -> Ite
     else:
         for half in span.split(span.seconds // 2):
             yield from _pages_to_write(half, held, unsaved)
+
+
+async def expired_pages(store: LedgerStore, pages: Sequence[Page], now: float) -> list[Page]:
+    """Return one SLO's pages of ledgers whose last hour is too old. A deleted SLO's terms go with the last."""
+    by_key: dict[str, list[Page]] = defaultdict(list)
+    for page in pages:
+        by_key[page.ledger_key].append(page)
+    terms, found = by_key.pop(TERMS_KEY, []), []
+    for key, own in by_key.items():
+        if (newest := max(own, key=lambda page: page.span)).span.start < now - KEEP:
+            last = await StoredLedgers.read(store, [newest])
+            found += own if not last.unreadable and last.of(key).span.end < now - KEEP else []
+    if terms and len(found) + len(terms) == len(pages):
+        log = (await StoredLedgers.read(store, terms)).terms
+        found += terms if log.is_deleted and log.versions[-1].at < now - KEEP else []
+    return found

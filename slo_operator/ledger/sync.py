@@ -1,6 +1,5 @@
 """Keeps one SLO's ledger in memory in step with its stored pages."""
 
-import random
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,19 +10,20 @@ from slo_operator.kube.objects import Key
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import KEEP, DamagedPage, UnsavedCounts, encode_unsaved
-from slo_operator.ledger.past import Past
+from slo_operator.ledger.past import GRACE, Closed, Past, spans_of
 from slo_operator.ledger.periods import PastViolation
-from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, read_page, save_hours
+from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, read_page, save_hours, save_terms
+from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog
 from slo_operator.retries import ChildHealth
-from slo_operator.times import HOUR, MINUTE, Span, merge
+from slo_operator.times import HOUR, MINUTE, Span, merge, round_out
 
-SAVE_EVERY = 6 * HOUR
 SAVE_BACKFILL_EVERY = 5 * MINUTE
 # More unsaved hours than this did not come from the passing of time, but from a backfill or a repair.
 ROUTINE_UNSAVED = 12 * HOUR
 # A page with more groups than this is far past the limit for a window. They stay stored, and out of memory.
 MOST_GROUPS_HELD = 10 * MAX_GROUPS
 EARLIER_KEYS_KEPT = 5
+LATE_DATA, RECOUNT = "Late data", "Recount"
 
 
 @dataclass(slots=True, eq=False)
@@ -36,13 +36,13 @@ class LedgerSync:
     has_had_figures: bool = False
     recounting: str | None = None
     """The value of the recount annotation that is being acted on."""
-    _closings: int = 0
     _generation: int = 0
     _seen: dict[Span, str | None] = field(default_factory=dict)
     """The version of each stored page, when it was last read or written."""
     _saved_at: float = 0
     _must_save: bool = False
     _has_continued: bool = False
+    _is_recounted: bool = False
 
     @property
     def ledger(self) -> Ledger:
@@ -63,9 +63,10 @@ class LedgerSync:
             except NewerFormat:
                 self.is_read_only = True
                 continue
-            except DamagedPage:
+            except DamagedPage as damage:
                 if is_new:
                     damaged.append(page)
+                self.ledger.absorb(damage.intact, page.span)
                 self._rewrite(page.span)
                 continue
             if len(stored.groups) > MOST_GROUPS_HELD:
@@ -78,7 +79,7 @@ class LedgerSync:
                 self.ledger.absorb(stored, page.span.within(Span(0, held.start)))
         for span in self._seen.keys() - versions.keys():
             self._rewrite(span.within(held))
-        self._seen, self._generation, self._closings = versions, generation, self._count_closings()
+        self._seen, self._generation = versions, generation
         self.filler.closed_through = 0
         return damaged
 
@@ -106,10 +107,15 @@ class LedgerSync:
     def recount(self, token: str, now: int) -> None:
         self.recounting, self._generation = token, 0
         self.filler.recount(now)
-        self._must_save = True
+        self._must_save = self._is_recounted = True
 
     def note_violations(self, status: Status, now: int) -> None:
         found = {past.start: past for past in map(PastViolation.of, status.violations or ())}
+        if not self.ledger.unsaved:
+            # An open violation's lowest SLI may fall at every evaluation, and can wait for the next hour's save.
+            found |= {
+                start: v for start, v in self.ledger.violations.items() if start in found and found[start].end is None
+            }
         # A status that was lost, as in a restore, leaves its open violation behind.
         orphans = (v for v in self.ledger.violations.values() if v.end is None and v.start not in found)
         self.ledger.note_violations([*found.values(), *(PastViolation(v.start, now, v.lowest_sli) for v in orphans)])
@@ -121,38 +127,48 @@ class LedgerSync:
         closed, group_by = self.ledger.unsaved_buckets(), self.ledger.group_by
         return encode_unsaved(UnsavedCounts(self.ledger_key, past.until, group_by, closed, past.recent))
 
-    def is_save_due(self, now: float, *, is_reading: bool) -> bool:
-        if not self._saved_at:
-            # A restart must not make every ledger due at once.
-            self._saved_at = now - (0 if is_reading else random.uniform(0, SAVE_EVERY / 2))
-        if self.is_read_only or not self.ledger.unsaved:
+    def is_save_due(self, now: int, delay: int, *, is_reading: bool) -> bool:
+        """An hour is saved `delay` seconds after it has closed. Whatever touches a closed period is saved at once."""
+        if self.is_read_only or not (unsaved := self.ledger.unsaved):
             return False
         if is_reading:
+            self._saved_at = self._saved_at or now
             return now - self._saved_at > SAVE_BACKFILL_EVERY
-        is_much = sum(hours.seconds for hours in self.ledger.unsaved) > ROUTINE_UNSAVED
-        has_closed = self._count_closings() > self._closings
-        return self._must_save or has_closed or is_much or not self._seen or now - self._saved_at > SAVE_EVERY
+        is_much = sum(hours.seconds for hours in unsaved) > ROUTINE_UNSAVED
+        is_closed = any(period.overlaps(hours) for period in self.ledger.periods for hours in unsaved)
+        return (
+            self._must_save
+            or is_closed
+            or is_much
+            or not self._seen
+            or self._saved_at < Closed.at(now - delay).hours + GRACE + delay
+        )
 
-    async def save(self, store: LedgerStore, now: float) -> None:
-        """A ledger that has never had data is not stored, so that typos push no real one out of the cluster."""
-        if (
-            self.is_read_only
-            or not self.ledger.unsaved
-            or not (self._seen or self.has_had_figures or self.ledger.has_data)
-        ):
-            return
+    async def save(self, store: LedgerStore, now: int) -> list[LateData]:
+        """Return what that changed in closed periods.
+
+        A ledger that has never had data is not stored, so that typos push no real one out of the cluster.
+        """
+        is_real = self._seen or self.has_had_figures or self.ledger.has_data
+        if self.is_read_only or not self.ledger.unsaved or not is_real:
+            return []
         try:
-            written = await save_hours(store, self.slo, self.ledger_key, self.ledger, self.ledger.unsaved)
+            # The trace comes first. If the counts then fail to follow, it is made again, and counts once.
+            if late := await self._late_data(store, pages := await store.list(*self.slo), now):
+                await save_terms(store, self.slo, TermsLog(late_data=tuple(late)))
+            written = await save_hours(store, self.slo, self.ledger_key, self.ledger, self.ledger.unsaved, pages)
         except NewerFormat:
             self.is_read_only = True
-            return
+            return []
         seen = self._seen | {page.span: page.version for page in written}
         self._seen = {page.span: seen[page.span] for page in await self._pages(store) if page.span in seen}
-        self.ledger.unsaved, self._closings, self._saved_at, self._must_save = [], self._count_closings(), now, False
+        self.ledger.unsaved, self._saved_at, self._must_save = [], now, False
+        self._is_recounted &= self.filler.backfill.is_recounting
+        return late
 
     async def surplus_pages(self, store: LedgerStore, keys: Sequence[str], now: float) -> list[Page]:
         """Return the pages that have aged out, and those of old keys that no report rests on."""
-        pages, found = await store.list(*self.slo), []
+        pages, found = [page for page in await store.list(*self.slo) if page.ledger_key != TERMS_KEY], []
         surplus = self._earlier_keys(pages, keys)[EARLIER_KEYS_KEPT:]
         ledgers = await StoredLedgers.read(store, (page for page in pages if page.ledger_key in surplus))
         unreadable = {page.ledger_key for page, _ in ledgers.unreadable}
@@ -167,21 +183,44 @@ class LedgerSync:
                     found.append(page)
         return found
 
-    async def flush(self, store: LedgerStore, now: float) -> None:
+    async def flush(self, store: LedgerStore, now: int) -> list[LateData]:
         """The last save. A page may have been changed from outside since it was looked at."""
         await self.load(store, self._generation)
-        await self.save(store, now)
+        return await self.save(store, now)
 
     async def _pages(self, store: LedgerStore) -> list[Page]:
         return [page for page in await store.list(*self.slo) if page.ledger_key == self.ledger_key]
 
     def _earlier_keys(self, pages: Sequence[Page], by_last_use: Sequence[str]) -> list[str]:
         """The most recently used first. After a restore only the order of writing is left to go by."""
-        held = [page.ledger_key for page in reversed(pages)]
+        held = [page.ledger_key for page in reversed(pages) if page.ledger_key != TERMS_KEY]
         return [key for key in dict.fromkeys([*by_last_use, *held]) if key != self.ledger_key and key in held]
 
-    def _count_closings(self) -> int:
-        return sum(1 + len(period.amendments) for period in self.ledger.periods.values())
+    async def _late_data(self, store: LedgerStore, pages: Sequence[Page], now: int) -> list[LateData]:
+        """Return how the unsaved hours would change the periods that were closed when they were last saved."""
+        found = []
+        for span in self.ledger.periods:
+            if not (hours := [own.within(span) for own in self.ledger.unsaved if own.overlaps(span)]):
+                continue
+            changed, near = Span(hours[0].start, hours[-1].end), [page for page in pages if page.span.overlaps(span)]
+            stored = await StoredLedgers.read(store, near, span)
+            key, period = next((one for one in stored.closed_periods() if one[1].span == span), (None, None))
+            is_rebuilt = any(page.ledger_key == key for page, _ in stored.unreadable) or not any(
+                page.ledger_key == key and page.span.overlaps(changed) for page in near
+            )
+            if period is None or key != self.ledger_key or is_rebuilt:
+                continue
+            past = Past.of_hours(stored.of(key), span.end)
+            layout = past.lay_out(span, spans_of(period.amended_exclusions))
+            before = past.add_up(layout)[0]
+            past.ledger.absorb(self.ledger, round_out(span, HOUR))
+            after = past.add_up(layout)[0]
+            if before.covered != after.covered or any(
+                abs(a - b) >= 0.01 for a, b in zip(before.tally, after.tally, strict=True)
+            ):
+                reason = RECOUNT if self._is_recounted else LATE_DATA
+                found.append(LateData(now, reason, key, span, changed, before.tally, before.covered))
+        return found
 
     def _rewrite(self, hours: Span) -> None:
         if hours.seconds:

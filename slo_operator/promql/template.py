@@ -157,5 +157,10 @@ class Dialect:
     matchers: tuple[Matcher, ...] = ()
     """Added to every selector."""
 
+    @property
+    def scope(self) -> str:
+        """The matchers as one text, whatever their order."""
+        return ",".join(sorted(map(str, self.matchers)))
+
 
 PROMQL = Dialect()

@@ -11,6 +11,7 @@ from slo_operator.api.status import Status, Violation
 from slo_operator.budget import Piece
 from slo_operator.figures import Figures
 from slo_operator.ledger.periods import ReportedTime
+from slo_operator.ledger.terms import describe_change
 from slo_operator.maintenance import Exclusion
 from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, Subtotal, describe_unanswered
 from slo_operator.reports.statement import Attainment, ReportedAmendment, Statement
@@ -21,7 +22,7 @@ _COLUMNS = (
     "namespace name service description period time_zone start end counted_through attainment target_percent "
     "sli_percent budget_left_percent bad_events total_events coverage_percent excluded_seconds violations notes "
     "incident_since incident_spent_percent incident_causes cluster amended_at amend_reason attainment_before "
-    "sli_before_percent budget_left_before_percent"
+    "sli_before_percent budget_left_before_percent changes"
 )
 _SUBTOTAL_COLUMNS = (
     "label value period slos met missed incomplete no_figures worst worst_budget_left_percent cluster complete notes"
@@ -37,7 +38,7 @@ def status_of(statement: Statement) -> Status:
     ]
     is_known = statement.attainment is not Attainment.INCOMPLETE
     return Status(
-        target=terms.target.percent if terms else None,
+        target=round(terms.target.percent, 8) if terms else None,
         compliant=figures.budget.met if figures and is_known else None,
         violations=violations or None,
         incident=statement.incident,
@@ -134,6 +135,11 @@ def _item(statement: Statement) -> dict[str, Any]:
     if record.objective:
         item |= record.objective.spec.model_dump(include={"service", "description"}, exclude_none=True)
     item |= {"attainment": statement.attainment, "status": status, "notes": statement.notes}
+    item["changes"] = [
+        {"time": format_time(at), "field": name, "from": old, "to": new} for at, name, old, new in statement.changes
+    ]
+    if statement.was_missed:
+        item["attainmentBefore"] = Attainment.MISSED
     if statement.amendments:
         item["amendments"] = list(map(_amendment, statement.amendments))
     if terms:
@@ -172,7 +178,8 @@ def _row(period: ReportedTime, statement: Statement) -> dict[str, object]:
         "time_zone": terms and terms.zone.key,
         **(_times(terms.span) if terms else {}),
         "counted_through": figures and format_time(figures.through),
-        "attainment": statement.attainment,
+        "attainment": statement.result,
+        "changes": " ".join(f"{describe_change(one)} at {format_time(one.at)}." for one in statement.changes),
         "target_percent": status.target,
         "sli_percent": status.current_sli,
         "budget_left_percent": status.error_budget and status.error_budget.remaining,
@@ -187,6 +194,7 @@ def _row(period: ReportedTime, statement: Statement) -> dict[str, object]:
         "incident_causes": incident and "; ".join(map(phrases.cause, incident.causes or ())),
         "cluster": record.cluster,
         **(_amendment_cells(statement.amendments[-1]) if statement.amendments else {}),
+        **({"attainment_before": Attainment.MISSED} if statement.was_missed else {}),
         **{f"label_{name}": value for name, value in record.labels.items()},
     }
 

@@ -16,6 +16,7 @@ from slo_operator.api.status import Phase
 from slo_operator.budget import Piece
 from slo_operator.figures import Figures, Terms
 from slo_operator.ledger.periods import ReportedTime, TimeRange
+from slo_operator.ledger.terms import describe_change
 from slo_operator.phrases import moment
 from slo_operator.reports.data import status_of
 from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, describe_unanswered
@@ -146,7 +147,11 @@ _TONES: dict[str, str] = {
 def _look(*statements: Statement) -> str:
     """The state whose colour statements of one attainment get. Nothing that is violated or burning is green."""
     attainment = statements[0].attainment
-    return _AT_RISK if _TONES.get(attainment) == "good" and any(s.is_at_risk for s in statements) else attainment
+    return (
+        _AT_RISK
+        if _TONES.get(attainment) == "good" and any(s.is_at_risk or s.was_missed for s in statements)
+        else attainment
+    )
 
 
 environment = Environment(
@@ -175,6 +180,7 @@ environment.filters |= {
     "cause": phrases.cause,
     "unanswered": describe_unanswered,
     "amendment": describe_amendment,
+    "change": describe_change,
     "text": phrases.markdown_text,
     "duration": format_duration,
     "tone": lambda state: _TONES.get(state, "unknown"),

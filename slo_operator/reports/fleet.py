@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 from slo_operator.api.status import Incident
 from slo_operator.kube.objects import Key
+from slo_operator.ledger.terms import DELETED, TermsChange
 from slo_operator.maintenance import Exclusion
 from slo_operator.record import Record
 from slo_operator.reports.statement import AT_RISK, OUTDATED, Attainment, Statement
 from slo_operator.times import merge
 
+_PUBLIC_TERMS = ("target", "window", "timeZone", DELETED)
 _MET = (Attainment.MET, Attainment.MET_SO_FAR, Attainment.MET_WITH_GAPS)
 
 
@@ -113,6 +115,11 @@ def _redacted(statement: Statement, title: str) -> Statement:
             replace(one, reason="", before=one.before and _redacted(one.before, title), member="")
             for one in statement.amendments
         ),
+        tuple(
+            one if one.field in _PUBLIC_TERMS else TermsChange(one.at, "indicator", None, None)
+            for one in statement.changes
+        ),
+        statement.was_missed,
     )
 
 

@@ -14,7 +14,8 @@ from slo_operator.record import NotOnRecord, Record
 from slo_operator.times import HOUR, Span, format_time
 from slo_operator.windows import local_day
 
-Histories = Mapping[Key, Mapping[Span, Bucket]]
+Histories = Mapping[tuple[str, Key], Mapping[Span, Bucket]]
+"""By cluster, which only the archive names, and SLO."""
 
 
 def history_of(record: Record, wanted: Span, *, by_day: bool) -> dict[Span, Bucket]:
@@ -39,18 +40,24 @@ def history_of(record: Record, wanted: Span, *, by_day: bool) -> dict[Span, Buck
 
 def history_json(histories: Histories) -> str:
     items = [
-        {"metadata": {"name": name, "namespace": namespace}, "history": [_fields(*step) for step in steps.items()]}
-        for (namespace, name), steps in histories.items()
+        ({"cluster": cluster} if cluster else {})
+        | {"metadata": {"name": name, "namespace": namespace}, "history": [_fields(*step) for step in steps.items()]}
+        for (cluster, (namespace, name)), steps in histories.items()
     ]
     return json.dumps({"items": items}, indent=2) + "\n"
 
 
 def history_csv(histories: Histories) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, ("namespace", "name", "start", "end", "bad", "total", "covered"))
+    columns = ["namespace", "name", "start", "end", "bad", "total", "covered"]
+    writer = csv.DictWriter(
+        text, [*columns, "cluster"] if any(cluster for cluster, _ in histories) else columns, extrasaction="ignore"
+    )
     writer.writeheader()
-    for (namespace, name), steps in histories.items():
-        writer.writerows({"namespace": namespace, "name": name} | _fields(*step) for step in steps.items())
+    for (cluster, (namespace, name)), steps in histories.items():
+        writer.writerows(
+            {"namespace": namespace, "name": name, "cluster": cluster} | _fields(*step) for step in steps.items()
+        )
     return text.getvalue()
 
 

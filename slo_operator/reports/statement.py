@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from enum import StrEnum
 from functools import cached_property
 
-from slo_operator import spending
+from slo_operator import phrases, spending
 from slo_operator.api.status import Incident, Phase
-from slo_operator.budget import Piece
-from slo_operator.figures import Figures, Terms, composite_figures
+from slo_operator.budget import Budget, Piece
+from slo_operator.figures import ENOUGH_COVERAGE, Figures, Terms, composite_figures
 from slo_operator.indicators.composite import Composite
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.periods import PastViolation, TimeRange
+from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsChange
 from slo_operator.maintenance import Exclusion
 from slo_operator.objective import member_names
 from slo_operator.phrases import moment, percent
@@ -24,7 +26,6 @@ from slo_operator.status import describe_reliability
 from slo_operator.times import HOUR, Span, parse_time, round_out
 
 FULL_COVERAGE = 0.99
-ENOUGH_COVERAGE = 0.9
 OUTDATED = "The SLO is violated or burning, and its newest hours are not on record. The figures may be worse by now."
 AT_RISK = "The SLO is violated or burning now, going by its own window."
 _NO_TERMS = "The SLO is invalid or deleted, and this time is not on record."
@@ -66,7 +67,15 @@ class Statement:
     lacks_newest: bool = False
     """The operator may have counted more of the reported time than is known here."""
     amendments: tuple[ReportedAmendment, ...] = ()
-    """The oldest first."""
+    """The oldest first, as are the changes."""
+    changes: tuple[TermsChange, ...] = ()
+    was_missed: bool = False
+    """It is missed under a target that it had earlier, and not under the one that it has now."""
+
+    @property
+    def result(self) -> str:
+        """The attainment, for people."""
+        return f"{self.attainment}, but Missed under an earlier target" if self.was_missed else self.attainment
 
     @property
     def is_outdated(self) -> bool:
@@ -79,7 +88,7 @@ class Statement:
             return Attainment.UNKNOWN
         if not figures.budget.met and not figures.is_undecided:
             return Attainment.MISSED
-        if figures.is_undecided or self.is_outdated or (figures.coverage or 0) < ENOUGH_COVERAGE:
+        if figures.is_undecided or self.is_outdated or 100 * (figures.coverage or 0) < ENOUGH_COVERAGE:
             return Attainment.INCOMPLETE
         if (figures.coverage or 0) < FULL_COVERAGE:
             return Attainment.MET_WITH_GAPS
@@ -127,8 +136,12 @@ class Statements:
             self._drawn_up[key] = Statement(record, None)
             members = self._members(record, terms)
             statement = self._draw_up(record, terms, members)
-            amendments = self._amendments(record, terms, members) if statement.figures else ()
-            self._drawn_up[key] = replace(statement, amendments=amendments)
+            amendments = self._amendments(statement, terms, members) if statement.figures else ()
+            strictest = record.strictest(terms)
+            was_missed = statement.attainment is not Attainment.MISSED and strictest != terms
+            was_missed = was_missed and self._draw_up(record, strictest, members).attainment is Attainment.MISSED
+            changes = tuple(record.ledgers.terms.changes(terms.span))
+            self._drawn_up[key] = replace(statement, amendments=amendments, changes=changes, was_missed=was_missed)
         return self._drawn_up[key]
 
     def _draw_up(self, record: Record, terms: Terms, members: Mapping[str, Statement]) -> Statement:
@@ -155,15 +168,27 @@ class Statements:
         last = record.status
         is_in_trouble = last.phase is Phase.VIOLATED or last.has_open_violation or last.burning is not None
         is_at_risk = (is_in_trouble or any(m.is_outdated for m in members.values())) and (reaches_now or lacks_newest)
-        statement = replace(statement, figures=figures, is_at_risk=is_at_risk, lacks_newest=lacks_newest)
+        statement = replace(
+            statement, terms=figures.terms, figures=figures, is_at_risk=is_at_risk, lacks_newest=lacks_newest
+        )
         if is_at_risk and statement.attainment is not Attainment.MISSED and not terms.is_rolling:
             notes.append(OUTDATED if statement.is_outdated else AT_RISK)
         return replace(statement, notes=tuple(notes))
 
     def _counted(self, record: Record, terms: Terms) -> tuple[Figures, list[str]]:
-        if not record.is_of_one_indicator(terms, self.now):
-            raise NotOnRecord("Parts of this time were counted with different indicators. Report each part by itself.")
         figures, notes = record.figures(terms, self.now, with_burn_rates=self.with_burn_rates), []
+        if len({part.target for part in terms.parts}) > 1:
+            each = (f"{part.target} from {phrases.moment(part.span.start, part.zone)}" for part in terms.parts)
+            notes.append(f"The budget is the sum of those of its stretches, each by its own target: {'; '.join(each)}.")
+        if len({part.ledger_key for part in terms.parts}) > 1:
+            notes.append(
+                "Its stretches were counted with different indicators, each with the one that it was reported by."
+            )
+        notes += [
+            f"Changes of terms may be missing. {why}"
+            for page, why in record.ledgers.unreadable
+            if page.ledger_key == TERMS_KEY
+        ]
         if any(page.span.overlaps(terms.span) for page, _ in record.ledgers.unreadable):
             notes.append("The counts of another indicator that this SLO had cannot be read.")
         others = [ledger for key, ledger in record.ledgers.by_key.items() if key != terms.ledger_key]
@@ -175,18 +200,21 @@ class Statements:
         return figures, notes
 
     def _amendments(
-        self, record: Record, terms: Terms, members: Mapping[str, Statement]
+        self, statement: Statement, terms: Terms, members: Mapping[str, Statement]
     ) -> tuple[ReportedAmendment, ...]:
+        record = statement.record
         each = ((name, one) for name, member in members.items() for one in member.amendments)
         found = [*dict.fromkeys(ReportedAmendment(one.at, one.reason, None, one.member or name) for name, one in each)]
         for amendment, before in record.amendments(terms):
             found.append(ReportedAmendment(amendment.at, amendment.reason, self._draw_up(record, before, members)))
+        for late in record.late_data(terms):
+            found.append(ReportedAmendment(late.at, late.reason, _before(statement, late)))
         return tuple(sorted(found, key=lambda amendment: amendment.at))
 
     def _members(self, record: Record, terms: Terms) -> dict[str, Statement]:
         """Each is over the composite's time, which in another time zone is not the member's own period."""
         found = {}
-        for name in () if terms.ledger_key else member_names(record.objective):
+        for name in () if terms.ledger_key else member_names(record.objective_at(terms.span.end)):
             if member := self.records.get(Key(record.key.namespace, name)):
                 own = self.terms_of(member)
                 if not terms.is_rolling and not (own and own.span == terms.span):
@@ -196,13 +224,27 @@ class Statements:
 
 
 def _composed(record: Record, terms: Terms, found: Mapping[str, Statement]) -> tuple[Figures, list[str]]:
-    if not (record.objective and (shares := Composite(record.objective.indicator.members).shares)):
+    objective = record.objective_at(terms.span.end)
+    if not (objective and (shares := Composite(objective.indicator.members).shares)):
         raise NotOnRecord("A metricQuery counts no events, so it has no ledger.")
     members = {name: (shares[name], member.figures) for name, member in found.items() if member.figures}
     if unknown := [name for name in shares if name not in members]:
         raise NotOnRecord(f"These members have no figures for the same time: {', '.join(unknown)}.")
-    note = f"The weighted mean of {', '.join(members)}, less their maintenance, with today's weights and target."
+    note = f"The weighted mean of {', '.join(members)}, less their maintenance."
     return composite_figures(terms, members), [note]
+
+
+def _before(statement: Statement, late: LateData) -> Statement | None:
+    """The figure before is on record only for the very period."""
+    if not (figures := statement.figures) or figures.window != late.period:
+        return None
+    with suppress(SLIOutOfRange):
+        budget = Budget(figures.budget.target, late.before.error_ratio())
+        coverage = min(1, late.covered_before / max(1, figures.counted_seconds))
+        return Statement(
+            statement.record, statement.terms, Figures(figures.terms, budget, figures.through, late.before, coverage)
+        )
+    return None
 
 
 def _maintenance_in(terms: Terms, span: Span) -> tuple[Exclusion, ...]:

@@ -63,14 +63,6 @@ class TemplateState:
     """The status waits for these, so that it never shows a count that is half done."""
 
 
-class _Unobserved:
-    """The operator's metrics of reconciles are about SLOs."""
-
-    def started(self, late: float) -> None: ...
-
-    def finished(self, result: str, seconds: float) -> None: ...
-
-
 class TemplateController:
     def __init__(self, settings: Settings, kube: Kube, slos: ObjectCache[StoredSLO], datasources: Datasources) -> None:
         self._settings, self._kube, self._slos, self._datasources = settings, kube, slos, datasources
@@ -79,7 +71,7 @@ class TemplateController:
         self._workloads = {kind: self._workload_cache(kind) for kind in names.WORKLOAD_KINDS}
         self._informers: dict[names.Kind, Informer] = {}
         self._states: dict[str, TemplateState] = {}
-        self._workers: Workers[Task] = Workers(self._work, WORKERS, lambda _: "", _Unobserved())
+        self._workers: Workers[Task] = Workers(self._work, WORKERS, lambda _: "")
         self._tasks = asyncio.TaskGroup()
 
     async def run(self) -> None:

@@ -112,7 +112,7 @@ class JSONAPI:
         if past is None or wanted.start < past.ledger.span.start:
             if (records := await self.view.records(slo, wanted)) is None:
                 raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The ledger cannot be read just now.")
-            past = records[slo.key].past(objective.ledger_key)
+            past = records[slo.key].past((records[slo.key].objective or objective).ledger_key)
         hours = past.hours(wanted)
         counted = [
             {"start": format_time(hour.start), **shown_events(bucket.tally).to_wire(), "covered": bucket.covered}

@@ -15,6 +15,7 @@ from slo_operator.kube.objects import Key, KubeError
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
 from slo_operator.ledger.store import StoredLedgers
+from slo_operator.ledger.terms import TERMS_KEY
 from slo_operator.objective import member_names
 from slo_operator.record import Record, objective_of
 from slo_operator.retries import ChildConflict
@@ -66,7 +67,11 @@ class LiveView:
                     objective = objective_of(stored)
                     # The status's window begins a little earlier than one that ends now.
                     span = wanted or Span(objective.window.period(now - DAY).start if objective else now, now)
-                    pages = [page for page in await store.list(*stored.key) if page.span.overlaps(span)]
+                    pages = [
+                        page
+                        for page in await store.list(*stored.key)
+                        if page.span.overlaps(span) or page.ledger_key == TERMS_KEY
+                    ]
                     ledgers = await StoredLedgers.read(store, pages, span)
                     found[stored.key] = Record.of(stored, ledgers, self.cache.maintenance_of(stored))
                     members = (Key(stored.key.namespace, name) for name in member_names(objective))

@@ -84,8 +84,8 @@ class GateParameters(Selection):
     """The SLOs to judge, separated by commas. The default is all that are selected."""
     min_budget: Annotated[Number, Field(le=100)] = 0
     """The percentage of the budget that must be left. Below 0 allows overspending."""
-    min_coverage: Annotated[Number, Field(ge=0, le=100)] = 0
-    """The percentage of the window that must have data."""
+    min_coverage: Annotated[Number, Field(ge=0, le=100)] | None = None
+    """The percentage of the window that must have data. The default is 90% of the time since its first data."""
     max_burn_rate: Annotated[Number, Field(ge=0)] | None = None
     """Closes the gate above this burn rate."""
     not_burning: Flag = False

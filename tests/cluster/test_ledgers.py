@@ -223,7 +223,7 @@ async def test_a_hundred_groups_over_ninety_days_are_stored_and_read_back_whole(
         for part in (Span(hours.start, NOW - 20 * DAY), Span(NOW - 20 * DAY, NOW)):
             for hour in part.split(HOUR):
                 count(hour)
-            await save_hours(store, slo, key, ledger, [part])
+            await save_hours(store, slo, key, ledger, [part], await store.list(*slo))
         read = (await StoredLedgers.read(store, await store.list(*slo))).of(key)
     assert all(read.get(hour) == ledger.get(hour) for hour in hours.split(HOUR))
     pages = kube.list(names.LEDGER.name, namespace)

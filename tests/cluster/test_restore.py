@@ -11,7 +11,6 @@ from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from tests.support.kube import Kube
 from tests.support.operator import Operator
 from tests.support.slos import DAY, HOUR, NOW, service, spec
-from tests.support.waiting import wait_for
 
 OUTAGE = range(NOW - 20 * DAY, NOW - 20 * DAY + 600)
 
@@ -30,8 +29,7 @@ def figures(cluster, days):
     ):
         kube = Kube(cluster)
         slo = kube.wait_for_phase("shop", "default", "Compliant")
-        owners = {slo["metadata"]["uid"]}
-        wait_for(lambda: owners_of(kube.list(names.LEDGER.name, "default")) == owners, what="the ledger to be owned")
+        assert owners_of(kube.list(names.LEDGER.name, "default")) == {None}
         return slo["status"]["window"]["coverage"], slo["status"]["errorBudget"]["remaining"]
 
 

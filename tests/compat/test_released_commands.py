@@ -45,6 +45,9 @@ def described(parameter):
 @each_command
 def test_a_command_keeps_its_flags_with_their_choices_defaults_and_variables(name):
     offered = {flag: facts["offers"] for flag, facts in RELEASED[name].items()}
+    if name == "gate":
+        # A break, with its upgrade step in the changelog.
+        del offered["--min-coverage"]
     assert lost(offered, {flag: facts["offers"] for flag, facts in parameters_of(name).items()}) == []
 
 

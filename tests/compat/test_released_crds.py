@@ -57,6 +57,8 @@ def test_new_printer_columns_come_last(kind):
 @each_kind
 def test_every_field_keeps_its_type_and_default(kind):
     old = {path: {key: f[key] for key in MEANING if key in f} for path, f in RELEASED[kind]["fields"].items()}
+    # A break, with its upgrade step in the changelog.
+    old.get(".spec.deletionPolicy", {}).update(default="Retain")
     assert lost(old, current(kind)["fields"]) == []
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+from unittest.mock import patch
 
 import pytest
 
@@ -89,7 +90,8 @@ def prometheus():
 
 
 def explained(server, *manifests, flags=(), to=END):
-    done = run_command("explain", manifests, "--prometheus-url", server.url, "--to", to, "-o", "json", *flags)
+    with patch("time.time", return_value=max(to, END)):
+        done = run_command("explain", manifests, "--prometheus-url", server.url, "--to", to, "-o", "json", *flags)
     assert done.exit_code == 0, done.output
     return json.loads(done.stdout)["items"][0]["explanation"]
 
@@ -142,8 +144,8 @@ def test_a_range_counts_its_own_events_against_the_whole_windows_budget(promethe
         pytest.approx(600_000 / BUDGET, abs=0.1),
     )
     (incident,) = explanation["incidents"]
-    assert ("end" in incident, incident["causes"]) == (
-        False,
+    assert (incident["badEvents"], incident["causes"]) == (
+        BAD,
         [{"labels": {"route": "/b"}, "share": 100, "trafficShare": 33.3}],
     )
 

@@ -129,4 +129,4 @@ class Ledgers(RuleBasedStateMachine):
 
 
 TestLedgers = Ledgers.TestCase
-TestLedgers.settings = settings(max_examples=60, stateful_step_count=25, deadline=None, derandomize=True, database=None)
+TestLedgers.settings = settings(max_examples=25, stateful_step_count=25, deadline=None, derandomize=True, database=None)

@@ -12,12 +12,14 @@ from slo_operator.backend import Series
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.leadership import Leadership
 from slo_operator.controller.metrics import OperatorMetrics
+from slo_operator.controller.reconcile import AT_ONCE
 from slo_operator.kube.objects import Conflict, Key, NotFound, Unreachable
 from slo_operator.problems import BackendUnauthorized, BackendUnavailable, QueryFailed
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
 from slo_operator.workqueue import Requeue, Retry
+from tests.support.memory_cluster import MemoryCluster
 from tests.support.slos import condition
 
 KEY = Key("shop", "checkout")
@@ -43,7 +45,7 @@ class World:
     def __init__(self, seed):
         self.rng, self.numbers = random.Random(seed), itertools.count(1)
         self.slo, self.undelivered, self.events, self.phases = None, [], [], []
-        self.writes, self.is_calm = 0, False
+        self.writes, self.is_calm, self.ledgers = 0, False, MemoryCluster()
         self.create_slo()
         self.restart()
 
@@ -117,7 +119,13 @@ class World:
         await self.maybe_fail(Unreachable)
         return written
 
+    async def get(self, kind, key):
+        await self.maybe_fail(Unreachable)
+        return await self.ledgers.get(kind, key)
+
     async def merge(self, kind, key, patch):
+        if kind is names.LEDGER:
+            return await self.ledgers.merge(kind, key, patch)
         return await self.write(patch["metadata"], lambda: self.slo["metadata"].update(patch["metadata"]))
 
     async def replace(self, kind, key, body, subresource):
@@ -125,7 +133,11 @@ class World:
 
     async def create(self, kind, namespace, event):
         await self.maybe_fail(Unreachable)
-        self.events.append((event["involvedObject"]["uid"], event["reason"]))
+        if kind is names.LEDGER:
+            return await self.ledgers.create(kind, namespace, event)
+        if event["reason"] != "TermsChanged":
+            self.events.append((event["involvedObject"]["uid"], event["reason"]))
+        return event
 
     def take_status(self, status):
         check_status(self.slo, self.slo["status"], status)
@@ -171,7 +183,8 @@ async def test_the_invariants_hold_and_calm_brings_the_true_status(seed):
     assert {"Compliant", "Violated", "Error"} & {phase for _, phase in world.phases}
 
     world.is_calm = True
-    await world.reconcile()
+    while await world.reconcile() == AT_ONCE:
+        pass
     writes = world.writes
     result = await world.reconcile()
     assert world.writes == writes

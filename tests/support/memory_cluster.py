@@ -41,12 +41,14 @@ class MemoryCluster:
         if self.cache:
             self.tell(names.SLO, raw)
 
-    def start_operator(self, backend):
+    def start_operator(self, backend, **settings):
         """One that remembers nothing."""
         configs = {"default": DatasourceConfig(url="http://127.0.0.1:9")}
         datasources, self.cache = Datasources(configs), ClusterCache("")
         vars(datasources.by_name["default"]).update(instant=backend.instant, ranged=backend.ranged)
-        leadership = Leadership(Settings(configs, rules="none"), self, self.cache, datasources, OperatorMetrics())
+        leadership = Leadership(
+            Settings(configs, rules="none", **settings), self, self.cache, datasources, OperatorMetrics()
+        )
         self.cache.listener = leadership
         for (kind, _), raw in self.objects.items():
             self.tell(kind, raw)
@@ -73,8 +75,14 @@ class MemoryCluster:
     async def get(self, kind, key):
         return copy.deepcopy(self.objects.get((kind, key)))
 
+    async def pages(self, kind, namespace, selector, **_):
+        items = [copy.deepcopy(raw) for (own, _), raw in self.objects.items() if own is kind]
+        yield {"metadata": {"resourceVersion": "0"}, "items": items}
+
     async def create(self, kind, namespace, body):
         self.check(kind)
+        if (kind, Key(namespace, body["metadata"]["name"])) in self.objects:
+            raise Conflict
         if kind is names.EVENT:
             self.events.append(body["reason"])
         return self.put(kind, body) if kind is names.LEDGER else body

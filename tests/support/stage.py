@@ -66,7 +66,9 @@ class Stage:
         return [e["reason"] for e in self.kube.events(self.get(name)) if not e["reason"].startswith("Incident")]
 
     def ledgers(self, name):
-        return self.kube.list(names.LEDGER.name, self.namespace, labels=f"{names.SLO_LABEL}={name}")
+        return self.kube.list(
+            names.LEDGER.name, self.namespace, labels=f"{names.SLO_LABEL}={name},{names.LEDGER_KEY_LABEL}!=terms"
+        )
 
     def reconciles(self):
         return self.operator.metrics().value("slo_operator_reconciles_total")

@@ -143,6 +143,7 @@ PROGRAMS = {
     "victoria-metrics": Program(
         "single-node VictoriaMetrics on PATH", (DebianPackage("victoria-metrics"),), ("victoria-metrics-prod",)
     ),
+    "weed": Program("SeaweedFS on PATH", (CondaPackage("seaweedfs", "4.18"),)),
     "vmalert": Program("vmalert on PATH", (DebianPackage("victoria-metrics"),), ("vmalert-prod",)),
     # Debian's build reads its templates from /usr/share, so unpacking it is not enough.
     "alertmanager": Program(

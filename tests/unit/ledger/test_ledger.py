@@ -1,4 +1,5 @@
 import base64
+import json
 import zlib
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ from slo_operator.ledger.past import Past
 from slo_operator.ledger.periods import ClosedPeriod
 from slo_operator.maintenance import Exclusion
 from slo_operator.times import Span
+from tests.support.stored import hourly_ledger
 
 HOUR = Span(1_700_002_800, 1_700_006_400)
 FULL = Bucket(Tally(1.5, 1000), 3600, True, {("/pay",): Tally(1.5, 1000)})
@@ -158,3 +160,38 @@ def test_an_hour_of_maintenance_is_added_up_apart():
     terms = Terms(Span(HOUR.start, planned.end), ZoneInfo("UTC"), Target.of(99), "", (Exclusion(planned, "db", ""),))
     found = figures_of(Past.of_hours(ledger, planned.end), terms)
     assert (found.tally, found.counted_seconds, found.excluded.tally) == (FULL.tally, 3600, Tally(700, 800))
+
+
+def rewritten(ledger, **changes):
+    """Its one page, with other values under some keys. None takes a key out."""
+    ((_, payload),) = encode_pages(ledger, longest_pages(ledger.span)[0])
+    document = json.loads(zlib.decompress(base64.b64decode(payload))) | changes
+    return base64.b64encode(
+        zlib.compress(json.dumps({k: v for k, v in document.items() if v is not None}).encode())
+    ).decode()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"bad": [5, -1, 5]},
+        {"bad": [5, -500, 5], "belowZero": None},
+        {"total": [1000, 1e308, 1000]},
+        {"covered": [3600, -1, 3600]},
+    ],
+    ids=str,
+)
+def test_a_page_with_an_impossible_hour_is_damaged_and_its_other_hours_are_kept(changes):
+    with pytest.raises(DamagedPage) as damage:
+        decode_page(rewritten(hourly_ledger(3600, 4 * 3600, lambda _: 5), **changes))
+    assert [bucket and bucket.tally for bucket in map(damage.value.intact.get, Span(3600, 4 * 3600).split(3600))] == [
+        (5, 1000),
+        None,
+        (5, 1000),
+    ]
+
+
+@pytest.mark.parametrize("changes", [{}, {"belowZero": None}], ids=["of this release", "of an earlier one"])
+def test_good_events_that_are_counted_an_hour_after_their_total_are_no_damage(changes):
+    ledger = hourly_ledger(3600, 3 * 3600, lambda hour: 400 if hour == 3600 else -400)
+    assert decode_page(rewritten(ledger, **changes)).sum(ledger.span).tally == (0, 2000)

@@ -31,7 +31,9 @@ async def test_history_continues_only_where_the_old_indicator_has_data_and_the_n
     previous, own, seams
 ):
     ledgers, span = {"old": ledger(previous), "new": ledger(own)}, Span(0, PAGE)
-    pages = [Page(KEY, key, span, payload=text) for key in ledgers for _, text in encode_pages(ledgers[key], span)]
+    pages = [
+        Page(KEY, key, span, format=1, payload=text) for key in ledgers for _, text in encode_pages(ledgers[key], span)
+    ]
     sync = LedgerSync(KEY, "new")
     await sync.continue_from_earlier(AsyncMock(**{"list.return_value": pages}), ["new", "old"], ())
     assert sync.ledger.indicator_changes == [hour * HOUR for hour in seams]

@@ -38,7 +38,7 @@ def test_an_earlier_indicator_is_left_out_and_a_deleted_slos_ledger_is_not(histo
 
 def test_a_selector_names_the_slos_that_have_no_counts(history):
     query = stored_slo("query", window="30d", indicator=None, metricQuery="up")
-    result = history([WEB, *PAGES, query], "-l team=a")
+    result = history([WEB, *PAGES, query], "-l !team")
     assert (result.exit_code, len(result.stdout.splitlines())) == (0, 73)
     assert "shop/query: A composite or metricQuery" in result.stderr
 

@@ -47,25 +47,18 @@ def test_a_later_target_indicator_or_maintenance_does_not_rewrite_a_closed_perio
     assert (status["target"], status["errorBudget"]["remaining"]) == (99, 80)
 
 
-def test_a_week_across_two_months_of_different_indicators_has_no_figures(items):
+@pytest.mark.parametrize("is_closed", [True, False])
+def test_a_week_across_two_months_takes_each_part_from_its_own_ledger_with_its_own_target(items, is_closed):
     october = Span(at("2025-10-01"), NOVEMBER.start)
-    pages = [*stored_pages(WEB, closed(october), "earlier"), *stored_pages(WEB, closed())]
+    later = hourly_ledger(october.start, NOVEMBER.end, lambda _: 3)
+    if is_closed:
+        later.close(ClosedPeriod(NOVEMBER, "month", "UTC", Target.of(99), (), NOVEMBER.end))
+    pages = [*stored_pages(WEB, closed(october, target=98, bad=lambda _: 1), "earlier"), *stored_pages(WEB, later)]
     item = items([WEB, *pages], "--period", "2025-W44")["web"]
-    assert "errorBudget" not in item["status"]
+    # Five days of October with a budget of 2,400, and two of November with one of 480.
+    assert item["status"]["events"] == {"bad": 120 + 144, "total": 168_000}
+    assert item["status"]["errorBudget"]["remaining"] == pytest.approx(100 - 100 * 264 / 2880, abs=0.011)
     assert "different indicators" in json.dumps(item)
-
-
-@pytest.mark.parametrize(("edited", "has_figures"), [("2025-11-02", False), ("2025-11-10", True)])
-def test_a_week_that_runs_into_the_open_month_needs_one_indicator_throughout(items, edited, has_figures):
-    october = Span(at("2025-10-01"), NOVEMBER.start)
-    earlier = hourly_ledger(october.start, at(edited))
-    earlier.close(ClosedPeriod(october, "month", "UTC", Target.of(99), (), october.end))
-    pages = [*stored_pages(WEB, earlier, "earlier"), *stored_pages(WEB, hourly_ledger(at("2025-10-20"), NOVEMBER.end))]
-    item = items([WEB, *pages], "--period", "2025-W44")["web"]
-    assert ("errorBudget" in item["status"], "different indicators" in json.dumps(item)) == (
-        has_figures,
-        not has_figures,
-    )
 
 
 def test_a_gap_that_another_indicator_counted_is_pointed_out(items):
@@ -89,7 +82,9 @@ def test_a_month_in_a_half_hour_zone_takes_half_of_its_edge_hours(items):
         ledger.put(Span(edge - 1800, edge), Bucket(Tally(3, 500), 1800, True, {}))
         ledger.put(Span(edge, edge + 1800), Bucket(Tally(7, 500), 1800, True, {}))
     status = items([WEB, *stored_pages(WEB, ledger)])["web"]["status"]
-    assert status["window"] == {"start": "2025-10-31T18:30:00Z", "end": "2025-11-30T18:30:00Z", "coverage": 100}
+    assert {"start": "2025-10-31T18:30:00Z", "end": "2025-11-30T18:30:00Z", "coverage": 100}.items() <= status[
+        "window"
+    ].items()
     assert status["events"] == {"bad": 7 + 719 * 10 + 3, "total": 720_000}
 
 
@@ -261,7 +256,9 @@ def test_maintenance_that_is_still_to_come_is_planned_and_not_excluded(items, re
 def test_a_range_is_widened_to_whole_hours_and_takes_the_terms_on_record(items):
     objects = [WEB, *stored_pages(WEB, closed(target=90))]
     status = items(objects, "--from", "2025-11-25T04:40:00Z", "--to", "2025-11-25T13:10:00Z")["web"]["status"]
-    assert status["window"] == {"start": "2025-11-25T04:00:00Z", "end": "2025-11-25T14:00:00Z", "coverage": 100}
+    assert {"start": "2025-11-25T04:00:00Z", "end": "2025-11-25T14:00:00Z", "coverage": 100}.items() <= status[
+        "window"
+    ].items()
     assert (status["events"], status["errorBudget"]["remaining"]) == ({"bad": 730, "total": 10_000}, 27)
     assert items(objects, "--from", "2025-11-01", "--to", "2025-12-01") == items(objects)
 

@@ -168,10 +168,9 @@ def test_an_ongoing_incident_is_in_every_format_as_text_but_not_in_a_past_period
 @pytest.mark.parametrize("window", ["month", "30d", "1d"])
 def test_an_outage_that_the_operator_has_counted_but_not_saved_is_reported(monkeypatch, window):
     shop = Shop(monkeypatch, window, Span(at("2025-12-02T02:10"), at("2025-12-02T02:20")), errors=200)
-    pages = [raw for (kind, _), raw in shop.cluster.objects.items() if kind is names.LEDGER]
+    shop.cluster.refuses_pages = True
     shop.now = at("2025-12-02T02:26")
     shop.reconcile()
-    assert pages == [raw for (kind, _), raw in shop.cluster.objects.items() if kind is names.LEDGER]
     (item,) = json.loads(shop.report("json", "2025-12"))["items"]
     assert item["status"]["events"] == {"bad": 200, "total": (shop.now - DECEMBER) / 3}
     assert (item["attainment"], item["countedThrough"]) == ("Met so far", format_time(shop.now))

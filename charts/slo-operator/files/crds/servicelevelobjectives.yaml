@@ -632,9 +632,9 @@ spec:
                               maxLength: 63
                               type: string
               deletionPolicy:
-                description: Retain keeps the ledger when the SLO is deleted, for a new SLO of the same name and
-                  indicator.
-                default: Delete
+                description: 'Retain keeps the ledger when the SLO is deleted, for reports and for a new SLO of
+                  the same name. Delete counts only where it was written: status.deletionPolicy has the one in force.'
+                default: Retain
                 enum:
                 - Delete
                 - Retain
@@ -738,6 +738,9 @@ spec:
                     type: string
                   coverage:
                     description: The percentage of it that has data.
+                    type: number
+                  coverageSinceFirstData:
+                    description: The same of the time since its first data. Under 90, a gate cannot tell.
                     type: number
               excluded:
                 description: What MaintenanceWindows took out of the window.
@@ -884,7 +887,7 @@ spec:
                   properties:
                     type:
                       description: Ready, Compliant, Reconciling, Stalled, AlertsLoaded, GroupsComplete, MetricPresent,
-                        LedgerHealthy, DataReliable, Burning or AlertsEffective.
+                        LedgerHealthy, DataReliable, Burning, AlertsEffective or Archived.
                       type: string
                     status:
                       description: Whether the condition holds.
@@ -1006,6 +1009,13 @@ spec:
               unsavedCounts:
                 description: The counts that are not in the stored ledger yet, in its opaque form. Reports and pages
                   read them.
+                type: string
+              deletionPolicy:
+                description: What becomes of the ledger when the SLO is deleted. A Delete that an earlier CRD filled
+                  in does not count.
+                enum:
+                - Delete
+                - Retain
                 type: string
             default:
               observedGeneration: -1

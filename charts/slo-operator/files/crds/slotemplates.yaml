@@ -771,8 +771,9 @@ spec:
                                       maxLength: 63
                                       type: string
                       deletionPolicy:
-                        description: Retain keeps the ledger when the SLO is deleted, so a match that comes back
-                          has its history.
+                        description: 'Retain keeps the ledger when the SLO is deleted, for reports and for a new
+                          SLO of the same name. Delete counts only where it was written: status.deletionPolicy has
+                          the one in force.'
                         default: Retain
                         enum:
                         - Delete
