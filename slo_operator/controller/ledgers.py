@@ -190,9 +190,14 @@ class LedgerStep:
                 slo.key,
                 [(TERMS_KEY, terms), *((one.ledger_key, one.ledger) for one in slo.ledgers if one.ledger.has_data)],
             )
+        store, owned = self.store(slo), []
         if slo.deletes_ledger and not orphan:
-            store = self.store(slo)
-            for page in filter(store.is_owned, await store.list(*slo.key)):
+            # Read afresh: the garbage collector may have orphaned them, and be done with its finalizer.
+            pages = [page for listed in await store.list(*slo.key) if (page := await store.read(listed))]
+            owned = list(filter(store.is_owned, pages))
+            orphan = bool(pages) and not owned
+        if slo.deletes_ledger and not orphan:
+            for page in owned:
                 await store.delete(page)
         else:
             slo.deletes_ledger = False

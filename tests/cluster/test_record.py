@@ -321,7 +321,9 @@ def archive(request, monkeypatch, tmp_path):
 
 def test_a_new_cluster_with_the_same_archive_has_the_whole_record(monkeypatch, cluster, kube, whole, archive):
     def record(operator, *flags):
-        return {period: operator.report(period, *flags)["sla"] for period in ("2025-11", "2025-12")}
+        """Less the violations, whose newest end waits for the next hour's save."""
+        items = {period: operator.report(period, *flags)["sla"] for period in ("2025-11", "2025-12")}
+        return {period: item | {"status": item["status"] | {"violations": None}} for period, item in items.items()}
 
     settings, lowered = {"archive": archive, "cluster_name": "eu"}, SLA | {"target": 95}
     with (
@@ -358,7 +360,7 @@ def test_a_new_cluster_with_the_same_archive_has_the_whole_record(monkeypatch, c
 
         operator.kubectl("delete", "errorbudgetledgers", "--all", "--wait=false")
         assert "Wrote 3 ledger pages and 0 other" in operator.run("restore", "--archive", archive).stdout
-        assert operator.report("2025-11")["sla"] == before["2025-11"]
+        assert record(operator)["2025-11"] == before["2025-11"]
 
 
 async def test_the_archive_refuses_a_write_from_a_writer_that_is_behind(archive):
