@@ -46,6 +46,7 @@ class Archiver:
         """The uid of the SLO for which the archive's pages were merged into the cluster."""
         self._of_deleted: dict[Key, list[tuple[str, Ledger]]] = {}
         """The ledgers in memory of a deleted SLO, whose pages may be gone with its namespace."""
+        self._unread: set[Key] = set()
         self._due: set[Key] = set()
         self._is_down = False
         self.faults: dict[Key, tuple[str, str]] = {}
@@ -108,10 +109,12 @@ class Archiver:
         """Return a sentence for each object that cannot be read, and is left alone."""
         archive, cluster, unreadable = self._archive, self._cluster, list[str]()
         archived, live = await archive.list(*slo), self._cache.slos.objects.get(slo)
-        if live and live.deleted_at is None and self._restored.get(slo) != live.uid:
+        # An object that could not be read is tried again, so that it stays named and is taken up once it is mended.
+        if live and live.deleted_at is None and (self._restored.get(slo) != live.uid or slo in self._unread):
             young = [page for page in archived if page.ledger_key == TERMS_KEY or page.span.end > time.time() - KEEP]
             unreadable += (await copy_pages(archive, young, cluster, await cluster.list(*slo), mends=True))[1]
             self._restored[slo] = live.uid
+            (self._unread.add if unreadable else self._unread.discard)(slo)
         copied = self._copied[slo] = self._copied.get(slo, set()) & set(pages := await cluster.list(*slo))
         for page in (page for page in pages if page not in copied):
             faults = (await copy_pages(cluster, [page], archive, archived, mends=False))[1]
