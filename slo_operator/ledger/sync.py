@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from slo_operator.api.status import Status
-from slo_operator.counting.bucket import MAX_GROUPS
+from slo_operator.counting.bucket import MAX_GROUPS, Bucket
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import KEEP, DamagedPage, UnsavedCounts, encode_unsaved
 from slo_operator.ledger.past import GRACE, Closed, Past, spans_of
-from slo_operator.ledger.periods import PastViolation
+from slo_operator.ledger.periods import ClosedPeriod, PastViolation
 from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, read_page, save_hours, save_terms
 from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog
 from slo_operator.retries import ChildHealth
@@ -24,6 +24,17 @@ ROUTINE_UNSAVED = 12 * HOUR
 MOST_GROUPS_HELD = 10 * MAX_GROUPS
 EARLIER_KEYS_KEPT = 5
 LATE_DATA, RECOUNT = "Late data", "Recount"
+
+
+def counts_if_changed(stored: Ledger, newer: Ledger, period: ClosedPeriod) -> Bucket | None:
+    """Merge the period's newer counts into `stored`. Return its counts before, if that changed them."""
+    past = Past.of_hours(stored, period.span.end)
+    layout = past.lay_out(period.span, spans_of(period.amended_exclusions))
+    before = past.add_up(layout)[0]
+    stored.absorb(newer, round_out(period.span, HOUR))
+    after = past.add_up(layout)[0]
+    differs = any(abs(a - b) >= 0.01 for a, b in zip(before.tally, after.tally, strict=True))
+    return before if differs or before.covered != after.covered else None
 
 
 @dataclass(slots=True, eq=False)
@@ -210,14 +221,7 @@ class LedgerSync:
             )
             if period is None or key != self.ledger_key or is_rebuilt:
                 continue
-            past = Past.of_hours(stored.of(key), span.end)
-            layout = past.lay_out(span, spans_of(period.amended_exclusions))
-            before = past.add_up(layout)[0]
-            past.ledger.absorb(self.ledger, round_out(span, HOUR))
-            after = past.add_up(layout)[0]
-            if before.covered != after.covered or any(
-                abs(a - b) >= 0.01 for a, b in zip(before.tally, after.tally, strict=True)
-            ):
+            if before := counts_if_changed(stored.of(key), self.ledger, period):
                 reason = RECOUNT if self._is_recounted else LATE_DATA
                 found.append(LateData(now, reason, key, span, changed, before.tally, before.covered))
         return found
