@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from slo_operator.alerts.thresholds import Thresholds, slow_scrapes, thresholds_of, unrecorded_ranges
+from slo_operator.alerts.thresholds import ENOUGH_SAMPLES, Thresholds, measured_scrape_interval, slow_scrapes, thresholds_of, unrecorded_ranges
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend, computed
 from slo_operator.budget import Budget, error_ratio_of_sli
 from slo_operator.counting.reader import BucketReader
-from slo_operator.figures import Figures, Outcome, Terms, composite_figures, figures_of, judge, last_hour_of
-from slo_operator.incidents.burning import burn_of_events, burn_of_members, burn_of_query
+from slo_operator.figures import Burn, BurnVerdict, Figures, Outcome, Terms, composite_figures, figures_of, judge, last_hour_of
+from slo_operator.incidents.burning import AlertMemory, burn_of_events, burn_of_members, burn_of_query
 from slo_operator.incidents.cause_search import causes_of_burn
 from slo_operator.indicators.composite import Composite
 from slo_operator.indicators.metric_query import MetricQuery
@@ -42,6 +42,7 @@ class EvaluationContext:
     """By default those of the usual scrape interval."""
     incident_start: int | None = None
     """Of the incident that the status shows."""
+    memory: AlertMemory = field(default_factory=AlertMemory)
 
 
 async def evaluate_objective(
@@ -137,16 +138,23 @@ class _Evaluation:
         if not figures.has_data and not (is_present and is_blank):
             return Outcome(Reason.NO_DATA, "No series matches anywhere in the window. Check the selectors.", now)
 
-        burn, problem = None, None
+        burn, verdict, problem = None, None, None
         try:
-            burn = await burn_of_events(objective, self.thresholds, figures, reader, self.context.incident_start)
+            burn, verdict = await burn_of_events(
+                objective, self.thresholds, figures, reader, self.context.incident_start, self.context.memory
+            )
         except Problem as failure:
             problem = failure
         pace = (past.since(burn.span.start), now - burn.span.start) if burn else (last_hour.tally, last_hour.covered)
         figures = replace(figures, exhausts_at=exhaustion(figures, *pace))
-        warnings = objective.grouping_warning, await self._scrape_warning(past, reader)
+        interval = await self._scrape_interval(past, reader)
+        warnings = objective.grouping_warning, slow_scrapes(interval, self.thresholds)
         outcome = judge(figures, now, None if is_present else objective.spec.absent_after)
-        return replace(outcome, burning=burn, burn_problem=problem, alert_warnings=tuple(filter(None, warnings)))
+        return replace(
+            _with_burn(outcome, burn, verdict, problem),
+            alert_warnings=tuple(filter(None, warnings)),
+            scrape_interval=interval,
+        )
 
     async def of_query(self, indicator: MetricQuery) -> Outcome:
         objective, now, query, reach = self.objective, self.now, indicator.query, self.thresholds.longest_short
@@ -171,7 +179,7 @@ class _Evaluation:
                 recent = error_ratio_of_sli(last_hour[0])
         window = Terms(Span(now - objective.window.seconds, now), objective.zone, objective.target, is_rolling=True)
         budget = Budget(objective.target, error_ratio_of_sli(values["window"][0]))
-        figures, burn, problem = Figures(window, budget, now, recent_error_ratio=recent), None, None
+        figures, burn, verdict, problem = Figures(window, budget, now, recent_error_ratio=recent), None, None, None
         if query.has_window:
             lately = max((min(1 - sli, 1) for sli in values["lately"] if sli <= 1), default=0)
             figures, known_start = (
@@ -179,13 +187,13 @@ class _Evaluation:
                 self.context.incident_start,
             )
             try:
-                burn, figures = await burn_of_query(
+                burn, verdict, figures = await burn_of_query(
                     objective, self.thresholds, figures, indicator, self.backend, known_start
                 )
             except Problem as failure:
                 problem = failure
         outcome = judge(figures, now, objective.spec.absent_after if presence and not values["present"] else None)
-        return replace(outcome, burning=burn, burn_problem=problem)
+        return _with_burn(outcome, burn, verdict, problem)
 
     async def of_members(self, composite: Composite) -> Outcome:
         objective, context, now = self.objective, self.context, self.now
@@ -204,15 +212,14 @@ class _Evaluation:
             # A member whose series have stopped is surely violated, but by how much is not known.
             return _members_unknown(blind, now)
 
-        burn, burns = None, [own.burning for own in outcomes.values() if own.burning]
-        if not exclusions(context.maintenance, Span(now - 1, now)):
-            burn = burn_of_members(figures, self.thresholds, burns, context.incident_start, now)
+        burn, verdict = burn_of_members(figures, self.thresholds, outcomes.values(), context.incident_start, now)
+        if exclusions(context.maintenance, Span(now - 1, now)):
+            burn, verdict = None, BurnVerdict(now)
         problem = next((own.burn_problem for own in outcomes.values() if own.burn_problem), None)
         warning = unrecorded_ranges(objective, context.find_objective, self.thresholds.scrape_interval)
         warnings = (warning,) if warning else ()
-        return replace(
-            judge(figures, now), is_blind=bool(blind), burning=burn, burn_problem=problem, alert_warnings=warnings
-        )
+        outcome = replace(judge(figures, now), is_blind=bool(blind), alert_warnings=warnings)
+        return _with_burn(outcome, burn, verdict, problem)
 
     async def _is_present(self, past: Past, reader: BucketReader) -> bool:
         since = self.now - self.objective.absent_after
@@ -223,17 +230,24 @@ class _Evaluation:
             return True
         return bool(await self.backend.instant(reader.indicator.presence(self.objective.absent_after), self.now))
 
-    async def _scrape_warning(self, past: Past, reader: BucketReader) -> Mistake | None:
-        """Look once an hour, and only if the last one had fewer samples than the alerts need of so many series."""
-        profile, thresholds = reader.profile, self.thresholds
-        if profile.scrapes_checked != (check := (past.closed.hours, thresholds.rate_range)):
-            enough = max(1, profile.recent_series) * min(50, HOUR / (0.6 * thresholds.rate_range))
-            profile.scrapes_checked, profile.scrape_warning = check, None
-            if past.ledger.samples.get(past.closed.hours - HOUR) < enough:
-                # The figures must not fail for a warning.
+    async def _scrape_interval(self, past: Past, reader: BucketReader) -> float | None:
+        """Ask once an hour, and only if the last one had few samples for so many series."""
+        memory, hour = self.context.memory, past.closed.hours
+        if memory.scrapes_checked != hour:
+            memory.scrapes_checked = hour
+            if past.ledger.samples.get(hour - HOUR) >= max(1, reader.profile.recent_series) * ENOUGH_SAMPLES:
+                memory.scrape_interval = 0
+            else:
+                # The figures must not fail for this.
                 with suppress(Problem):
-                    profile.scrape_warning = await slow_scrapes(reader.indicator, thresholds, self.backend, self.now)
-        return profile.scrape_warning
+                    memory.scrape_interval = await measured_scrape_interval(reader.indicator, self.backend, self.now)
+        return memory.scrape_interval
+
+
+def _with_burn(outcome: Outcome, burn: Burn | None, verdict: BurnVerdict | None, problem: Problem | None) -> Outcome:
+    """Series that have stopped are no sign of calm, so they give no verdict."""
+    is_blind = outcome.reason is Reason.METRIC_ABSENT or (outcome.is_blind and not burn)
+    return replace(outcome, burning=burn, verdict=None if is_blind else verdict, burn_problem=problem)
 
 
 def _members_unknown(members: list[str], now: int) -> Outcome:

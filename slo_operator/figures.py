@@ -406,6 +406,29 @@ class Burn:
     spent: float
     """The percentage of the budget."""
     causes: tuple[IncidentCause, ...] | None = None
+    is_imminent: bool = False
+    """The page's long range is not over its threshold yet, but at this pace it soon will be."""
+
+
+@dataclass(frozen=True, slots=True)
+class FiringAlert:
+    is_fast: bool
+    labels: tuple[tuple[str, str], ...]
+    burn_rate: float
+
+
+@dataclass(frozen=True, slots=True)
+class BurnVerdict:
+    """Which burn alerts fire by the counts of one evaluation."""
+
+    at: int
+    firing: tuple[FiringAlert, ...] = ()
+    is_complete: bool = True
+    """Whether an alert that is not among them should be silent."""
+    looks_bad: bool = False
+    """The last minutes burn as fast as a page needs, and have not brought one yet."""
+    is_page_imminent: bool = False
+    """The errors are real, so the raw series may raise the page without waiting for the next verdict."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -424,7 +447,15 @@ class Outcome:
     burning: Burn | None = None
     burn_problem: Problem | None = None
     """What kept the burn from being judged. The figures stand all the same."""
+    verdict: BurnVerdict | None = None
     alert_warnings: tuple[Mistake, ...] = ()
+    scrape_interval: float | None = None
+    """As measured, or 0 for samples that come often. None if that is not known."""
+
+    @property
+    def burns_in_doubt(self) -> bool:
+        """Doubt about the window's budget does not hide a burn."""
+        return self.reason is Reason.UNRELIABLE_DATA and self.burning is not None
 
     def with_causes(self, causes: Iterable[IncidentCause]) -> Outcome:
         return replace(self, burning=self.burning and replace(self.burning, causes=tuple(causes)))

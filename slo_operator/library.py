@@ -62,7 +62,7 @@ def evaluate(slos: SLOSet, prometheus_url: str, *, at: datetime | None = None) -
 
 def render_rules(slos: SLOSet, *, scrape_interval: float = 30, at: datetime | None = None) -> dict[str, Any]:
     """Return a Prometheus rule file, as plain data. `scrape_interval` is in seconds."""
-    rendered = rules_of(slos._objectives, slos._maintenance, RuleSettings(scrape_interval, None), _seconds(at))
+    rendered = rules_of(slos._objectives, slos._maintenance, lambda _: RuleSettings(scrape_interval), _seconds(at))
     return {"groups": [group.to_wire() for _, groups in rendered for group in groups]}
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
+from pydantic.alias_generators import to_camel
+
 from slo_operator.api import names
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
 from slo_operator.api.fields import LABEL_NAME_PATTERN
@@ -35,7 +37,7 @@ def alerting_mistakes(alerting: AlertingSpec | None) -> Iterator[Mistake]:
     yield from _section_mistakes(_ALERTING, alerting)
     for name, section in alerting:
         if isinstance(section, AlertSpec):
-            yield from _section_mistakes((*_ALERTING, name), section)
+            yield from _section_mistakes((*_ALERTING, to_camel(name)), section)
 
 
 def burn_mistakes(spec: ObjectiveSpec, *, counts_events: bool) -> Iterator[Mistake]:

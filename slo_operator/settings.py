@@ -25,6 +25,7 @@ class Settings:
     rule_labels: Mapping[str, str] = field(default_factory=dict)
     scrape_interval: float = 30
     grafana_url: str | None = None
+    external_url: str | None = None
     ui: bool = False
     api: bool = False
     templates: bool = False

@@ -128,12 +128,14 @@ def burn_verdict(outcome: Outcome, *, is_known: bool) -> tuple[bool | None, str,
     figures = outcome.figures
     if figures and not (figures.past or figures.members):
         return None, "NoRanges", "A metricQuery without {{window}} has no burn rate."
-    if not (figures and is_known) or (outcome.is_blind and not outcome.burning):
+    if not (figures and (is_known or outcome.burns_in_doubt)) or (outcome.is_blind and not outcome.burning):
         return None, "NoFigures", "There are no current figures."
     if (problem := outcome.burn_problem) and not outcome.burning:
         return None, problem.reason, f"The figures stand, but a query for the burn failed. {problem}"
     if (burn := outcome.burning) is None:
         return False, NOT_BURNING, "No burn alert's windows are over their threshold."
+    if burn.is_imminent:
+        return True, FAST_BURN, "The page's short window is over its threshold, and the long one is about to be."
     whose = "page" if burn.is_fast else "ticket"
     return True, FAST_BURN if burn.is_fast else SLOW_BURN, f"The {whose}'s windows are over their threshold."
 
@@ -148,11 +150,11 @@ def shown_incident(outcome: Outcome) -> Incident | None:
 def describe_causes(causes: list[IncidentCause] | None) -> str:
     if not causes:
         return "Its causes are not known." if causes is None else "No label stands out."
-    each = (
-        f"{group_name(one.labels)} ({one.share:g}% of the excess, {one.traffic_share:g}% of the traffic)"
-        for one in causes
-    )
-    return f"Its {'causes are' if len(causes) > 1 else 'cause is'} {' and '.join(each)}."
+    return f"Its {'causes are' if len(causes) > 1 else 'cause is'} {' and '.join(map(describe_cause, causes))}."
+
+
+def describe_cause(cause: IncidentCause) -> str:
+    return f"{group_name(cause.labels)} ({cause.share:g}% of the excess, {cause.traffic_share:g}% of the traffic)"
 
 
 class ObservedCondition(NamedTuple):
@@ -345,7 +347,8 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         target=Target.of(spec.target).percent if spec else None,
         compliant=change.state is Phase.COMPLIANT if is_known else None,
         backfill_progress=None if outcome.progress is None else int(100 * outcome.progress),
-        incident=shown_incident(outcome) if is_known else None,
+        incident=shown_incident(outcome) if is_known or outcome.burns_in_doubt else None,
+        scrape_interval=_scrape_interval(previous, facts),
         violations=change.violations or None,
         policy=policy,
         ledger_keys=list(dict.fromkeys(filter(None, keys)))[:MAX_LEDGER_KEYS] or None,
@@ -365,6 +368,13 @@ def _overspent_since(previous: Status, outcome: Outcome) -> str | None:
     since = overspent_since(outcome.figures)
     ended = previous.violations[0].end if previous.violations else None
     return None if since is None else format_time(max(since, parse_time(ended) + 1 if ended else 0))
+
+
+def _scrape_interval(previous: Status, facts: Facts) -> str | None:
+    measured = facts.outcome.scrape_interval
+    if facts.spec and facts.spec.scrape_interval:
+        return None
+    return previous.scrape_interval if measured is None else format_duration(measured) if measured > MINUTE else None
 
 
 def validity(interval: float) -> float:
@@ -424,7 +434,7 @@ def _essentials(status: Status) -> tuple[object, ...]:
         [value for name, value in status if name not in _DRIFTING],
         # DataReliable's message counts repairs, which can wait for the next write.
         [(c.status, c.reason) if c.type == ConditionType.DATA_RELIABLE else c for c in status.conditions],
-        status.incident and (status.incident.since, status.incident.causes),
+        status.incident and status.incident.model_copy(update={"spent": 0}),
         status.excluded and status.excluded.windows,
         is_sparse(status),
     )

@@ -4,13 +4,14 @@ The rules go into one group. Only a metricQuery has a second, since its long ran
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
 
 from slo_operator.alerts.measures import CompositeMeasure, EventMeasure, Measure, QueryMeasure
-from slo_operator.alerts.notices import ABSENT, BURN_NOTICES, VIOLATED
+from slo_operator.alerts.notices import ABSENT, BURN_NOTICES, NO_TRAFFIC, VIOLATED
 from slo_operator.alerts.plan import (
     BurnWindow,
     Plan,
@@ -22,21 +23,54 @@ from slo_operator.alerts.plan import (
 )
 from slo_operator.alerts.rules import Alert, Recording, RuleGroup, RuleSettings
 from slo_operator.api import names
-from slo_operator.api.series import SLOSeries
+from slo_operator.api.series import URGENCY_LABEL, SLOSeries, verdict_label
 from slo_operator.api.wire import Metadata
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
-from slo_operator.times import HOUR, MINUTE, Span, format_duration, parse_duration
+from slo_operator.promql import quote
+from slo_operator.times import DAY, HOUR, MINUTE, Span, format_duration, parse_duration
 
 BURN_RATE_PLACES = 6
-_VIOLATION_HELD = HOUR
+# For how long the operator's last word stands once it is no longer heard.
+_HELD = HOUR
+_SHORTEST_HOLD, _LONGEST_HOLD = 15, 15 * MINUTE
+# A lull is unusual if so many events were to be expected in it, and none of the last week's was half as long.
+_EXPECTED_EVENTS, _LULL_MEMORY = 30, 8 * DAY
+_FEWEST_WAITS_OF_HISTORY = 5
 
 
 def burn_alert(plan: Plan, urgency: Urgency) -> Alert:
-    """The alert's value is the burn rate over the long range."""
-    met = " or ".join(dict.fromkeys(_is_met(plan, window) for window in plan.windows if window.urgency is urgency))
-    query = unless_during(f"({met})/{plan.objective.target.allowed:f}", plan.quiet)
-    return BURN_NOTICES[urgency].alert(plan, query, parse_duration(plan.alert(urgency).pending_for or "0s"))
+    """The verdict decides while it is fresh, and else the raw series do. The value is the long range's burn rate."""
+    met = "\nor ".join(dict.fromkeys(_is_met(plan, window) for window in plan.windows if window.urgency is urgency))
+    query = f"({met})/{plan.objective.target.allowed:f}"
+    if plan.reads_verdict:
+        own = {URGENCY_LABEL: urgency.value}
+        verdict = plan.per_group(plan.series(Recorded.VERDICT_BURN_RATE, where=own))
+        is_fresh = f"{plan.series(Recorded.VERDICT_UNTIL, where=own)}>time()"
+        query = f"{verdict}\nor {query}\nunless on(){is_fresh}" if plan.has_series else verdict
+    pending = parse_duration(plan.alert(urgency).pending_for or "0s")
+    return BURN_NOTICES[urgency].alert(plan, unless_during(query, plan.quiet), pending)
+
+
+def verdict_recordings(plan: Plan) -> list[Recording]:
+    """While no pod speaks, as in a failover, the last verdict stands.
+
+    One that fires outlasts its freshness, since the raw series may not show what the ledger did.
+    """
+    slowest = max(window.short for window in plan.windows if window.urgency is Urgency.PAGE)
+    held = min(max(slowest, _SHORTEST_HOLD), _LONGEST_HOLD) if plan.has_series else _HELD
+    until, firing = plan.series(SLOSeries.VERDICT_UNTIL), plan.series(SLOSeries.VERDICT_BURN_RATE)
+    for label in plan.group_by:
+        firing = f'label_replace({firing},{quote(label)},"$1","{verdict_label(label)}","(?s)(.*)")'
+    earlier = plan.per_group(plan.series(Recorded.VERDICT_BURN_RATE), URGENCY_LABEL)
+    return [
+        plan.record(Recorded.VERDICT_UNTIL, f"max by({URGENCY_LABEL})(last_over_time({until}[{format_duration(_HELD)}]))"),
+        plan.record(
+            Recorded.VERDICT_BURN_RATE,
+            f"({plan.per_group(firing, URGENCY_LABEL)}\nor {earlier} unless on(){until})"
+            f"\nand on(){plan.series(Recorded.VERDICT_UNTIL)}>time()-{held}",
+        ),
+    ]
 
 
 def _is_met(plan: Plan, window: BurnWindow) -> str:
@@ -46,6 +80,8 @@ def _is_met(plan: Plan, window: BurnWindow) -> str:
     limit, alerting = error_ratio_limit(plan, window), plan.objective.spec.alerting
     conditions = [f"{recorded(Recorded.ERROR_RATIO, s)}>{limit:f}" for s in dict.fromkeys((window.long, window.short))]
     events = recorded(Recorded.EVENTS, window.long)
+    if plan.group_by:
+        events = f"({events} or sum({events}))"
     if alerting and alerting.min_events:
         conditions.append(f"round({events})>={alerting.min_events}")
     if fewest := plan.alert(window.urgency).min_bad_events:
@@ -59,7 +95,7 @@ def error_ratio_limit(plan: Plan, window: BurnWindow) -> Decimal:
     return ((window.rate + Decimal(1).scaleb(-BURN_RATE_PLACES)) * plan.objective.target.allowed).normalize()
 
 
-def absent_alert(plan: Plan, measure: Measure) -> Alert | None:
+def absent_alert(plan: Plan, measure: Measure) -> Alert:
     """Most of a long absentAfter is spent pending, which reads no samples."""
     absent_after = plan.objective.absent_after
     seconds = max(shortest_range(plan.scrape_interval), min(int(absent_after / 2), 5 * MINUTE))
@@ -68,10 +104,36 @@ def absent_alert(plan: Plan, measure: Measure) -> Alert | None:
     if calm <= absent_after and measure.presence_looks_back:
         # Maintenance starts a pending alert's wait anew, so windows this close would put it off for ever.
         seconds, time_to_return = max(seconds, int(absent_after)), calm / 2
-    if (presence := measure.presence(seconds)) is None:
-        return None
-    query = f"{plan.age}>={seconds} unless on()({presence})"
+    query = f"{plan.age}>={seconds}\nunless on()({measure.presence(seconds)})"
     return ABSENT.alert(plan, unless_during(query, plan.quiet, time_to_return), max(0, absent_after - seconds))
+
+
+def unjudged_alert(plan: Plan) -> Alert:
+    """Without the SLO's series, the sign of missing data is that the operator gives no verdict."""
+    is_judged = f"{plan.series(Recorded.VERDICT_UNTIL)}>time()-{math.ceil(plan.objective.interval) + MINUTE}"
+    query = f"max({plan.series(SLOSeries.PHASE)})\nunless on(){is_judged}"
+    return ABSENT.alert(plan, unless_during(query, plan.quiet), plan.objective.absent_after)
+
+
+def lull_recordings(plan: Plan) -> list[Recording]:
+    """The length of each lull as it ends, and the start of the one that is going on."""
+    rate, since = plan.series(Recorded.EVENT_RATE), f"min({plan.series(Recorded.IDLE_SINCE)})"
+    wait = plan.objective.absent_after
+    was_busy = f"sum(avg_over_time({rate}[{_at_least_shortest(plan, HOUR)}]))>={_EXPECTED_EVENTS / wait:.3g}"
+    return [
+        plan.record(Recorded.LULL, f"time()-{since} unless sum({rate})==0"),
+        plan.record(Recorded.IDLE_SINCE, f"({since} or vector(time()) and {was_busy})\nand sum({rate})==0"),
+    ]
+
+
+def no_traffic_alert(plan: Plan) -> Alert:
+    since, wait = f"min({plan.series(Recorded.IDLE_SINCE)})", math.ceil(plan.objective.absent_after)
+    longest = f"max(max_over_time({plan.series(Recorded.LULL)}[{format_duration(_LULL_MEMORY)}]))"
+    # The recorded rate reaches zero one range after the last event.
+    usual = f"(2*{longest}+{plan.rate_range} or vector(0))"
+    history = f"{since}-min({plan.series(Recorded.SINCE)})>={_FEWEST_WAITS_OF_HISTORY * wait}"
+    query = f"time()-{since}>={max(0, wait - plan.rate_range)}>={usual}\nand {history}"
+    return NO_TRAFFIC.alert(plan, unless_during(query, plan.quiet, wait))
 
 
 def violation_recording(plan: Plan) -> Recording:
@@ -79,7 +141,7 @@ def violation_recording(plan: Plan) -> Recording:
     if plan.is_violated is not None:
         return plan.record(Recorded.VIOLATION_OPEN, f"vector({plan.is_violated:d})")
     exported = plan.series(SLOSeries.VIOLATION_OPEN)
-    lately = f"last_over_time({exported}[{_at_least_shortest(plan, _VIOLATION_HELD)}])"
+    lately = f"last_over_time({exported}[{_at_least_shortest(plan, _HELD)}])"
     held = f"max({plan.series(Recorded.VIOLATION_OPEN)})and on(){lately}"
     return plan.record(Recorded.VIOLATION_OPEN, f"max({exported} and topk(1,timestamp({exported})))or {held}")
 
@@ -104,10 +166,19 @@ def measure_of(plan: Plan) -> Measure:
 
 
 def rule_groups(
-    objective: Objective, settings: RuleSettings, quiet: Sequence[Span] = (), *, is_violated: bool | None = None
+    objective: Objective,
+    settings: RuleSettings,
+    quiet: Sequence[Span] = (),
+    *,
+    is_violated: bool | None = None,
+    has_series: bool = True,
 ) -> list[RuleGroup]:
     """The recordings are there also with alerting disabled: composites and dashboards read them."""
-    plan = Plan(objective, settings, tuple(quiet), is_violated)
+    plan = Plan(objective, settings, (), is_violated, has_series)
+    # Late samples bring the errors of maintenance late too.
+    plan = replace(plan, quiet=tuple(type(span)(span.start + plan.delay, span.end + plan.delay) for span in quiet))
+    if not has_series:
+        return [_verdict_group(plan)]
     measure = measure_of(plan)
     if isinstance(measure, QueryMeasure) and objective.indicator.has_past:
         fast = {seconds for seconds in plan.recorded_ranges if seconds <= max(plan.ranges(Urgency.PAGE))}
@@ -118,27 +189,45 @@ def rule_groups(
 
 
 def rules_of(
-    objectives: Sequence[Objective], maintenance: Sequence[Maintenance], settings: RuleSettings, now: int
+    objectives: Sequence[Objective],
+    maintenance: Sequence[Maintenance],
+    settings_of: Callable[[Objective], RuleSettings],
+    now: int,
 ) -> list[tuple[Metadata, list[RuleGroup]]]:
     """For a file that nobody renews."""
     rendered = []
     for objective in objectives:
         own = [one for one in maintenance if one.selects(objective.metadata.namespace, objective.metadata.labels)]
-        rendered.append((objective.metadata, rule_groups(objective, settings, quiet_spans_of_a_file(own, now))))
+        groups = rule_groups(objective, settings_of(objective), quiet_spans_of_a_file(own, now))
+        rendered.append((objective.metadata, groups))
     return rendered
 
 
 def _main_group(plan: Plan, measure: Measure, ranges: Iterable[int], urgencies: Iterable[Urgency]) -> RuleGroup:
-    objective = plan.objective
+    objective, events = plan.objective, plan.objective.indicator.events
     recordings = [start_recording(plan), *measure.rates(), *_over(measure, ranges)]
     alerts = _burn_alerts(plan, urgencies)
-    if ABSENT.is_enabled(objective) and (absent := absent_alert(plan, measure)):
-        alerts.append(absent)
-    if VIOLATED.is_enabled(objective):
-        recordings.append(violation_recording(plan))
-        alerts.append(violated_alert(plan))
+    if ABSENT.is_enabled(objective):
+        alerts.append(absent_alert(plan, measure))
+    if NO_TRAFFIC.is_enabled(objective) and events and events.counts_traffic:
+        recordings += lull_recordings(plan)
+        alerts.append(no_traffic_alert(plan))
+    return _with_the_operators_word(plan, recordings, alerts)
+
+
+def _verdict_group(plan: Plan) -> RuleGroup:
+    """For a ruler that has only the operator's series."""
+    alerts = _burn_alerts(plan, Urgency)
+    return _with_the_operators_word(plan, [], [*alerts, unjudged_alert(plan)] if ABSENT.is_enabled(plan.objective) else alerts)
+
+
+def _with_the_operators_word(plan: Plan, recordings: list[Recording], alerts: list[Alert]) -> RuleGroup:
+    if plan.reads_verdict:
+        recordings = [*recordings, *verdict_recordings(plan)]
+    if VIOLATED.is_enabled(plan.objective):
+        recordings, alerts = [*recordings, violation_recording(plan)], [*alerts, violated_alert(plan)]
     # Prometheus carries an alert's state over a reload only within a group of the same name.
-    return RuleGroup(_name(objective, "fast"), plan.identity, tuple(recordings), tuple(alerts))
+    return RuleGroup(_name(plan.objective, "fast"), plan.identity, tuple(recordings), tuple(alerts))
 
 
 def _slow_group(plan: Plan, measure: Measure, ranges: Iterable[int]) -> RuleGroup:

@@ -29,6 +29,8 @@ from slo_operator.times import MINUTE, Span, format_duration
 _STEPS_PER_RANGE = 120
 _IDENTITY = f"({names.NAMESPACE_SERIES_LABEL},{names.NAME_SERIES_LABEL})"
 _ALL, _BAD, _GOOD = "", "bad", "good"
+_OF_A_MEMBER = (Recorded.ERROR_RATIO, Recorded.EVENTS)
+_PLUS, _OR = "\n+ ", "\nor "
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class Measure(ABC):
         """The recordings of this range alone."""
 
     @abstractmethod
-    def presence(self, seconds: float) -> str | None:
-        """A query that gives something if there was data lately. None if the SLO has no series of its own."""
+    def presence(self, seconds: float) -> str:
+        """A query that gives something if there was data lately."""
 
     @property
     def presence_looks_back(self) -> bool:
@@ -63,7 +65,7 @@ class QueryMeasure(Measure):
     def over(self, seconds: int) -> list[Recording]:
         if not self.indicator.query.has_window:
             return []
-        ratio = self.error_ratio(seconds)
+        ratio = self.plan.delayed(self.error_ratio(seconds))
         if self.plan.is_eased(seconds):
             ratio += f" * scalar(clamp_max(({self.plan.age}) / {seconds}, 1))"
         return [self._record_ratio(ratio, seconds)]
@@ -72,7 +74,7 @@ class QueryMeasure(Measure):
         return f"(1 - min(({self.indicator.query.over(seconds)}) > -Inf))"
 
     def presence(self, seconds: float) -> str:
-        return self.indicator.presence(seconds) or self.indicator.query.over(seconds)
+        return self.plan.delayed(self.indicator.presence(seconds) or self.indicator.query.over(seconds))
 
     @property
     def presence_looks_back(self) -> bool:
@@ -85,15 +87,24 @@ class CompositeMeasure(Measure):
 
     def over(self, seconds: int) -> list[Recording]:
         terms = (f"{weight:f} * {self._member(name, seconds)}" for name, weight in self.indicator.weights.items())
-        return [self._record_ratio(f"({' + '.join(terms)}) / {self.indicator.total_weight:f}", seconds)]
+        return [self._record_ratio(f"({_PLUS.join(terms)}) / {self.indicator.total_weight:f}", seconds)]
 
-    def presence(self, seconds: float) -> None:
-        return None
+    def presence(self, seconds: float) -> str:
+        """Every member must have data. One without would pass for free of errors."""
+        plan, lately = self.plan, f"[{format_duration(seconds)}]"
+
+        def has_data(name: str) -> str:
+            kinds = (plan.series(kind, plan.default_windows[0].short, of=name) for kind in _OF_A_MEMBER)
+            return f"({' or '.join(f'count(last_over_time({series}{lately}))' for series in kinds)})"
+
+        members = "\nand ".join(map(has_data, self.indicator.weights))
+        # The operator gives a verdict only while it knows all members, also those whose rules run elsewhere.
+        return f"{members}\nor max({plan.series(Recorded.VERDICT_UNTIL)}) > time()" if plan.reads_verdict else members
 
     def _member(self, name: str, seconds: int) -> str:
-        """A member's groups weigh by their events. A member without events has no errors."""
-        ratio, events = (self.plan.series(kind, seconds, of=name) for kind in (Recorded.ERROR_RATIO, Recorded.EVENTS))
-        return f"(sum({ratio} * {events}) / (sum({events}) > 0) or max({ratio}) or vector(0))"
+        """A member's groups weigh by their events. A ratio that has no events is that of the whole member."""
+        ratio, events = (self.plan.series(kind, seconds, of=name) for kind in _OF_A_MEMBER)
+        return f"(max({ratio} unless {events}) or sum({ratio} * {events}) / (sum({events}) > 0) or vector(0))"
 
 
 @dataclass(frozen=True)
@@ -104,32 +115,50 @@ class EventMeasure(Measure):
         """Count both sides in one rule. Some rulers show a rule's result only at their next evaluation."""
         plan, seconds = self.plan, self.plan.rate_range
         counts = self.counts(seconds)
-        part = f"({counts.part} or 0*{counts.total})"
-        bad = f"({counts.total}-{part})" if self.indicator.part_is_good else part
-        everything = self._side(_ALL)
-        share = f"{self._side(_BAD)} or 0*{everything}"
+        groups = plan.per_group(plan.series(Recorded.EVENT_RATE))
+        bad = f"({counts.part}\nor 0*{groups})"
         if self.indicator.part_is_good:
-            share = f"{self._side(_BAD)} or {everything}-{self._side(_GOOD)} or {everything}"
+            bad = f"({counts.total}\n- {bad})"
+        if self.indicator.part_is_good and plan.group_by:
+            # Good events that match no group's total still count towards the SLO's.
+            bad = f"({bad}\nor -{counts.part})"
         return [
             plan.record(Recorded.EVENT_RATE, f"{counts.total}/{seconds}"),
-            plan.record(Recorded.BAD_EVENT_RATE, f"{self._zero_during(plan.quiet, bad, counts.total)}/{seconds}"),
+            plan.record(Recorded.BAD_EVENT_RATE, f"{self._zero_during(plan.quiet, bad, groups)}/{seconds}"),
             *self._counts_by_range(),
-            plan.record(Recorded.EVENTS, everything),
-            plan.record(Recorded.ERROR_RATIO, f"clamp(({share})/({everything}>0),0,1)"),
+            plan.record(Recorded.EVENTS, self._side(_ALL)),
+            plan.record(Recorded.ERROR_RATIO, f"clamp({self._error_ratio()},0,1)"),
         ]
+
+    def _error_ratio(self) -> str:
+        """Where one side lacks a groupBy label, the groups cannot be told apart, and the total is judged."""
+        plan, is_of_good = self.plan, self.indicator.part_is_good
+        everything, bad, good = map(self._side, (_ALL, _BAD, _GOOD))
+        share = f"{bad}\nor {everything}-{good}\nor {everything}" if is_of_good else f"{bad}\nor 0*{everything}"
+        by_group = f"({share})\n/({everything}>0)"
+        if not plan.group_by:
+            return by_group
+        unlabelled = " or ".join(plan.series(Recorded.COUNTS, where={label: ""}) for label in plan.group_by)
+        parts = f"({bad} or {good})" if is_of_good else bad
+        is_unmatched = f"({parts}!=0 unless {everything} and on({RANGE_LABEL})({unlabelled}))"
+        all_, bad, good = (f"sum by({RANGE_LABEL})({side})" for side in (everything, bad, good))
+        overall = f"({bad} or {all_}-{good})" if is_of_good else bad
+        ratio = f"{overall}/({all_}>0)\nand on({RANGE_LABEL}){is_unmatched}\nor {by_group}"
+        return f"{ratio}\nunless on({RANGE_LABEL}){is_unmatched}" if is_of_good else ratio
 
     def over(self, seconds: int) -> list[Recording]:
         return []
 
     def presence(self, seconds: float) -> str:
-        return self.indicator.presence(seconds)
+        return self.plan.delayed(self.indicator.alerting_presence(seconds))
 
     def counts(self, seconds: int) -> RangeCounts:
         """An error series' first value reaches the default page through the recorded rates."""
         plan = self.plan
         has_newborns = seconds == plan.rate_range or plan.alert(Urgency.PAGE).windows
-        counts = self.indicator.counts_with_newborns if has_newborns else self.indicator.counts
-        return counts(seconds, plan.group_by, plan.scrape_interval)
+        count = self.indicator.counts_with_newborns if has_newborns else self.indicator.counts
+        counts = count(seconds, plan.group_by, plan.scrape_interval)
+        return replace(counts, total=plan.delayed(counts.total), part=plan.delayed(counts.part))
 
     @property
     def aftermath(self) -> float:
@@ -149,7 +178,7 @@ class EventMeasure(Measure):
             parts = _labelled(
                 _by_range(raw, lambda s: unless_during(raw[s].part, plan.quiet, raw[s].reach)), SIDE_LABEL, _BAD
             )
-        counts = plan.record(Recorded.COUNTS, f"{_by_range(raw, lambda s: raw[s].total)}or {parts}")
+        counts = plan.record(Recorded.COUNTS, f"{_by_range(raw, lambda s: raw[s].total)}{_OR}{parts}")
         recordings = [replace(counts, labels={**counts.labels, "slo_raw": "1"})]
         return [*recordings, plan.record(Recorded.COUNTS, query)] if (query := self._recorded(raw)) else recordings
 
@@ -168,10 +197,10 @@ class EventMeasure(Measure):
         if not any(bad):
             return ""
         total = _by_range(ranges, lambda seconds: f"sum_over_time({plan.history(Recorded.EVENT_RATE, seconds)})")
-        sums = " or ".join(filter(None, (total, _labelled(" or ".join(filter(None, bad)), SIDE_LABEL, _BAD))))
+        sums = _OR.join(filter(None, (total, _labelled(_OR.join(filter(None, bad)), SIDE_LABEL, _BAD))))
         evaluations = f"count_over_time({plan.history(Recorded.SINCE, plan.memory)})"
         step = f"max by{_IDENTITY}(clamp_max(time()-{plan.series(Recorded.SINCE)},{plan.memory})/{evaluations})"
-        return plan.per_group(f"({sums})*on{_IDENTITY}group_left(){step}", RANGE_LABEL, SIDE_LABEL)
+        return plan.per_group(f"({sums})\n*on{_IDENTITY}group_left(){step}", RANGE_LABEL, SIDE_LABEL)
 
     def _zero_during(self, spans: Sequence[Span], bad: str, total: str) -> str:
         return f"({unless_during(bad, spans, self.aftermath)} or 0*{total})" if spans else bad
@@ -190,7 +219,7 @@ class EventMeasure(Measure):
 
 
 def _by_range(ranges: Iterable[int], query: Callable[[int], str]) -> str:
-    return "or ".join(_labelled(query(seconds), RANGE_LABEL, format_duration(seconds)) for seconds in ranges)
+    return _OR.join(_labelled(query(seconds), RANGE_LABEL, format_duration(seconds)) for seconds in ranges)
 
 
 def _labelled(query: str, label: str, value: str) -> str:

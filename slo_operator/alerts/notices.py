@@ -1,17 +1,34 @@
 """What each alert tells its reader: its name, labels and annotations."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from slo_operator.alerts.plan import Plan, Urgency
 from slo_operator.alerts.rules import Alert
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
+from slo_operator.api.series import SLOSeries
+from slo_operator.api.status import IncidentChange, Status
+from slo_operator.status import describe_cause
 from slo_operator.objective import Objective
 from slo_operator.promql import quote, spell_label
 from slo_operator.promql.go_template import literal
 
 SLO_DASHBOARD_UID = "slo-operator-slo"
 
+# The annotations that come from the operator, and how the description says each.
+_FACTS = {
+    "since": "It began at {}.",
+    "cause": "The cause is {}.",
+    "change": "The likeliest change is {}.",
+    "upstream": "The upstream SLO {} burns too.",
+    "budget_left": "Budget left: {}.",
+    "exhausts_at": "It runs out at {}.",
+}
+_SENTENCES = "description"
+# Backends limit the length of a label's value, and the description holds all facts.
+_LONGEST_FACT = 300
 _RATE = '{{ $value | printf "%.1f" }}'
 
 
@@ -44,7 +61,8 @@ class Notice:
 
     def _labels(self, plan: Plan) -> dict[str, str]:
         objective = plan.objective
-        labels = {"namespace": objective.metadata.namespace, "severity": self.severity}
+        labels = exported_alert_labels(objective, plan.settings.export_labels)
+        labels |= {"namespace": objective.metadata.namespace, "severity": self.severity}
         if objective.spec.service:
             labels["service"] = literal(objective.spec.service)
         if self.urgency:
@@ -66,7 +84,7 @@ class Notice:
             "slo": f"{namespace}/{name}" + (f" ({group})" if group else ""),
             "rate": _RATE,
             "bad_events": literal(objective.indicator.bad_events),
-            "explain": f"slo-operator explain slo/{name} -n {namespace}",
+            "incident": _of_the_incident(plan, _SENTENCES, " ") if plan.reads_verdict else "",
             "goal": f"{objective.target} over {spec.window}",
             "absent_after": spec.absent_after,
             "inspect": f"kubectl describe slobj {name} -n {namespace}",
@@ -76,6 +94,10 @@ class Notice:
             "summary": self.summary.format_map(facts),
             "description": self.description.format_map(facts) + promise,
         }
+        if self.urgency and plan.reads_verdict:
+            annotations |= {fact: _of_the_incident(plan, fact) for fact in _FACTS}
+        if url := plan.settings.external_url:
+            annotations["status_url"] = literal(f"{url.rstrip('/')}/slos/{namespace}/{name}")
         if url := plan.settings.grafana_url:
             variables = urlencode({"var-namespace": namespace, "var-slo": name})
             annotations["dashboard_url"] = literal(f"{url.rstrip('/')}/d/{SLO_DASHBOARD_UID}?{variables}")
@@ -84,19 +106,58 @@ class Notice:
         return annotations
 
 
+def exported_alert_labels(objective: Objective, keys: Iterable[str]) -> dict[str, str]:
+    """Return those of the SLO's own labels that are exported, under names that Prometheus takes."""
+    found = {alert_label(key): value for key in keys if (value := objective.metadata.labels.get(key))}
+    return {name: literal(value) for name, value in found.items() if name not in ("alertname", "urgency")}
+
+
+def alert_label(key: str) -> str:
+    return re.sub(r"^(?=\d)|[^a-zA-Z0-9_]", "_", key)
+
+
+def incident_texts(status: Status) -> dict[str, str]:
+    """Return the labels of the operator's info series, from which the burn alerts take their annotations."""
+    if (incident := status.incident) is None:
+        return {}
+    budget, upstream = status.error_budget, incident.upstream[0] if incident.upstream else None
+    facts = {
+        "since": incident.since,
+        "cause": describe_cause(incident.causes[0]) if incident.causes else None,
+        "change": _describe_change(incident.changes[0]) if incident.changes else None,
+        "upstream": f"{upstream.namespace}/{upstream.name}" if upstream else None,
+        "budget_left": f"{budget.remaining:.10g}%" if budget else None,
+        "exhausts_at": budget.exhausts_at if budget else None,
+    }
+    known = {fact: text[:_LONGEST_FACT] for fact, text in facts.items() if text}
+    return known | {_SENTENCES: " ".join(_FACTS[fact].format(text) for fact, text in known.items())}
+
+
+def _describe_change(change: IncidentChange) -> str:
+    what = f"{change.kind} {'/'.join(filter(None, (change.namespace, change.name)))}"
+    versions = [f"{word} {text}" for word, text in (("from", change.before), ("to", change.after)) if text]
+    return " ".join([what, *versions, f"at {change.time}"])
+
+
+def _of_the_incident(plan: Plan, label: str, before: str = "") -> str:
+    """Return the template that gives a text of the newest info series, while that holds."""
+    newest = f"topk(1,last_over_time({plan.series(SLOSeries.INCIDENT)}[5m]))>time()"
+    return f"{{{{range query `{newest}`}}}}{before}{{{{.Labels.{label}}}}}{{{{end}}}}"
+
+
 def _label(name: str) -> str:
     """Return the template that gives a label's value."""
     return f"$labels.{name}" if spell_label(name) == name else f"(index $labels {quote(name)})"
 
 
-_BURNING = "{bad_events} come {rate} times as fast as a target of {goal} allows."
+_BURNING = "{bad_events} come {rate} times as fast as a target of {goal} allows.{incident}"
 BURN_NOTICES = {
     Urgency.PAGE: Notice(
         "page",
         "SLOErrorBudgetBurn",
         "critical",
         "{slo} is burning its error budget {rate} times too fast",
-        f"{_BURNING} For the cause, run: {{explain}}.",
+        f"{_BURNING} For more, run: {{inspect}}.",
         Urgency.PAGE,
     ),
     Urgency.TICKET: Notice(
@@ -114,6 +175,13 @@ ABSENT = Notice(
     "critical",
     "{slo} has had no data for {absent_after}",
     "No burn alert can fire. The service may be down, not scraped, or relabelled.",
+)
+NO_TRAFFIC = Notice(
+    "no_traffic",
+    "SLOTrafficStopped",
+    "warning",
+    "{slo} has had no events for over {absent_after}",
+    "Its series go on, and it has had no such lull lately. Requests may be failing before they reach the service.",
 )
 VIOLATED = Notice(
     "violated",

@@ -13,7 +13,7 @@ from slo_operator.api.alerting import BurnAlertSpec, BurnWindowSpec
 from slo_operator.budget import Target
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
-from slo_operator.promql import quote
+from slo_operator.promql import quote, spell_label
 from slo_operator.promql.tree import label_list
 from slo_operator.times import DAY, HOUR, MINUTE, Span, format_duration, merge, parse_duration, round_down
 
@@ -141,6 +141,10 @@ class Recorded(StrEnum):
     EVENTS = "slo:events:increase"
     ERROR_RATIO = "slo:errors:ratio"
     VIOLATION_OPEN = "slo:violation_open:last"
+    VERDICT_UNTIL = "slo:verdict_until:timestamp_seconds"
+    VERDICT_BURN_RATE = "slo:verdict_burn_rate:last"
+    IDLE_SINCE = "slo:idle_since:timestamp_seconds"
+    LULL = "slo:lull:seconds"
 
 
 # Their history is read, and that of another indicator would mislead.
@@ -154,6 +158,24 @@ class Plan:
     quiet: tuple[Span, ...] = ()
     is_violated: bool | None = None
     """Written into the rules where they cannot read the operator's series."""
+    has_series: bool = True
+    """False where the ruler lacks the SLO's own series, and has only the operator's."""
+
+    @property
+    def reads_verdict(self) -> bool:
+        """Early releases of Prometheus 3 fail a rule that gives a label a name which needs quotes."""
+        has_plain_groups = all(spell_label(label) == label for label in self.group_by)
+        return self.is_violated is None and has_plain_groups and self.objective.indicator.has_past
+
+    @cached_property
+    def delay(self) -> int:
+        """How far back the rules read. A delay that leaves two samples in the shortest range would only slow a page."""
+        late = self.settings.query_delay
+        return math.ceil(late) if late > self.rate_range - 2 * self.scrape_interval else 0
+
+    def delayed(self, query: str) -> str:
+        """A subquery of one step moves any query into the past, a user's own too."""
+        return f"last_over_time(({query})[1s:1s] offset {format_duration(self.delay)})" if self.delay else query
 
     @property
     def scrape_interval(self) -> float:
@@ -221,9 +243,17 @@ class Plan:
     def record(self, name: Recorded, query: str, seconds: int | None = None) -> Recording:
         return Recording(name.value, query, self._labels(name, seconds))
 
-    def series(self, name: str, seconds: int | None = None, *, of: str | None = None, side: str | None = None) -> str:
+    def series(
+        self,
+        name: str,
+        seconds: int | None = None,
+        *,
+        of: str | None = None,
+        side: str | None = None,
+        where: Mapping[str, str] | None = None,
+    ) -> str:
         """A selector of this SLO's series, or of another's in its namespace."""
-        labels = self._labels(name, seconds) | ({names.NAME_SERIES_LABEL: of} if of else {})
+        labels = self._labels(name, seconds) | ({names.NAME_SERIES_LABEL: of} if of else {}) | dict(where or {})
         return _selector(name, labels | ({} if side is None else {SIDE_LABEL: side}))
 
     def history(self, name: Recorded, seconds: int) -> str:
@@ -243,4 +273,4 @@ class Plan:
 
 
 def _selector(name: str, labels: Mapping[str, str]) -> str:
-    return f"{name}{{{','.join(f'{label}={quote(value)}' for label, value in labels.items())}}}"
+    return f"{name}{{{','.join(f'{spell_label(label)}={quote(value)}' for label, value in labels.items())}}}"

@@ -34,6 +34,10 @@ _SUFFIX = ".yaml"
 class RuleSettings:
     scrape_interval: float = 30
     grafana_url: str | None = None
+    external_url: str | None = None
+    export_labels: tuple[str, ...] = ()
+    query_delay: float = 0
+    """How late the ruler's samples arrive."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from slo_operator.objective import FindObjective, Objective
 from slo_operator.problems import Mistake
 from slo_operator.times import HOUR, MINUTE, format_duration
 
+# In an hour, of one series.
+ENOUGH_SAMPLES = 50
 _USUAL_INTERVALS = (1, 5, 15, 30, *(minutes * MINUTE for minutes in (1, 2, 3, 5, 10, 15, 20, 30, 60)))
 
 
@@ -71,19 +73,26 @@ def first_met(thresholds: Iterable[Threshold], error_ratio: Callable[[int], floa
     return next((one for one in thresholds if min(map(error_ratio, (one.long, one.short))) > one.error_ratio), None)
 
 
-async def slow_scrapes(indicator: EventIndicator, thresholds: Thresholds, backend: Backend, now: int) -> Mistake | None:
-    """A range needs two samples. Only a series that is older than the hour shows how often it is scraped."""
-    if (sampled := indicator.sampled) is None or thresholds.rate_range >= 2 * HOUR:
-        return None
+async def measured_scrape_interval(indicator: EventIndicator, backend: Backend, now: int) -> float | None:
+    """Return 0 for samples that come about once a minute or more often, and None if no series is over an hour old."""
+    if (sampled := indicator.sampled) is None:
+        return 0
     hour = f"{sampled}[{format_duration(HOUR - 0.001)}]"
     answer = await backend.instant(
         f"max(count_over_time({hour}) and count_over_time({hour} offset 1h) and count_over_time({sampled}[20m]))", now
     )
-    if not answer or (seconds := HOUR / answer[0].value) <= 0.6 * thresholds.rate_range or answer[0].value >= 50:
+    if not answer:
         return None
-    interval = format_duration(min(_USUAL_INTERVALS, key=lambda usual: abs(usual - seconds)))
-    cause = f"the series are scraped about every {interval}, too seldom for the alerts to fire"
-    return Mistake(("spec", "scrapeInterval"), f"{cause}: set scrapeInterval: {interval}")
+    samples = answer[0].value
+    return 0 if samples >= ENOUGH_SAMPLES else min(_USUAL_INTERVALS, key=lambda usual: abs(usual - HOUR / samples))
+
+
+def slow_scrapes(interval: float | None, thresholds: Thresholds) -> Mistake | None:
+    """A range needs two samples."""
+    if not interval or interval <= 0.6 * thresholds.rate_range:
+        return None
+    cause = f"the series are scraped about every {format_duration(interval)}, too seldom for the alerts to fire"
+    return Mistake(("spec", "scrapeInterval"), f"{cause}: set scrapeInterval: {format_duration(interval)}")
 
 
 def unrecorded_ranges(composite: Objective, find: FindObjective, scrape_interval: float) -> Mistake | None:

@@ -65,6 +65,8 @@ class AlertingSpec(SpecModel):
     """The alert for a slow burn."""
     absent: AlertSpec | None = None
     """The alert for series that have stopped."""
+    no_traffic: AlertSpec | None = None
+    """The alert for events that have stopped while their series go on."""
     violated: AlertSpec | None = None
     """The alert for an open violation."""
 

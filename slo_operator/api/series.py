@@ -26,6 +26,9 @@ class SLOSeries(StrEnum):
     GROUP_BUDGET = "slo_group_error_budget_remaining_ratio"
     GROUP_BURN_RATE = "slo_group_burn_rate"
     GROUP_COMPLIANT = "slo_group_compliant"
+    VERDICT_UNTIL = "slo_verdict_until_timestamp_seconds"
+    VERDICT_BURN_RATE = "slo_verdict_burn_rate"
+    INCIDENT = "slo_incident_info"
 
     # They are looked up for each line of /metrics, and an enum's own hash is slow.
     __hash__ = str.__hash__
@@ -53,7 +56,16 @@ MEANINGS = {
     SLOSeries.GROUP_BUDGET: "The share of a group's error budget that is left.",
     SLOSeries.GROUP_BURN_RATE: "A group's burn rate over the last hour.",
     SLOSeries.GROUP_COMPLIANT: "1 when a group meets the target, 0 when it misses it. Absent when that is not known.",
+    SLOSeries.VERDICT_UNTIL: "Until when the operator's verdict, and not the raw series, decides an urgency's alert.",
+    SLOSeries.VERDICT_BURN_RATE: "The burn rate of each alert that fires by the verdict, by slo_urgency and group_LABEL.",
+    SLOSeries.INCIDENT: "The time until which its labels hold. They are the annotations of a burn alert.",
 }
+URGENCY_LABEL = "slo_urgency"
+
+
+def verdict_label(group_label: str) -> str:
+    """The name of a groupBy label on the verdict. Under its own name, a scrape's labels could displace it."""
+    return "group_" + re.sub("[^a-zA-Z0-9_]", lambda found: f"_{ord(found[0]):x}_", group_label)
 
 
 def exported_label(key: str) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from slo_operator.api.fields import duration_between
 from slo_operator.api.wire import Model
 
 MAX_VIOLATIONS = 10
@@ -263,6 +264,8 @@ class Status(Model):
     incident: Incident | None = None
     highest_group_burn_rate: float | None = None
     """That of the group that burnt fastest in the last hour, listed or not."""
+    scrape_interval: Annotated[str, Field(max_length=32), duration_between("1s", "1h")] | None = None
+    """As measured, if that is over a minute and spec.scrapeInterval is not set. The alerts' ranges allow for it."""
     unsaved_counts: str | None = None
     """The counts that are not in the stored ledger yet, in its opaque form. Reports and pages read them."""
     deletion_policy: Literal["Delete", "Retain"] | None = None

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from slo_operator.api import names
-from slo_operator.cli.options import Duration, ExitStatus, Time, datasource_configs, labels, option
+from slo_operator.cli.options import Duration, ExitStatus, Time, datasource_configs, label_keys, labels, option
 
 
 @click.command("render")
@@ -14,6 +14,8 @@ from slo_operator.cli.options import Duration, ExitStatus, Time, datasource_conf
 @click.option("-o", "--output", type=click.Choice(["rules", *names.RULE_KINDS]), default="rules")
 @option("--scrape-interval", type=Duration(), default="30s", help="No alert range is shorter than four of these.")
 @option("--grafana-url", metavar="URL", help="Alerts link to the SLO's dashboard there.")
+@option("--external-url", metavar="URL", help="Alerts link to the SLO's status page there.")
+@option("--export-labels", metavar="KEYS", multiple=True, callback=label_keys, help="SLO labels to put on its alerts.")
 @option("--rule-labels", metavar="K=V", multiple=True, callback=labels, help="Labels for each object.")
 @option("--config", type=click.Path(dir_okay=False, path_type=Path), help="The operator's file of datasources.")
 @click.option("--at", type=Time(), help="Recurring maintenance is written for the weeks after this.  [default: now]")
@@ -22,6 +24,8 @@ def command(
     output: str,
     scrape_interval: float,
     grafana_url: str | None,
+    external_url: str | None,
+    export_labels: tuple[str, ...],
     rule_labels: dict[str, str],
     config: Path | None,
     at: int | None,
@@ -35,16 +39,22 @@ def command(
     from slo_operator.alerts.groups import rules_of
     from slo_operator.alerts.rules import RuleSettings, rule_object
     from slo_operator.manifests.compiled import load_compiled
+    from slo_operator.objective import Objective
+    from slo_operator.prometheus.config import DatasourceConfig
+    from slo_operator.times import parse_duration
     from slo_operator.promql.template import Dialect
     from slo_operator.yaml_values import to_yaml
 
     configs = datasource_configs(config, None, is_queried=False) if config else {}
 
-    def dialect_of_ruler(name: str) -> Dialect:
-        ruler = configs.get((name in configs and (rules := configs[name].rules) and rules.run_on) or name)
-        return ruler.dialect if ruler else Dialect()
+    def ruler_of(name: str) -> DatasourceConfig | None:
+        return configs.get((name in configs and (rules := configs[name].rules) and rules.run_on) or name)
 
-    compiled = load_compiled(files, dialect_of_ruler)
+    def settings_of(objective: Objective) -> RuleSettings:
+        delay = parse_duration(ruler.query_delay) if (ruler := ruler_of(objective.spec.datasource)) else 0
+        return RuleSettings(scrape_interval, grafana_url, external_url, export_labels, delay)
+
+    compiled = load_compiled(files, lambda name: ruler.dialect if (ruler := ruler_of(name)) else Dialect())
     for finding in (*compiled.notes, *compiled.findings):
         click.echo(finding, err=True)
     if compiled.findings:
@@ -52,7 +62,7 @@ def command(
 
     objectives, maintenance = [o.value for o in compiled.objectives], [m.value for m in compiled.maintenance]
     rendered = rules_of(
-        objectives, maintenance, RuleSettings(scrape_interval, grafana_url), int(time.time()) if at is None else at
+        objectives, maintenance, settings_of, int(time.time()) if at is None else at
     )
     if output == "rules":
         documents = [{"groups": [group.to_wire() for _, groups in rendered for group in groups]}]

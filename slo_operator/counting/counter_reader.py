@@ -59,9 +59,6 @@ class SeriesProfile:
     unsettled_at: int = 0
     """When a read last saw something that later samples may explain otherwise."""
     begun: BegunSpan | None = None
-    scrapes_checked: tuple[int, int] = 0, 0
-    """The hour in which the scrape interval was last looked at, and the alerts' shortest range then."""
-    scrape_warning: Mistake | None = None
 
 
 @dataclass(slots=True)

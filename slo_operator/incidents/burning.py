@@ -1,7 +1,7 @@
 """Judges the burn alerts' conditions from an evaluation's own counts. It asks only what those leave open."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from slo_operator.alerts.thresholds import Threshold, Thresholds, first_met
@@ -9,7 +9,9 @@ from slo_operator.backend import Backend, computed
 from slo_operator.budget import Piece, Tally, added, after, span_of
 from slo_operator.counting.bucket import Group
 from slo_operator.counting.reader import BucketReader
-from slo_operator.figures import Burn, Figures
+from slo_operator.figures import Burn, BurnVerdict, Figures, FiringAlert, Outcome
+from slo_operator.alerts.plan import MOST_RETROACTIVE
+from slo_operator.incidents.lag import Lag, find_lag, makes_up_for_earlier
 from slo_operator.incidents.explanation import causes_by_member
 from slo_operator.incidents.timing import (
     Sample,
@@ -23,104 +25,246 @@ from slo_operator.incidents.timing import (
 from slo_operator.indicators.metric_query import MetricQuery
 from slo_operator.indicators.terms import TERM_LABEL, tagged
 from slo_operator.ledger.filling import LOOKS_AT_RECENT
-from slo_operator.ledger.past import Past, pieces_by_group
+from slo_operator.ledger.past import Past, pieces_by_group, pieces_of, spans_of
 from slo_operator.maintenance import exclusions
 from slo_operator.objective import Objective
 from slo_operator.spending import error_ratio, ratio_since
-from slo_operator.times import Span
+from slo_operator.times import MINUTE, Span, merge
+
+# The model of counters tells a burst from a faulty sample by what follows it. Fewer events than this need no wait.
+_HANDFUL = 10
+
+
+@dataclass(slots=True)
+class AlertMemory:
+    """What evaluations have found out about an SLO's series, so that it is asked for only once an hour."""
+
+    lag: Lag | None = None
+    lag_checked: object = None
+    scrape_interval: float | None = None
+    scrapes_checked: int = 0
 
 
 def burn_of_members(
-    figures: Figures, thresholds: Thresholds, burns: Iterable[Burn], known_start: int | None, now: int
-) -> Burn | None:
-    """`burns` are those of the members."""
-    if (met := first_met(thresholds.each, partial(error_ratio, figures))) is None:
-        return None
+    figures: Figures, thresholds: Thresholds, members: Collection[Outcome], known_start: int | None, now: int
+) -> tuple[Burn | None, BurnVerdict | None]:
+    """There is no verdict while a member has none, or waits to see whether its last minutes are true."""
+    ratio, allowed = partial(error_ratio, figures), float(figures.budget.target.allowed)
+    verdicts = [own.verdict for own in members if own.verdict and (own.burning or not own.verdict.looks_bad)]
+    verdict = None
+    if len(verdicts) == len(members):
+        # A metricQuery that does not burn has been asked for only one of its ranges.
+        is_complete = all(source.tally is not None for _, source in figures.sources)
+        verdict = BurnVerdict(min(own.at for own in verdicts), _firing(thresholds, ratio, allowed), is_complete)
+    if (met := first_met(thresholds.each, ratio)) is None:
+        return None, verdict
     # A member that has burnt slowly for days did not begin an outage.
+    burns = [own.burning for own in members if own.burning]
     starts = sorted((not (burn.is_fast and met.is_fast), burn.span.start) for burn in burns)
     start = starts[0][1] if starts else known_start or now - met.long
     weights = {name: float(weight) for name, (weight, _) in figures.members.items()}
     spent = {name: weights[name] * ratio_since(member, start) for name, (_, member) in figures.members.items()}
-    return replace(_burn(figures, met, Span(start, now)), causes=tuple(causes_by_member(spent, weights)))
+    return replace(_burn(figures, met, Span(start, now)), causes=tuple(causes_by_member(spent, weights))), verdict
 
 
-def _burn(figures: Figures, threshold: Threshold, span: Span) -> Burn:
-    return Burn(threshold.is_fast, span, 100 * ratio_since(figures, span.start) / float(figures.budget.target.allowed))
+def _firing(thresholds: Thresholds, ratio: Callable[[int], float], allowed: float) -> tuple[FiringAlert, ...]:
+    each = (first_met((one for one in thresholds.each if one.is_fast is fast), ratio) for fast in (True, False))
+    return tuple(FiringAlert(met.is_fast, (), ratio(met.long) / allowed) for met in each if met)
+
+
+def _is_about_to_be_met(thresholds: Thresholds, long: float, pace: float) -> bool:
+    """Whether the fastest page's long range passes its threshold before the rules could hear of it."""
+    page = thresholds.each[0]
+    ahead = min(2 * thresholds.rate_range / page.long, 1 / 15)
+    return long + (pace - long) * ahead > page.error_ratio
+
+
+def _burn(figures: Figures, threshold: Threshold, span: Span, *, is_imminent: bool = False) -> Burn:
+    spent = 100 * ratio_since(figures, span.start) / float(figures.budget.target.allowed)
+    return Burn(threshold.is_fast, span, spent, is_imminent=is_imminent)
 
 
 async def burn_of_events(
-    objective: Objective, thresholds: Thresholds, figures: Figures, reader: BucketReader, known_start: int | None
-) -> Burn | None:
+    objective: Objective,
+    thresholds: Thresholds,
+    figures: Figures,
+    reader: BucketReader,
+    known_start: int | None,
+    memory: AlertMemory,
+) -> tuple[Burn | None, BurnVerdict]:
     past = figures.past
     assert past
     size, now = len(past.ledger.groups), past.until
     is_calm = await computed(size, lambda: past.worst_ratio(thresholds.longest_short)) <= thresholds.calm
     if is_calm or exclusions(past.maintenance, Span(now - 1, now)):
-        return None
-    places = [objective.group_by.index(label) for label in objective.alert_group_by]
-    groups = await computed(size, lambda: pieces_by_group(past.lately(thresholds.longest), places))
-    age = now - min((pieces[0].span.start for pieces in groups.values() if pieces), default=now)
-    # Its own profile, since these odd spans say nothing about the routine ones.
-    ranges = _Ranges(replace(reader, profile=replace(reader.profile, begun=None)), places, groups, age)
+        return None, BurnVerdict(now)
+    ranges = await computed(size, partial(_Ranges, objective, thresholds, past, reader, memory))
+    # By whether it is the page, and by group. The most urgent comes first.
+    met: dict[tuple[bool, Group], tuple[Threshold, float]] = {}
     for threshold in thresholds.each:
-        for group in await computed(size, partial(ranges.suspects, threshold)):
-            if await ranges.is_met(threshold, group):
-                labels = tuple(zip(objective.alert_group_by, group, strict=False))
-                sample = event_sampler(reader.backend, reader.indicator, thresholds.scrape_interval, labels)
-                return _burn(
-                    figures, threshold, await _dated(objective, thresholds, groups[group], sample, known_start)
-                )
-    return None
+        for group in await computed(size, partial(ranges.suspects, threshold, threshold.long)):
+            if (threshold.is_fast, group) not in met and (ratio := await ranges.ratio_if_met(threshold, group)):
+                met[threshold.is_fast, group] = threshold, ratio
+    page = thresholds.each[0]
+    unpaged = [g for g in await computed(size, partial(ranges.suspects, page, page.short)) if (True, g) not in met]
+    rising = [group for group in unpaged if await ranges.looks_bad(group)]
+    imminent = [group for group in rising if await ranges.is_imminent(group)]
+
+    def labels_of(group: Group) -> tuple[tuple[str, str], ...]:
+        return tuple(zip(objective.alert_group_by, group, strict=False))
+
+    allowed = float(objective.target.allowed)
+    firing = [FiringAlert(fast, labels_of(group), ratio / allowed) for (fast, group), (_, ratio) in met.items()]
+    verdict = BurnVerdict(now, tuple(firing), looks_bad=bool(rising), is_page_imminent=bool(imminent))
+    if not ranges.knows_its_groups:
+        verdict = BurnVerdict(now, is_complete=False)
+    is_imminent = bool(imminent) and not any(fast for fast, _ in met)
+    worst = [(page, imminent[0])] if is_imminent else [(one, group) for (_, group), (one, _) in met.items()]
+    if not worst:
+        return None, verdict
+    threshold, group = worst[0]
+    sample = event_sampler(reader.backend, reader.indicator, thresholds.scrape_interval, labels_of(group))
+    span = await _dated(objective, thresholds, ranges.groups[group], sample, known_start)
+    return _burn(figures, threshold, span, is_imminent=is_imminent), verdict
 
 
-@dataclass(frozen=True)
 class _Ranges:
-    reader: BucketReader
-    places: Sequence[int]
-    groups: dict[Group, list[Piece]]
-    age: int
-    """The seconds since the first data."""
-    _edges: dict[Span, dict[Group, list[Piece]]] = field(default_factory=dict)
+    """The counts of each alert group over the ranges that end now. The group () is the total."""
 
-    def suspects(self, threshold: Threshold) -> list[Group]:
-        """The groups that may meet it, the worst first."""
+    def __init__(
+        self, objective: Objective, thresholds: Thresholds, past: Past, reader: BucketReader, memory: AlertMemory
+    ) -> None:
+        self._thresholds, self._past, self._memory, self._now = thresholds, past, memory, past.until
+        # Its own profile, since these odd spans say nothing about the routine ones.
+        self._reader = replace(reader, profile=replace(reader.profile, begun=None))
+        self._places = [objective.group_by.index(label) for label in objective.alert_group_by]
+        self._read: dict[Span, dict[Group, Tally]] = {}
+        buckets = past.lately(thresholds.longest)
+        self.groups = pieces_by_group(buckets, self._places)
+        self.knows_its_groups = not self._places or () not in self.groups
+        if self._places and _is_unmatched(self.groups):
+            self.groups = ({} if reader.indicator.part_is_good else self.groups) | {(): pieces_of(buckets)}
+        self._age = self._now - min((own[0].span.start for own in self.groups.values() if own), default=self._now)
+        # As in the rules, the errors of the first minutes after maintenance belong to it.
+        aftermath = thresholds.rate_range + min(MINUTE, thresholds.rate_range)
+        ends = [span.end for span in spans_of(exclusions(past.maintenance, Span(self._now - thresholds.longest, self._now)))]
+        self._aftermaths = merge(Span(end, min(end + aftermath, self._now)) for end in ends[-MOST_RETROACTIVE:])
+
+    def suspects(self, threshold: Threshold, long: int) -> list[Group]:
+        """The groups whose short range and `long` may be over it, the worst first."""
         highest = {
-            group: min(self._bounds(threshold, group, seconds)[1] for seconds in (threshold.long, threshold.short))
+            group: min(self._bounds(threshold, group, seconds)[1] for seconds in (long, threshold.short))
             for group in self.groups
         }
         return sorted((group for group in highest if highest[group] > threshold.error_ratio), key=lambda g: -highest[g])
 
-    async def is_met(self, threshold: Threshold, group: Group) -> bool:
-        counts = after(self.groups[group], self.reader.now - threshold.long)
-        if round(counts.total) < threshold.fewest_events or round(counts.bad) < threshold.fewest_bad:
-            return False
-        for seconds in (threshold.long, threshold.short):
-            is_open = self._bounds(threshold, group, seconds)[0] <= threshold.error_ratio
-            if is_open and await self._exact(threshold, group, seconds) <= threshold.error_ratio:
-                return False
-        return True
+    async def ratio_if_met(self, threshold: Threshold, group: Group) -> float | None:
+        """Return the error ratio of the long range, if the group meets the threshold."""
+        if not self._has_enough(threshold, group):
+            return None
+        if (ratio := await self._ratio_over(threshold, group, threshold.long)) <= threshold.error_ratio:
+            return None
+        if await self._ratio_over(threshold, group, threshold.short) <= threshold.error_ratio:
+            return None
+        seconds, unsettled = await self._unsettled(threshold, group)
+        for length in (threshold.long, threshold.short) if seconds else ():
+            bad, total = await self._last(group, length + seconds)
+            settled = Tally(bad - unsettled.bad, total - unsettled.total)
+            if self._ratio(threshold, length, settled) <= threshold.error_ratio:
+                return None
+        return ratio
+
+    async def looks_bad(self, group: Group) -> bool:
+        bad, total = await self._last(group, self._thresholds.rate_range)
+        return bad > self._thresholds.each[0].error_ratio * total > 0
+
+    async def is_imminent(self, group: Group) -> bool:
+        page, (bad, total) = self._thresholds.each[0], await self._last(group, self._thresholds.rate_range)
+        return (
+            self._has_enough(page, group)
+            and await self._ratio_over(page, group, page.short) > page.error_ratio
+            and _is_about_to_be_met(self._thresholds, await self._ratio_over(page, group, page.long), bad / total)
+            and not await self._came_on_top(group)
+            and not await self._lag()
+        )
+
+    async def _unsettled(self, threshold: Threshold, group: Group) -> tuple[int, Tally]:
+        """Return the newest seconds whose bad events may yet turn out otherwise, and what to leave out for them."""
+        if lag := await self._lag():
+            under_way = min((await self._last(group, lag.seconds)).total, 2 * lag.backlog)
+            return lag.seconds, Tally(under_way, under_way)
+        seconds, needed = self._thresholds.rate_range, after(self.groups[group], self._now - threshold.long).total
+        fewest = max(_HANDFUL, threshold.error_ratio * needed / 2)
+        may_be_sudden = added(p for p in self.groups[group] if p.span.end > self._now - seconds).bad > fewest
+        if may_be_sudden and (newest := await self._last(group, seconds)).bad > fewest and await self._came_on_top(group):
+            return seconds, newest
+        return 0, Tally()
+
+    async def _came_on_top(self, group: Group) -> bool:
+        """Whether the newest bad events left the good ones as they were. A faulty sample does, and an outage does not."""
+        seconds = self._thresholds.rate_range
+        bad, total = await self._last(group, seconds)
+        earlier = await self._last(group, 2 * seconds)
+        good_before = earlier.total - earlier.bad - (total - bad)
+        return total - bad > 0 and good_before - (total - bad) < bad / 2
+
+    async def _lag(self) -> Lag | None:
+        """Look once an hour, and when a first sign of a lag is among the closed slices."""
+        memory, past = self._memory, self._past
+        signs = [piece.span for piece in pieces_of(past.recent) if makes_up_for_earlier(piece)]
+        check = past.closed.hours, past.closed.slices if signs and not memory.lag else 0
+        if self._reader.indicator.may_count_good_later and memory.lag_checked != check:
+            memory.lag, memory.lag_checked = await find_lag(self._reader), check
+        return memory.lag
+
+    def _has_enough(self, threshold: Threshold, group: Group) -> bool:
+        counts = after(self.groups[group], self._now - threshold.long)
+        return round(counts.total) >= threshold.fewest_events and round(counts.bad) >= threshold.fewest_bad
 
     def _bounds(self, threshold: Threshold, group: Group, seconds: int) -> tuple[float, float]:
         """The error ratio without the bad events of the piece that the range begins in, and with all of them."""
-        start = self.reader.now - seconds
+        start = self._now - seconds
         pieces = [piece for piece in self.groups[group] if piece.span.end > start]
         total, sure = after(pieces, start).total, added(piece for piece in pieces if piece.span.start >= start).bad
         low, high = (self._ratio(threshold, seconds, Tally(bad, total)) for bad in (sure, added(pieces).bad))
         return low, high
 
-    async def _exact(self, threshold: Threshold, group: Group, seconds: int) -> float:
-        start = self.reader.now - seconds
-        pieces = [piece for piece in self.groups[group] if piece.span.end > start]
-        edge = Span(start, pieces[0].span.end)
-        if edge not in self._edges:
-            bucket = await self.reader.read_one(edge, looks=LOOKS_AT_RECENT)
-            self._edges[edge] = pieces_by_group({edge: bucket}, self.places if group else ())
-        return self._ratio(threshold, seconds, added([*self._edges[edge].get(group, ()), *pieces[1:]]))
+    async def _ratio_over(self, threshold: Threshold, group: Group, seconds: int) -> float:
+        """The backend is asked only if the pieces leave open on which side of the threshold it lies."""
+        if self._aftermaths or self._bounds(threshold, group, seconds)[0] <= threshold.error_ratio:
+            return self._ratio(threshold, seconds, await self._last(group, seconds))
+        return self._ratio(threshold, seconds, after(self.groups[group], self._now - seconds))
+
+    async def _last(self, group: Group, seconds: int) -> Tally:
+        """Return the exact counts of so many seconds."""
+        span = Span(self._now - seconds, self._now)
+        pieces = [piece for piece in self.groups[group] if piece.span.end > span.start]
+        bad, total = after(pieces, span.start)
+        if pieces and pieces[0].span.start < span.start and pieces[0].tally.bad:
+            edge = await self._counted(group, Span(span.start, pieces[0].span.end))
+            bad, total = edge.plus(added(pieces[1:]))
+        for aftermath in self._aftermaths:
+            if aftermath.overlaps(span) and any(p.tally.bad > 0 and p.span.overlaps(aftermath) for p in pieces):
+                bad -= (await self._counted(group, aftermath.within(span))).bad
+        return Tally(bad, total)
+
+    async def _counted(self, group: Group, span: Span) -> Tally:
+        if span not in self._read:
+            bucket = await self._reader.read_one(span, looks=LOOKS_AT_RECENT)
+            groups = pieces_by_group({span: bucket}, self._places)
+            self._read[span] = {own: added(pieces) for own, pieces in groups.items()} | {(): bucket.tally}
+        return self._read[span].get(group, Tally())
 
     def _ratio(self, threshold: Threshold, seconds: int, tally: Tally) -> float:
         """As in the rules, a long range counts the time before the first data as free of errors."""
-        share = min(1, self.age / seconds) if threshold.is_eased and seconds == threshold.long else 1
-        return share * tally.bad / tally.total if tally.total > 0 else 0
+        share = min(1, self._age / seconds) if threshold.is_eased and seconds == threshold.long else 1
+        return share * min(1, tally.bad / tally.total) if tally.total > 0 else 0
+
+
+def _is_unmatched(groups: Mapping[Group, Sequence[Piece]]) -> bool:
+    """Whether one side of the indicator lacks a groupBy label, which leaves its events in a group without a total."""
+    tallies = map(added, groups.values())
+    return any("" in group for group in groups) and any(bad and not total for bad, total in tallies)
 
 
 async def _dated(
@@ -149,7 +293,7 @@ async def burn_of_query(
     query: MetricQuery,
     backend: Backend,
     known_start: int | None,
-) -> tuple[Burn | None, Figures]:
+) -> tuple[Burn | None, BurnVerdict, Figures]:
     """The figures' past has the longest of the short ranges, in which any burn shows. It gains what is asked here."""
     now, reach = figures.through, thresholds.longest_short
     ratios = {reach: error_ratio(figures, reach)}
@@ -158,7 +302,7 @@ async def burn_of_query(
     )
     # Halved, since the bad time may have had less than its share of the traffic.
     if ratios[reach] <= least / 2:
-        return None, figures
+        return None, BurnVerdict(now), figures
 
     async def with_ranges(ranges: set[int]) -> Figures:
         terms = {str(s): f"min(({query.query.over(s)}) > -Inf)" for s in ranges - ratios.keys()}
@@ -167,13 +311,18 @@ async def burn_of_query(
         ratios.update({int(s.labels[TERM_LABEL]): min(max(1 - s.value, 0), 1) for s in answer})
         return replace(figures, past=Past.of_ratios(ratios, now))
 
-    figures = await with_ranges({seconds for one in thresholds.each for seconds in (one.long, one.short)})
-    if (met := first_met(thresholds.each, ratios.__getitem__)) is None:
-        return None, figures
+    page, pace = thresholds.each[0], thresholds.rate_range
+    figures = await with_ranges({pace, *(seconds for one in thresholds.each for seconds in (one.long, one.short))})
+    firing = _firing(thresholds, ratios.__getitem__, float(objective.target.allowed))
+    looks_bad = min(ratios[pace], ratios[page.short]) > page.error_ratio and not any(one.is_fast for one in firing)
+    is_imminent = looks_bad and _is_about_to_be_met(thresholds, ratios[page.long], ratios[pace])
+    verdict = BurnVerdict(now, firing, looks_bad=looks_bad, is_page_imminent=is_imminent)
+    if (met := page if is_imminent else first_met(thresholds.each, ratios.__getitem__)) is None:
+        return None, verdict, figures
     span = Span(known_start or now, now)
     if known_start is None:
         sample, step = query_sampler(backend, query), max(thresholds.rate_range, thresholds.longest // 72)
         pieces = await sampled_pieces(sample, Span(now - thresholds.longest, now), step, thresholds.rate_range)
         span = await _dated(objective, thresholds, pieces, sample, None) if pieces else Span(now - met.long, now)
     figures = await with_ranges({max(thresholds.rate_range, min(now - span.start, figures.window.seconds))})
-    return _burn(figures, met, span), figures
+    return _burn(figures, met, span, is_imminent=is_imminent), verdict, figures

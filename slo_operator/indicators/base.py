@@ -186,6 +186,20 @@ class EventIndicator(Indicator):
     def presence(self, seconds: float) -> str:
         """A query that gives something if the total existed in the last `seconds`."""
 
+    def alerting_presence(self, seconds: float) -> str:
+        """A query that gives something if all that a burn alert needs existed in the last `seconds`."""
+        return self.presence(seconds)
+
+    @property
+    def counts_traffic(self) -> bool:
+        """Whether its events can stop while its series go on."""
+        return False
+
+    @property
+    def may_count_good_later(self) -> bool:
+        """Whether an event can be in the total for a while before it is counted as good."""
+        return False
+
 
 @dataclass(frozen=True, slots=True)
 class CounterIndicator(EventIndicator):
@@ -206,13 +220,21 @@ class CounterIndicator(EventIndicator):
     def sampled(self) -> Selector:
         return self.counters.total.selector
 
+    @property
+    def counts_traffic(self) -> bool:
+        return True
+
+    @property
+    def may_count_good_later(self) -> bool:
+        return self.part_is_good and len(self.counters.sources) > 1
+
     def missing_bucket(self, boundaries: Collection[float]) -> str:
         """What to tell a user whose histogram has these boundaries, and lacks the part's."""
         return f"{self.counters.part.selector} matches no bucket."
 
     def counts(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
         counters = (self.counters.total, self.counters.part)
-        total, part = (sum_by(group_by, f"increase({counter.over(seconds)})") for counter in counters)
+        total, part = (sum_by(group_by, counter.increase(seconds)) for counter in counters)
         return RangeCounts(total, part, seconds)
 
     def counts_with_newborns(self, seconds: int, group_by: Sequence[str], scrape_interval: float) -> RangeCounts:
@@ -233,7 +255,7 @@ class CounterIndicator(EventIndicator):
         # Only beside a series of the same target that is older. Else it may be an old counter, scraped at last.
         # And only if it was not there in the hour before, since a missed scrape is no birth.
         born = f"{errors} unless last_over_time({errors}[1h] {ago})and on(job,instance)({total} and {total} {ago})"
-        return f"{born} or increase({self.counters.part.over(seconds)})"
+        return f"{born} or {self.counters.part.increase(seconds)}"
 
     def presence(self, seconds: float) -> str:
         return f"count(last_over_time({self.counters.total.over(seconds)}))"

@@ -45,6 +45,9 @@ class Counter:
         ranged = f"({self._text})[{length}:{DERIVED_STEP}]" if self.derive else f"{self._text}[{length}]"
         return ranged + _shift(offset)
 
+    def increase(self, seconds: float) -> str:
+        return increase(self.over(seconds))
+
     def last(self, seconds: float, offset: float = 0) -> str:
         """The newest value. A derived counter is worked out once, and not at each step of the range."""
         if self.derive:
@@ -53,6 +56,11 @@ class Counter:
 
     def where(self, *matchers: Matcher) -> Counter:
         return replace(self, selector=self.selector.where(*matchers))
+
+
+def increase(samples: str) -> str:
+    """Like increase(), which takes any fall for a restart. A counter that never came near zero has had none."""
+    return f"abs(delta({samples})) < min_over_time({samples}) or increase({samples})"
 
 
 def _shift(offset: float) -> str:

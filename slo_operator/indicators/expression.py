@@ -28,6 +28,14 @@ class Expression(EventIndicator):
     def may_outrun_its_total(self) -> bool:
         return self.part_is_good
 
+    @property
+    def counts_traffic(self) -> bool:
+        return True
+
+    @property
+    def may_count_good_later(self) -> bool:
+        return self.part_is_good
+
     def terms(self, seconds: int, group_by: Sequence[str]) -> dict[Term, str]:
         window, seen = without_left_edge(seconds), any_present(self.witnesses, max(seconds, LOOKBACK))
         # The comparison leaves out a NaN series, which would otherwise spoil the sum of the others.

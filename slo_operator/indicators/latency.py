@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 
 from slo_operator.api.indicator import LatencySpec
 from slo_operator.indicators.base import CounterIndicator, Fields, RangeCounts, SeriesCounts
-from slo_operator.indicators.counters import Counter, Counters
+from slo_operator.indicators.counters import Counter, Counters, increase
 from slo_operator.indicators.terms import sum_by
 from slo_operator.promql import Matcher, Selector, escape_regex
 from slo_operator.times import format_duration, parse_duration
@@ -38,6 +38,14 @@ class Latency(CounterIndicator):
     def selectors_by_field(self) -> Mapping[str, Selector]:
         return {"histogram": self.counters.total.selector}
 
+    @property
+    def may_count_good_later(self) -> bool:
+        return False
+
+    def alerting_presence(self, seconds: float) -> str:
+        total = self.presence(seconds)
+        return total if self.native else f"({total} and count({self.counters.part.last(seconds)}))"
+
     def missing_bucket(self, boundaries: Collection[float]) -> str:
         listed = ", ".join(f"{one:.12g}" for one in sorted({*boundaries} - {float("inf")})[:_MAX_LISTED_BOUNDARIES])
         which = "every series of " if float(self.threshold) in boundaries else ""
@@ -65,7 +73,7 @@ class Latency(CounterIndicator):
         step = max(scrape_interval, seconds // 60)
         steps = f"[{format_duration(seconds)}:{format_duration(step)}]"
         bucket = f"max without (le) ({self.counters.part.now()})"
-        good, total = f"increase({bucket}{steps})", f"increase(({self.counters.total.now()} and {bucket}){steps})"
+        good, total = increase(f"{bucket}{steps}"), increase(f"({self.counters.total.now()} and {bucket}){steps}")
         return RangeCounts(sum_by(group_by, total), sum_by(group_by, good), seconds + 2 * scrape_interval)
 
 

@@ -219,7 +219,7 @@ class Past:
         hours = Span(round_down(self.until - seconds, HOUR), round_down(self.until, HOUR))
         counts = [*zip(self.ledger.bad.read(hours), self.ledger.total.read(hours), strict=True)]
         for bucket in filter(None, map(self.recent.get, self.newest)):
-            counts += bucket.groups.values() if bucket.groups else (bucket.tally,)
+            counts += (bucket.tally, *(bucket.groups or {}).values())
         for bad, total in self.ledger.groups.values():
             counts += zip(bad.read(hours), total.read(hours), strict=True)
         return max([bad / total for bad, total in counts if total > 0], default=0)

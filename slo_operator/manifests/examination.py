@@ -10,6 +10,8 @@ from slo_operator.alerts.thresholds import slow_scrapes, thresholds_of
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
 from slo_operator.evaluation import AT_ONCE, DEFAULT_SCRAPE_INTERVAL, EvaluationContext, evaluate_objective
+from slo_operator.counting.reader import BucketReader
+from slo_operator.incidents.lag import find_lag
 from slo_operator.figures import Figures
 from slo_operator.manifests.documents import Located
 from slo_operator.manifests.sources import Finding, Severity
@@ -183,8 +185,14 @@ class Examination:
         if (reliability := outcome.figures.reliability) and reliability.is_doubtful:
             yield self._finding(field, ": ".join(describe_reliability(reliability)), is_warning=True)
         thresholds, events = thresholds_of(objective, DEFAULT_SCRAPE_INTERVAL), objective.indicator.events
-        if events and (warning := await slow_scrapes(events, thresholds, self.backend, self.now)):
+        if warning := slow_scrapes(outcome.scrape_interval, thresholds):
             yield self.slo.finding(warning, Severity.WARNING)
+        if events and (lag := await find_lag(BucketReader(self.backend, events, (), self.now))):
+            message = (
+                f"is counted up to {format_duration(lag.seconds)} after total, so events under way look bad. The "
+                "operator waits for them, but the rules alone would page: count both sides as an event ends"
+            )
+            yield self._finding((*field, "good"), message, is_warning=True)
         if outcome.figures.groups and outcome.figures.groups.fault:
             yield self._finding(("spec", "groupBy"), outcome.figures.groups.fault[1])
         for label in _labels_without_values(outcome.figures):
