@@ -6,12 +6,29 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from slo_operator.alerts.thresholds import ENOUGH_SAMPLES, Thresholds, measured_scrape_interval, slow_scrapes, thresholds_of, unrecorded_ranges
+from slo_operator.alerts.thresholds import (
+    ENOUGH_SAMPLES,
+    Thresholds,
+    measured_scrape_interval,
+    slow_scrapes,
+    thresholds_of,
+    unrecorded_ranges,
+)
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend, computed
 from slo_operator.budget import Budget, error_ratio_of_sli
 from slo_operator.counting.reader import BucketReader
-from slo_operator.figures import Burn, BurnVerdict, Figures, Outcome, Terms, composite_figures, figures_of, judge, last_hour_of
+from slo_operator.figures import (
+    Burn,
+    BurnVerdict,
+    Figures,
+    Outcome,
+    Terms,
+    composite_figures,
+    figures_of,
+    judge,
+    last_hour_of,
+)
 from slo_operator.incidents.burning import AlertMemory, burn_of_events, burn_of_members, burn_of_query
 from slo_operator.incidents.cause_search import causes_of_burn
 from slo_operator.indicators.composite import Composite
@@ -21,7 +38,7 @@ from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.past import SLICE, Past
 from slo_operator.maintenance import Maintenance, exclusions
 from slo_operator.objective import FindObjective, Objective, check_members, find_cycle, member_names
-from slo_operator.problems import AmbiguousResult, Mistake, Problem, QueryFailed, QueryUnparsable, SLIOutOfRange
+from slo_operator.problems import AmbiguousResult, Problem, QueryFailed, QueryUnparsable, SLIOutOfRange
 from slo_operator.promql.tokens import spell_label
 from slo_operator.spending import exhaustion
 from slo_operator.times import HOUR, Span, round_up

@@ -64,7 +64,9 @@ def verdict_recordings(plan: Plan) -> list[Recording]:
         firing = f'label_replace({firing},{quote(label)},"$1","{verdict_label(label)}","(?s)(.*)")'
     earlier = plan.per_group(plan.series(Recorded.VERDICT_BURN_RATE), URGENCY_LABEL)
     return [
-        plan.record(Recorded.VERDICT_UNTIL, f"max by({URGENCY_LABEL})(last_over_time({until}[{format_duration(_HELD)}]))"),
+        plan.record(
+            Recorded.VERDICT_UNTIL, f"max by({URGENCY_LABEL})(last_over_time({until}[{format_duration(_HELD)}]))"
+        ),
         plan.record(
             Recorded.VERDICT_BURN_RATE,
             f"({plan.per_group(firing, URGENCY_LABEL)}\nor {earlier} unless on(){until})"
@@ -218,7 +220,9 @@ def _main_group(plan: Plan, measure: Measure, ranges: Iterable[int], urgencies: 
 def _verdict_group(plan: Plan) -> RuleGroup:
     """For a ruler that has only the operator's series."""
     alerts = _burn_alerts(plan, Urgency)
-    return _with_the_operators_word(plan, [], [*alerts, unjudged_alert(plan)] if ABSENT.is_enabled(plan.objective) else alerts)
+    return _with_the_operators_word(
+        plan, [], [*alerts, unjudged_alert(plan)] if ABSENT.is_enabled(plan.objective) else alerts
+    )
 
 
 def _with_the_operators_word(plan: Plan, recordings: list[Recording], alerts: list[Alert]) -> RuleGroup:

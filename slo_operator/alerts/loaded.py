@@ -12,6 +12,8 @@ from slo_operator.alerts.rules import loaded_revision
 from slo_operator.api import names
 from slo_operator.api.series import SLOSeries
 from slo_operator.api.status import ConditionType
+from slo_operator.backend import Series
+from slo_operator.kube.objects import Key
 from slo_operator.problems import Problem
 from slo_operator.prometheus.datasource import Datasource
 from slo_operator.status import ObservedCondition, Truth
@@ -34,7 +36,14 @@ def alerts_loaded(truth: Truth, reason: str, message: str) -> ObservedCondition:
     return ObservedCondition(ConditionType.ALERTS_LOADED, truth, reason, message)
 
 
-_LOADED = alerts_loaded("True", "Loaded", "The backend runs this SLO's current rules.")
+LOADED = alerts_loaded("True", "Loaded", "The backend runs this SLO's current rules.")
+_WITH_VERDICT = alerts_loaded("True", "Loaded", f"{LOADED.message} They see the operator's verdict.")
+_SCRAPE_IT = "They cannot see the operator's verdict, so {}. Have datasource {} scrape the operator."
+_VERDICTS = f"group by ({names.NAMESPACE_SERIES_LABEL}, {names.NAME_SERIES_LABEL}) ({Recorded.VERDICT_UNTIL})"
+
+
+def slo_of(series: Series) -> Key:
+    return Key(series.labels.get(names.NAMESPACE_SERIES_LABEL, ""), series.labels.get(names.NAME_SERIES_LABEL, ""))
 
 
 class LoadedRules:
@@ -42,6 +51,7 @@ class LoadedRules:
         self._ruler = ruler
         self._state: dict[str, LoadedGroup] | str | None = None
         """Our groups by name, or why they are not known, or None before the first poll."""
+        self._with_verdict: frozenset[Key] = frozenset()
         self._written = asyncio.Event()
         # Each backend ignores the filters that it lacks.
         api = ruler.config.rules and ruler.config.rules.ruler
@@ -79,15 +89,31 @@ class LoadedRules:
                     "Set rules.enforcedNamespace in the datasource's settings."
                 )
                 return alerts_loaded("False", "NamespaceEnforced", message)
-        return _LOADED
+        return LOADED
+
+    def verdict_finding(self, slo: Key, *, has_series: bool) -> ObservedCondition:
+        """For an SLO whose rules are loaded, and that has a verdict for them to see."""
+        if slo in self._with_verdict:
+            return _WITH_VERDICT
+        if has_series:
+            advice = _SCRAPE_IT.format("alerts come from the raw series alone", self._ruler.name)
+            return LOADED._replace(message=f"{LOADED.message} {advice}")
+        advice = _SCRAPE_IT.format("no alert can fire", self._ruler.name)
+        return alerts_loaded(
+            "False", "VerdictUnseen", f"This SLO's datasource has no ruler, so another runs its rules. {advice}"
+        )
 
     async def run(self, on_change: Callable[[], None]) -> None:
         """Poll soon after rules were written, and ever more slowly from then on."""
         wait: float = SOONEST
         while True:
             began = time.monotonic()
-            before, self._state = self._state, await self._poll()
-            if self._state != before:
+            before, state = (self._state, self._with_verdict), await self._poll()
+            if state and isinstance(state, dict):
+                with suppress(Problem):
+                    self._with_verdict = frozenset(map(slo_of, await self._ruler.instant_aside(_VERDICTS)))
+            self._state = state
+            if (state, self._with_verdict) != before:
                 on_change()
             await asyncio.sleep(
                 min(max(SOONEST, (time.monotonic() - began) / DUTY), 10 * LATEST if self._is_known else SOONEST)

@@ -1,7 +1,7 @@
 """What each alert tells its reader: its name, labels and annotations."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -10,10 +10,11 @@ from slo_operator.alerts.rules import Alert
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
 from slo_operator.api.series import SLOSeries
 from slo_operator.api.status import IncidentChange, Status
-from slo_operator.status import describe_cause
 from slo_operator.objective import Objective
+from slo_operator.problems import Mistake
 from slo_operator.promql import quote, spell_label
 from slo_operator.promql.go_template import literal
+from slo_operator.status import describe_cause
 
 SLO_DASHBOARD_UID = "slo-operator-slo"
 
@@ -26,6 +27,7 @@ _FACTS = {
     "budget_left": "Budget left: {}.",
     "exhausts_at": "It runs out at {}.",
 }
+_OWNER_LABELS = ("team", "owner")
 _SENTENCES = "description"
 # Backends limit the length of a label's value, and the description holds all facts.
 _LONGEST_FACT = 300
@@ -52,6 +54,9 @@ class Notice:
     def alert(self, plan: Plan, query: str, pending_seconds: float = 0) -> Alert:
         return Alert(self.name_for(plan.objective), query, self._labels(plan), self._annotations(plan), pending_seconds)
 
+    def written_labels(self, objective: Objective) -> dict[str, str]:
+        return {name: text for section in self._settings(objective) for name, text in (section.labels or {}).items()}
+
     def _settings(self, objective: Objective) -> tuple[AlertingSpec, AlertSpec]:
         shared = objective.spec.alerting or AlertingSpec()
         return shared, getattr(shared, self.section) or AlertSpec()
@@ -67,8 +72,7 @@ class Notice:
             labels["service"] = literal(objective.spec.service)
         if self.urgency:
             labels["urgency"] = self.urgency.value
-        for section in self._settings(objective):
-            labels |= section.labels or {}
+        labels |= self.written_labels(objective)
         # Prometheus lets a rule's labels win over those of the series. Here the group's do, where it has them.
         for name in labels.keys() & self._group_labels(objective):
             fallback = labels.pop(name)
@@ -110,6 +114,23 @@ def exported_alert_labels(objective: Objective, keys: Iterable[str]) -> dict[str
     """Return those of the SLO's own labels that are exported, under names that Prometheus takes."""
     found = {alert_label(key): value for key in keys if (value := objective.metadata.labels.get(key))}
     return {name: literal(value) for name, value in found.items() if name not in ("alertname", "urgency")}
+
+
+def routing_warnings(objective: Objective, exported: Collection[str]) -> Iterator[Mistake]:
+    """Yield the labels of the SLO that seem to say who gets its page, and do not."""
+    page = BURN_NOTICES[Urgency.PAGE]
+    written = page.written_labels(objective)
+    for key, value in objective.metadata.labels.items() if page.is_enabled(objective) else ():
+        name, path = alert_label(key), ("metadata", "labels", key)
+        if name in written and written[name] != value and (key in exported or key in _OWNER_LABELS):
+            yield Mistake(
+                path, f"is {value}, but the page has {name}={written[name]} from spec.alerting: make them agree"
+            )
+        elif name not in written and key not in exported and key in _OWNER_LABELS:
+            yield Mistake(
+                path,
+                f"reaches the alerts only with --export-labels {key}: use that, or set spec.alerting.labels.{name}",
+            )
 
 
 def alert_label(key: str) -> str:

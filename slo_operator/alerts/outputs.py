@@ -80,7 +80,7 @@ class RuleTarget:
 
 
 def rule_targets(settings: Settings, datasources: Datasources) -> dict[str, RuleTarget]:
-    """By datasource. One that says nothing of rules has none: on another backend's data they would page falsely."""
+    """By datasource. One that says nothing of rules has no ruler for its series."""
     targets = {}
     for datasource in datasources:
         config = datasource.config.rules or RulesConfig()
@@ -115,6 +115,9 @@ class RuleState:
     repaired_at: float = 0
     is_violated: bool | None = None
     """As it is written into the rules, if it is."""
+    has_series: bool = True
+    """False if the target is another datasource's ruler, on which the rules read only the operator's series."""
+    reads_verdict: bool = False
 
     @property
     def is_withheld(self) -> bool:

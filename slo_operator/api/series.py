@@ -57,7 +57,7 @@ MEANINGS = {
     SLOSeries.GROUP_BURN_RATE: "A group's burn rate over the last hour.",
     SLOSeries.GROUP_COMPLIANT: "1 when a group meets the target, 0 when it misses it. Absent when that is not known.",
     SLOSeries.VERDICT_UNTIL: "Until when the operator's verdict, and not the raw series, decides an urgency's alert.",
-    SLOSeries.VERDICT_BURN_RATE: "The burn rate of each alert that fires by the verdict, by slo_urgency and group_LABEL.",
+    SLOSeries.VERDICT_BURN_RATE: "The burn rate of each alert that the verdict fires, by slo_urgency and group.",
     SLOSeries.INCIDENT: "The time until which its labels hold. They are the annotations of a burn alert.",
 }
 URGENCY_LABEL = "slo_urgency"

@@ -78,9 +78,24 @@ async def recorded_from_events(measure: EventMeasure, replay: Replay) -> dict[Gr
         seconds: measure.counts(seconds) for seconds in {plan.rate_range, *filter(plan.is_raw, plan.recorded_ranges)}
     }
     terms = {f"total{s}": counts.total for s, counts in raw.items()} | {f"part{s}": c.part for s, c in raw.items()}
-    groups = await replay.lines(terms, plan.group_by)
+    groups = _matched(await replay.lines(terms, plan.group_by), measure)
     first = max(0, min((_first(lines[f"total{plan.rate_range}"]) for lines in groups.values()), default=0) - 1)
     return {group: _recorded_group(measure, replay, lines, first) for group, lines in groups.items()}
+
+
+def _matched(groups: Mapping[Group, Mapping[str, Line]], measure: EventMeasure) -> Mapping[Group, Mapping[str, Line]]:
+    """Where one side lacks a groupBy label, the rules judge the total."""
+
+    def has(lines: Mapping[str, Line], side: str) -> bool:
+        return any(value > 0 for value in lines[f"{side}{measure.plan.rate_range}"])
+
+    is_unlabelled = any("" in group for group in groups)
+    if not (is_unlabelled and any(has(lines, "part") and not has(lines, "total") for lines in groups.values())):
+        return groups
+    terms = next(iter(groups.values()))
+    total = {term: added([_zero_filled(lines[term]) for lines in groups.values()]) for term in terms}
+    whole = {group: lines for group, lines in groups.items() if has(lines, "part") and has(lines, "total")}
+    return ({} if measure.indicator.part_is_good else whole) | {("",) * len(measure.plan.group_by): total}
 
 
 def _recorded_group(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line], first: int) -> RecordedSeries:

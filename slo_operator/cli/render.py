@@ -41,8 +41,8 @@ def command(
     from slo_operator.manifests.compiled import load_compiled
     from slo_operator.objective import Objective
     from slo_operator.prometheus.config import DatasourceConfig
-    from slo_operator.times import parse_duration
     from slo_operator.promql.template import Dialect
+    from slo_operator.times import parse_duration
     from slo_operator.yaml_values import to_yaml
 
     configs = datasource_configs(config, None, is_queried=False) if config else {}
@@ -61,9 +61,7 @@ def command(
         raise SystemExit(ExitStatus.NO)
 
     objectives, maintenance = [o.value for o in compiled.objectives], [m.value for m in compiled.maintenance]
-    rendered = rules_of(
-        objectives, maintenance, settings_of, int(time.time()) if at is None else at
-    )
+    rendered = rules_of(objectives, maintenance, settings_of, int(time.time()) if at is None else at)
     if output == "rules":
         documents = [{"groups": [group.to_wire() for _, groups in rendered for group in groups]}]
     else:

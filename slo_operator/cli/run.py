@@ -56,7 +56,9 @@ def _cluster_name(_: click.Context, __: click.Parameter, text: str | None) -> st
 @option("--external-url", metavar="URL", help="Where people reach the status page of --ui. Alerts link to it.")
 @option("--ui", is_flag=True, help="Serve a read-only status page, and the API, on the listener. No login.")
 @option("--api", is_flag=True, help="Serve the read-only JSON API alone.")
-@option("--export-labels", metavar="KEYS", multiple=True, callback=label_keys, help="SLO labels for alerts and metrics.")
+@option(
+    "--export-labels", metavar="KEYS", multiple=True, callback=label_keys, help="SLO labels for alerts and metrics."
+)
 @option("--templates", is_flag=True, help="Act on SLOTemplates. It needs to read the metadata of workloads.")
 @option("--archive", metavar="URL", help="Keep each ledger there too: s3://, gs://, az:// or file://.")
 @option("--cluster-name", metavar="NAME", callback=_cluster_name, help="Tells this cluster from others in the archive.")

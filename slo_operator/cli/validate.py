@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from slo_operator.cli.options import ExitStatus, counted, datasource_configs
+from slo_operator.cli.options import ExitStatus, counted, datasource_configs, label_keys, option
 
 
 @click.command("validate")
@@ -14,13 +14,21 @@ from slo_operator.cli.options import ExitStatus, counted, datasource_configs
     "--config", type=click.Path(dir_okay=False, path_type=Path), help="The same, with the operator's datasources."
 )
 @click.option("--metricsql", is_flag=True, help="Pass queries through unparsed, as a MetricsQL datasource does.")
-def command(files: tuple[str, ...], prometheus_url: str | None, config: Path | None, metricsql: bool) -> None:
+@option("--export-labels", metavar="KEYS", multiple=True, callback=label_keys, help="As the operator has them.")
+def command(
+    files: tuple[str, ...],
+    prometheus_url: str | None,
+    config: Path | None,
+    metricsql: bool,
+    export_labels: tuple[str, ...],
+) -> None:
     """Find the mistakes in manifests before they are applied.
 
     FILE is a file, a folder, or - for standard input. Each mistake is printed as `file:line: field: fix`,
     and any mistake makes the exit status 1. A warning does not. It is 3 if the backend could not be asked.
     An SLOTemplate is also checked with each workload among the files that it selects.
     """
+    from slo_operator.alerts.notices import routing_warnings
     from slo_operator.manifests.compiled import load_compiled
     from slo_operator.manifests.sources import Severity
     from slo_operator.promql.template import Dialect
@@ -41,7 +49,7 @@ def command(files: tuple[str, ...], prometheus_url: str | None, config: Path | N
     failures = [found for found in examined if found.severity is Severity.UNCHECKED]
     warnings = [found for found in examined if found.severity is Severity.WARNING]
     for slo in compiled.objectives:
-        if warning := slo.value.grouping_warning:
+        for warning in filter(None, (slo.value.grouping_warning, *routing_warnings(slo.value, export_labels))):
             warnings.append(slo.finding(warning, Severity.WARNING))
     for note in (*compiled.notes, *failures):
         click.echo(note, err=True)

@@ -148,6 +148,7 @@ class EvaluationStep:
             lambda name: self._fresh_outcome_of(slo, name),
             accepted.thresholds,
             slo.incident.start if slo.incident else None,
+            accepted.memory,
         )
         filler, now = slo.ledger.filler if slo.ledger else None, accepted.datasource.now()
         budget = TimeBudget(

@@ -1,34 +1,48 @@
-"""Looks for the causes of a burn beside the reconciles, and marks an incident's start and end with Events."""
+"""Follows a burn: gives the alerts their verdict, looks for the causes, and marks the start and end with Events."""
 
 import asyncio
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from slo_operator.alerts.verdict import ExportedVerdict
 from slo_operator.api import names
 from slo_operator.api.status import ConditionType, Incident, IncidentCause
 from slo_operator.controller.state import AcceptedSpec, IncidentState, SLOState
+from slo_operator.evaluation import DEFAULT_SCRAPE_INTERVAL
 from slo_operator.figures import Burn, Outcome
 from slo_operator.incidents.cause_search import causes_of_burn
 from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Key
 from slo_operator.problems import Problem
 from slo_operator.status import describe_causes
-from slo_operator.times import HOUR
+from slo_operator.times import HOUR, MINUTE
 
 log = logging.getLogger(__name__)
 
 SOONEST_AGAIN, LATEST_AGAIN = 5, HOUR
 # One search at a time for a datasource, and each is followed by a rest of this many times its own length.
 REST = 1
+LOOKS_IN_A_SCRAPE = 6
+
+
+def next_look(slo: SLOState) -> float:
+    """Return in how many seconds the alerts need an evaluation, whatever the SLO's interval."""
+    verdict, accepted = slo.outcome and slo.outcome.verdict, slo.compiled.result
+    if verdict and verdict.looks_bad and isinstance(accepted, AcceptedSpec):
+        return max(1, accepted.thresholds.scrape_interval / LOOKS_IN_A_SCRAPE)
+    return MINUTE if verdict and verdict.firing else math.inf
 
 
 @dataclass(frozen=True)
 class IncidentStep:
     events: EventRecorder
     wake: Callable[[Key], None]
+    scrape_interval: float = DEFAULT_SCRAPE_INTERVAL
+    """How often the operator itself is taken to be scraped."""
     _turns: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     def follow(self, slo: SLOState, accepted: AcceptedSpec, outcome: Outcome) -> tuple[IncidentState | None, Outcome]:
@@ -58,6 +72,18 @@ class IncidentStep:
             search = asyncio.create_task(self._search(slo.key, accepted, burn))
             held = replace(held, search=search, searched_to=burn.span.end)
         return held, outcome if held.causes is None else outcome.with_causes(held.causes)
+
+    def verdict_after(self, slo: SLOState, outcome: Outcome) -> ExportedVerdict | None:
+        """Call it once the status is written."""
+        if not (outcome.verdict and isinstance(accepted := slo.compiled.result, AcceptedSpec)):
+            return slo.verdict
+        return ExportedVerdict.of(
+            outcome.verdict,
+            slo.written,
+            interval=accepted.objective.interval,
+            scrape_interval=min(self.scrape_interval, MINUTE),
+            delay=accepted.datasource.delay,
+        )
 
     async def announce(self, slo: SLOState) -> IncidentState | None:
         """Call it once the status is written. An incident outlasts a time without figures."""

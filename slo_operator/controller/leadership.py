@@ -63,7 +63,9 @@ class Leadership:
             self.rules,
             self._ledgers,
             EvaluationStep(cache, states, AmendStep(kube, self._events, self._ledgers)),
-            IncidentStep(self._events, lambda key: self.workers.add(key, Priority.BACKGROUND)),
+            IncidentStep(
+                self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
+            ),
             StatusStep(kube, cache, states, self._events, metrics),
         )
         self.workers: Workers[Key] = Workers(self.work, settings.workers, self._lane_of, metrics)

@@ -12,7 +12,7 @@ from slo_operator.api import names
 from slo_operator.api.status import Phase, Reason
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.evaluation import EvaluationStep
-from slo_operator.controller.incidents import IncidentStep
+from slo_operator.controller.incidents import IncidentStep, next_look
 from slo_operator.controller.ledgers import LedgerStep
 from slo_operator.controller.rules import RuleStep
 from slo_operator.controller.state import AcceptedSpec, CompiledSpec, SLOState, SLOStates
@@ -46,6 +46,7 @@ def next_reconcile(slo: SLOState, reason: Reason, next_save: float) -> Result:
         return Retry(min(interval, FIRST_RETRY), latest)
     if status.phase is Phase.EVALUATING:
         return SOON
+    latest = min(latest, next_look(slo))
     moment = slo.offset % MOMENTS / MOMENTS * interval
     wait = interval - (now - moment) % interval
     return Requeue(min(wait if wait > 0.01 else wait + interval, latest))
@@ -90,7 +91,7 @@ class Reconciler:
             return Requeue(2) if is_done else AT_ONCE
 
         await self._report(slo, stored, outcome)
-        if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo):
+        if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo) or slo.has_new_scrape_interval:
             return AT_ONCE
         return next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo)) if is_done else SOON
 
@@ -123,6 +124,7 @@ class Reconciler:
             slo.outcome = outcome
         if slo.ledger and outcome.at:
             slo.ledger.note_violations(slo.status, outcome.at)
+        slo.verdict = self.incidents.verdict_after(slo, outcome)
         await self.ledgers.announce_changes(slo, was_frozen)
         slo.incident = await self.incidents.announce(slo)
 

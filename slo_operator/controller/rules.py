@@ -4,15 +4,17 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from slo_operator.alerts.directory import DirectoryOutput
 from slo_operator.alerts.groups import rule_groups
-from slo_operator.alerts.loaded import LoadedRules, alerts_loaded
+from slo_operator.alerts.loaded import LOADED, LoadedRules, alerts_loaded
 from slo_operator.alerts.notices import VIOLATED
 from slo_operator.alerts.outputs import ChildOutput, Output, RuleSet, RuleState, RuleTarget, rule_targets
-from slo_operator.alerts.plan import quiet_spans
+from slo_operator.alerts.plan import Plan, quiet_spans
 from slo_operator.alerts.ruler import RulerOutput
 from slo_operator.alerts.rules import RuleSettings
+from slo_operator.alerts.verdict import watch_error_ratios
 from slo_operator.api import names
 from slo_operator.api.status import ConditionType, Phase
 from slo_operator.controller.cache import ClusterCache
@@ -36,7 +38,7 @@ PEACE_SECONDS = 60
 _NO_RULER = alerts_loaded(
     "False",
     "NoRuler",
-    "The operator's configuration names no backend to run this datasource's rules, so none are written.",
+    "No backend can run this SLO's rules, so it has no alerts. Give its datasource a rules setting.",
 )
 _UNPARSABLE = alerts_loaded(
     "False",
@@ -51,7 +53,9 @@ class RuleStep:
         self, settings: Settings, kube: Kube, cache: ClusterCache, datasources: Datasources, wake: Callable[[Key], None]
     ) -> None:
         self._settings, self._cache, self._wake = settings, cache, wake
-        self._rule_settings = RuleSettings(settings.scrape_interval, settings.grafana_url)
+        self._rule_settings = RuleSettings(
+            settings.scrape_interval, settings.grafana_url, settings.external_url, settings.export_labels
+        )
         self._targets = rule_targets(settings, datasources) if settings.rules != "none" else {}
         self._rule_objects = ChildOutput(kube, cache.rule_objects)
         self._config_maps = ChildOutput(kube, cache.config_maps)
@@ -77,17 +81,20 @@ class RuleStep:
         exists = self._cache.slos.objects.__contains__
         outputs = [*(f.run(exists) for f in self._folders.values()), *(r.run(exists) for r in self._rulers.values())]
         polls = (loaded.run(lambda: self._wake_those_with_news(states)) for loaded in self._loaded.values())
-        await asyncio.gather(*outputs, *polls)
+        looks = (watch_error_ratios(t.ruler, partial(_page_limits, states, t), self._wake) for t in self._loaded)
+        await asyncio.gather(*outputs, *polls, *looks)
 
     async def publish(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> RuleState:
         """A failure shows in the state's health."""
-        held, target = slo.rules, self._targets.get(accepted.datasource.name)
+        held, has_series = slo.rules, accepted.datasource.name in self._targets
+        target = self._targets[accepted.datasource.name] if has_series else self._target_of_verdict(accepted)
         is_withheld = self._is_withheld(slo)
         output = self._output_of(target) if target and not is_withheld else None
         quiet = quiet_spans(self._cache.maintenance_of(stored), int(time.time()))
         is_violated = slo.status.has_open_violation if target and target.is_namespace_enforced else None
         # The kind of a span matters too, and equality ignores it.
-        inputs = (stored.generation, stored.labels, tuple((type(span), span) for span in quiet), output, is_violated)
+        spans = tuple((type(span), span) for span in quiet)
+        inputs = (stored.generation, stored.labels, slo.compiled.scrape_interval, spans, output, is_violated)
         is_repair = inputs == held.inputs
         if is_repair and not held.health.fault and (output is None or output.version(slo.key) == held.version):
             return held
@@ -109,6 +116,8 @@ class RuleStep:
                 revisions=revisions,
                 version=version,
                 is_violated=is_violated,
+                has_series=has_series,
+                reads_verdict=Plan(accepted.objective, self._rule_settings, is_violated=is_violated).reads_verdict,
             )
             if target and has_written:
                 self._loaded[target].expect_change()
@@ -165,6 +174,12 @@ class RuleStep:
         )
         return not (was_answered or (finding and finding.reason in ("Loaded", "RuleFailing")))
 
+    def _target_of_verdict(self, accepted: AcceptedSpec) -> RuleTarget | None:
+        """A verdict needs no data beside it, so the default ruler can alert for a datasource that has none."""
+        target = self._targets.get(names.DEFAULT_DATASOURCE)
+        reads_verdict = Plan(accepted.objective, self._rule_settings).reads_verdict
+        return target if target and reads_verdict and not target.is_namespace_enforced else None
+
     def _output_of(self, target: RuleTarget) -> Output:
         mode, config = self._settings.rules, target.ruler.config.rules
         if mode == "directory" or (config and config.directory):
@@ -183,13 +198,14 @@ class RuleStep:
         quiet: tuple[Span, ...],
         is_violated: bool | None,
     ) -> RuleSet:
-        objective = accepted.objective
-        if target.ruler.dialect != accepted.datasource.dialect:
+        objective, has_series = accepted.objective, accepted.datasource.name in self._targets
+        if has_series and target.ruler.dialect != accepted.datasource.dialect:
             try:
-                objective = compile_objective(stored.parsed(), target.ruler.dialect)
+                objective = replace(compile_objective(stored.parsed(), target.ruler.dialect), spec=objective.spec)
             except InvalidSpec as error:
                 raise ChildFailed(f"Datasource {target.ruler.name} cannot run the rules: {error}") from None
-        groups = rule_groups(objective, self._rule_settings, quiet, is_violated=is_violated)
+        settings = replace(self._rule_settings, query_delay=(target.ruler if has_series else accepted.datasource).delay)
+        groups = rule_groups(objective, settings, quiet, is_violated=is_violated, has_series=has_series)
         return RuleSet(objective.metadata, stored.uid, groups, target.labels)
 
     def _finding(self, slo: SLOState) -> ObservedCondition | None:
@@ -205,15 +221,38 @@ class RuleStep:
         reads_operator = (
             rules.is_violated is None and slo.compiled.objective and VIOLATED.is_enabled(slo.compiled.objective)
         )
-        advice = self._output_of(rules.target).advice
-        return self._loaded[rules.target].finding(rules.revisions, advice, reads_operator=bool(reads_operator))
+        loaded, advice = self._loaded[rules.target], self._output_of(rules.target).advice
+        finding = loaded.finding(rules.revisions, advice, reads_operator=bool(reads_operator))
+        if finding is LOADED and rules.reads_verdict and _has_verdict(slo):
+            return loaded.verdict_finding(slo.key, has_series=rules.has_series)
+        return finding
 
     def _wake_those_with_news(self, states: SLOStates) -> None:
         """An SLO in Error keeps to its backoff."""
         for slo in states.by_key.values():
             finding, held = self._finding(slo), slo.written.condition(ConditionType.ALERTS_LOADED)
-            if finding and slo.written.phase is not Phase.ERROR and finding.reason != (held and held.reason):
+            is_news = finding and (not held or (finding.reason, finding.message) != (held.reason, held.message))
+            if is_news and slo.written.phase is not Phase.ERROR:
                 self._wake(slo.key)
+
+
+def _has_verdict(slo: SLOState) -> bool:
+    """After a restart, the status tells of the last process's."""
+    burning = slo.status.condition(ConditionType.BURNING)
+    return slo.verdict is not None or (burning is not None and burning.status != "Unknown")
+
+
+def _page_limits(states: SLOStates, target: RuleTarget) -> dict[Key, float]:
+    """Return the error ratio that would page, for each SLO of this ruler whose verdict holds a page back."""
+    return {
+        slo.key: accepted.thresholds.each[0].error_ratio
+        for slo in states.by_key.values()
+        if slo.rules.target is target
+        and slo.verdict
+        and slo.written.phase is not Phase.ERROR
+        and isinstance(accepted := slo.compiled.result, AcceptedSpec)
+        and not any(alert.is_fast and not alert.labels for alert in slo.verdict.firing)
+    }
 
 
 def _with_repair(state: RuleState) -> RuleState:

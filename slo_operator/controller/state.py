@@ -7,13 +7,16 @@ import logging
 import zlib
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from slo_operator.alerts.outputs import RuleState
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
+from slo_operator.alerts.verdict import ExportedVerdict
 from slo_operator.api.objective import ObjectiveSpec
 from slo_operator.api.status import Incident, IncidentCause, Reason, Status
 from slo_operator.figures import Outcome
+from slo_operator.incidents.burning import AlertMemory
 from slo_operator.kube.cache import ObjectCache
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
@@ -24,7 +27,7 @@ from slo_operator.problems import Problem
 from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.prometheus.datasource import Datasource, Datasources
 from slo_operator.retries import ChildHealth
-from slo_operator.times import parse_time
+from slo_operator.times import parse_duration, parse_time
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,7 @@ class AcceptedSpec:
     datasource: Datasource
     backend: CombiningBackend
     thresholds: Thresholds
+    memory: AlertMemory = field(default_factory=AlertMemory)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,28 +57,34 @@ class CompiledSpec:
     spec: ObjectiveSpec | None = None
     result: AcceptedSpec | Outcome = SUSPENDED
     """An outcome says why there is nothing to evaluate."""
+    scrape_interval: str | None = None
+    """The measured one that the status had."""
 
     @classmethod
     def of(cls, stored: StoredSLO, datasources: Datasources, scrape_interval: float) -> CompiledSpec:
-        spec = None
+        spec, measured = None, stored.status.scrape_interval
+        compiled = partial(cls, stored.generation, stored.labels, scrape_interval=measured)
         try:
             slo = stored.parsed()
             if (spec := slo.spec).suspend:
-                return cls(stored.generation, stored.labels, spec)
+                return compiled(spec)
             datasource = datasources.find(spec.datasource, stored.key.namespace)
             objective = compile_objective(slo, datasource.dialect)
+            if measured and not spec.scrape_interval and parse_duration(measured) > scrape_interval:
+                objective = replace(objective, spec=spec.model_copy(update={"scrape_interval": measured}))
             thresholds = thresholds_of(objective, scrape_interval)
             accepted = AcceptedSpec(objective, datasource, CombiningBackend(datasource), thresholds)
-            return cls(stored.generation, stored.labels, spec, accepted)
+            return compiled(spec, accepted)
         except Problem as problem:
-            return cls(stored.generation, stored.labels, spec, Outcome.of_problem(problem))
+            return compiled(spec, Outcome.of_problem(problem))
         except Exception:
             # Otherwise the SLO would have no status, and could not be deleted.
             log.exception("Compiling %s crashed", stored.key)
-            return cls(stored.generation, stored.labels, spec, _CRASHED)
+            return compiled(spec, _CRASHED)
 
     def is_of(self, stored: StoredSLO) -> bool:
-        return self.generation == stored.generation and self.labels == stored.labels
+        own = self.generation, self.labels, self.scrape_interval
+        return own == (stored.generation, stored.labels, stored.status.scrape_interval)
 
     @property
     def objective(self) -> Objective | None:
@@ -131,6 +141,8 @@ class SLOState:
     earlier_ledgers: tuple[LedgerSync, ...] = ()
     """Those of earlier indicators, until their last hours are saved."""
     incident: IncidentState | None = None
+    verdict: ExportedVerdict | None = None
+    """The latest. It stays through a time without figures, and expires by itself."""
     amendment: str | None = None
     """The value of the amend annotation that is applied."""
     refused_amendment: str | None = None
@@ -142,6 +154,10 @@ class SLOState:
     @property
     def ledgers(self) -> tuple[LedgerSync, ...]:
         return (*self.earlier_ledgers, self.ledger) if self.ledger else self.earlier_ledgers
+
+    @property
+    def has_new_scrape_interval(self) -> bool:
+        return self.written.scrape_interval != self.compiled.scrape_interval
 
     @property
     def child_health(self) -> list[ChildHealth]:

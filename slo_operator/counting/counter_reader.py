@@ -24,7 +24,7 @@ from slo_operator.counting.traces import GRID, SeriesID, Trace, coverage, gather
 from slo_operator.indicators.base import CounterIndicator
 from slo_operator.indicators.counters import Side
 from slo_operator.indicators.terms import LOOKBACK, tagged
-from slo_operator.problems import Mistake, QueryFailed, QueryTooLarge
+from slo_operator.problems import QueryFailed, QueryTooLarge
 from slo_operator.times import HOUR, Span, round_down
 
 # Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw

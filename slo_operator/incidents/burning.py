@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from slo_operator.alerts.plan import MOST_RETROACTIVE
 from slo_operator.alerts.thresholds import Threshold, Thresholds, first_met
 from slo_operator.backend import Backend, computed
 from slo_operator.budget import Piece, Tally, added, after, span_of
 from slo_operator.counting.bucket import Group
 from slo_operator.counting.reader import BucketReader
 from slo_operator.figures import Burn, BurnVerdict, Figures, FiringAlert, Outcome
-from slo_operator.alerts.plan import MOST_RETROACTIVE
-from slo_operator.incidents.lag import Lag, find_lag, makes_up_for_earlier
 from slo_operator.incidents.explanation import causes_by_member
+from slo_operator.incidents.lag import Lag, find_lag, makes_up_for_earlier
 from slo_operator.incidents.timing import (
     Sample,
     Timing,
@@ -147,7 +147,9 @@ class _Ranges:
         self._age = self._now - min((own[0].span.start for own in self.groups.values() if own), default=self._now)
         # As in the rules, the errors of the first minutes after maintenance belong to it.
         aftermath = thresholds.rate_range + min(MINUTE, thresholds.rate_range)
-        ends = [span.end for span in spans_of(exclusions(past.maintenance, Span(self._now - thresholds.longest, self._now)))]
+        ends = [
+            span.end for span in spans_of(exclusions(past.maintenance, Span(self._now - thresholds.longest, self._now)))
+        ]
         self._aftermaths = merge(Span(end, min(end + aftermath, self._now)) for end in ends[-MOST_RETROACTIVE:])
 
     def suspects(self, threshold: Threshold, long: int) -> list[Group]:
@@ -196,12 +198,16 @@ class _Ranges:
         seconds, needed = self._thresholds.rate_range, after(self.groups[group], self._now - threshold.long).total
         fewest = max(_HANDFUL, threshold.error_ratio * needed / 2)
         may_be_sudden = added(p for p in self.groups[group] if p.span.end > self._now - seconds).bad > fewest
-        if may_be_sudden and (newest := await self._last(group, seconds)).bad > fewest and await self._came_on_top(group):
+        if (
+            may_be_sudden
+            and (newest := await self._last(group, seconds)).bad > fewest
+            and await self._came_on_top(group)
+        ):
             return seconds, newest
         return 0, Tally()
 
     async def _came_on_top(self, group: Group) -> bool:
-        """Whether the newest bad events left the good ones as they were. A faulty sample does, and an outage does not."""
+        """Whether the newest bad events left the good ones as they were. A faulty sample does, an outage does not."""
         seconds = self._thresholds.rate_range
         bad, total = await self._last(group, seconds)
         earlier = await self._last(group, 2 * seconds)

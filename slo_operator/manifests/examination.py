@@ -9,10 +9,10 @@ from typing import Protocol
 from slo_operator.alerts.thresholds import slow_scrapes, thresholds_of
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
-from slo_operator.evaluation import AT_ONCE, DEFAULT_SCRAPE_INTERVAL, EvaluationContext, evaluate_objective
 from slo_operator.counting.reader import BucketReader
-from slo_operator.incidents.lag import find_lag
+from slo_operator.evaluation import AT_ONCE, DEFAULT_SCRAPE_INTERVAL, EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures
+from slo_operator.incidents.lag import find_lag
 from slo_operator.manifests.documents import Located
 from slo_operator.manifests.sources import Finding, Severity
 from slo_operator.objective import Objective

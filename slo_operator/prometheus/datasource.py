@@ -121,6 +121,11 @@ class Datasource:
 
         return await self._query(call)
 
+    async def instant_aside(self, query: str) -> list[Series]:
+        """Ask about this moment, without waiting behind the SLOs' own queries or counting as one."""
+        await self.breaker.admit()
+        return await self._aside(lambda: self._kept.instant(query, time.time()))
+
     async def get(self, path: str, shrink: Shrink, **params: str) -> dict[str, Any]:
         await self.breaker.admit()
         return await self._aside(lambda: self._kept.get(path, shrink, params))

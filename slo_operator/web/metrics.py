@@ -7,11 +7,14 @@ thousands of SLOs.
 import asyncio
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 import orjson
 
+from slo_operator.alerts.plan import Urgency
+from slo_operator.alerts.verdict import ExportedVerdict
 from slo_operator.api import names
-from slo_operator.api.series import MEANINGS, SLOSeries, exported_label
+from slo_operator.api.series import MEANINGS, URGENCY_LABEL, SLOSeries, exported_label, verdict_label
 from slo_operator.api.status import Phase, Status
 from slo_operator.controller.state import SLOState
 from slo_operator.figures import Groups, Outcome
@@ -24,6 +27,7 @@ Sample = tuple[SLOSeries, str, float | None]
 
 SLOS_AT_A_TIME = 100
 _PHASE_LABELS = [(phase, f',phase="{phase}"') for phase in Phase]
+_URGENCY_LABELS = {urgency: f',{URGENCY_LABEL}="{urgency}"' for urgency in Urgency}
 _NAMES = {series: series.encode() for series in SLOSeries}
 _TRUTH = {"True": 1, "False": 0}
 
@@ -38,19 +42,18 @@ async def exposition(
         if index % SLOS_AT_A_TIME == 0:
             await asyncio.sleep(0)
         state = states.get(slo.key)
-        status, outcome = (state.status, state.outcome) if state and state.uid == slo.uid else (slo.status, None)
+        state = state if state and state.uid == slo.uid else None
+        status, outcome, verdict = (state.status, state.outcome, state.verdict) if state else (slo.status, None, None)
         service = str(orjson.loads(slo.spec).get("service") or "")
         identity = (
             f'{names.NAMESPACE_SERIES_LABEL}="{slo.key.namespace}",{names.NAME_SERIES_LABEL}="{slo.key.name}",'
             f'{names.SERVICE_SERIES_LABEL}="{_escaped(service)}"'
         ).encode()
-        for series, labels, value in _samples(status, outcome, now):
+        for series, labels, value in chain(_samples(status, outcome, now), _verdict(verdict) if verdict else ()):
             if value is not None:
                 families[series] += b"%s{%s%s} %.15g\n" % (_NAMES[series], identity, labels.encode(), value)
         if exported:
-            own = "".join(
-                f',{name}="{_escaped(slo.labels[key])}"' for key, name in exported.items() if key in slo.labels
-            )
+            own = _labels({name: slo.labels[key] for key, name in exported.items() if key in slo.labels})
             families[SLOSeries.LABELS] += b"%s{%s%s} 1\n" % (_NAMES[SLOSeries.LABELS], identity, own.encode())
     return [
         piece
@@ -84,6 +87,25 @@ def _samples(status: Status, outcome: Outcome | None, now: float) -> Iterator[Sa
         if outcome and outcome.figures and outcome.figures.groups:
             is_known = any(group.compliant is not None for group in status.groups or ())
             yield from _groups(outcome.figures.groups, is_known=is_known)
+
+
+def _verdict(verdict: ExportedVerdict) -> Iterator[Sample]:
+    for urgency, label in _URGENCY_LABELS.items():
+        yield SLOSeries.VERDICT_UNTIL, label, verdict.decides_until(urgency)
+    # The total and a group without values for its labels are one alert.
+    rates = {
+        _URGENCY_LABELS[Urgency.PAGE if alert.is_fast else Urgency.TICKET]
+        + _labels({verdict_label(name): value for name, value in alert.labels if value}): alert.burn_rate
+        for alert in verdict.firing
+    }
+    for labels, rate in rates.items():
+        yield SLOSeries.VERDICT_BURN_RATE, labels, rate
+    if verdict.texts:
+        yield SLOSeries.INCIDENT, _labels(verdict.texts), verdict.until
+
+
+def _labels(labels: Mapping[str, str]) -> str:
+    return "".join(f',{name}="{_escaped(value)}"' for name, value in labels.items())
 
 
 def _figures(status: Status) -> Iterator[Sample]:

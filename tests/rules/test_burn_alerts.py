@@ -127,9 +127,10 @@ def test_alerts_say_what_burns_and_users_text_stays_text():
         "exp_annotations": {
             "summary": "shop/api (route=/pay) is burning its error budget 20.0 times too fast",
             "description": "Errors come 20.0 times as fast as a target of 99.9% over 30d allows. "
-            f"For the cause, run: slo-operator explain slo/api -n shop. The objective: {awkward}",
+            f"For more, run: kubectl describe slobj api -n shop. The objective: {awkward}",
             "dashboard_url": "https://grafana.example.com/d/slo-operator-slo?var-namespace=shop&var-slo=api",
             "where": "/pay",
+            **dict.fromkeys(["cause", "since", "budget_left", "exhausts_at", "change", "upstream"], ""),
             "slo_revision": rule["annotations"]["slo_revision"],
         },
     }

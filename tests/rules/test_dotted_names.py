@@ -29,7 +29,7 @@ def test_they_are_quoted_in_selectors_groups_matchers_and_templates(tmp_path):
     config = {"datasources": {"default": {"url": "http://prometheus", "matchers": {"k8s.cluster.name": "eu"}}}}
     (tmp_path / "config.json").write_text(json.dumps(config))
     rules = render(slo(indicator=INDICATOR, groupBy=["http.route"]), flags=["--config", tmp_path / "config.json"])
-    assert 'sum by ("http.route") (increase({__name__="http.server.requests","k8s.cluster.name"="eu"}[5m]))' in rules
+    assert 'sum by ("http.route") (abs(delta({__name__="http.server.requests","k8s.cluster.name"="eu"}[5m]))' in rules
     assert '(index $labels "http.route")' in rules
     assert "$labels.http" not in rules
 

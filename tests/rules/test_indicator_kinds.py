@@ -133,9 +133,14 @@ def test_a_boundary_in_two_spellings_at_once_counts_once():
     assert firings(render(slo(**KINDS["latency"])), series | {"duration_seconds_count": counter((80, 600))}).one(PAGE)
 
 
-def test_a_histogram_without_the_boundary_is_not_taken_for_slow():
+@pytest.mark.parametrize(
+    ("bucket", "minute"), [([], 10), ([*counter((10, 600)), "stale"], 20)], ids=["never", "dropped"]
+)
+def test_a_histogram_without_the_boundary_is_absent_and_not_taken_for_slow(bucket, minute):
     series = {"duration_seconds_count": counter((30, 600)), 'duration_seconds_bucket{le="2"}': counter((30, 600))}
-    assert firings(render(slo(**KINDS["latency"])), series) == []
+    series['duration_seconds_bucket{le="1"}'] = bucket or ["_"]
+    (firing,) = firings(render(slo(**KINDS["latency"])), series)
+    assert (firing.labels["alertname"], firing.first) == (ABSENT, pytest.approx(minute, abs=1))
 
 
 def test_a_counter_reset_is_no_outage():

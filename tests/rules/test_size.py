@@ -5,11 +5,11 @@ import yaml
 from tests.support.promtool import PAGE, answer, firings, render, requests, slo
 
 
-def test_a_ratio_is_one_group_within_mimirs_twenty_rules_and_about_seven_kilobytes():
+def test_a_ratio_is_one_group_within_mimirs_twenty_rules_and_about_twelve_kilobytes():
     text = render(slo())
     (group,) = yaml.safe_load(text)["groups"]
-    assert len(group["rules"]) == 12
-    assert len(text) < 7000
+    assert len(group["rules"]) == 17
+    assert len(text) < 12_000
 
 
 def test_every_range_goes_on_from_the_rates_that_the_rules_before_recorded():
@@ -17,7 +17,7 @@ def test_every_range_goes_on_from_the_rates_that_the_rules_before_recorded():
     ((labels, _),) = answer(rules, requests((3, 0)), "slo:events:rate", 120)
     earlier = f'{{slo_namespace="shop",slo="api",slo_indicator="{labels["slo_indicator"]}"}}'
     history = {"slo:events:rate": 100, "slo:bad_events:rate": 1, "slo:recording_start:timestamp_seconds": -3 * 86_400}
-    series |= {name + earlier: [value] * 400 for name, value in history.items()}
+    series |= {name + earlier: ["_"] + [value] * 399 for name, value in history.items()}
     # These rules are first evaluated at the start and then at minute 400, so all between is the earlier rules'.
     found = answer(rules, series, '{__name__=~"slo:(errors:ratio|events:increase)"}', 24_000, evaluation=24_000)
     values = {(labels["__name__"], labels["slo_range"]): value for labels, value in found}

@@ -17,6 +17,7 @@ from slo_operator.demo.sandbox import find_program
 from slo_operator.times import format_time
 
 PAGE, TICKET, ABSENT, VIOLATED = "SLOErrorBudgetBurn", "SLOErrorBudgetSlowBurn", "SLOMetricAbsent", "SLOViolated"
+NO_TRAFFIC = "SLOTrafficStopped"
 RATIO = {"ratio": {"errors": 'requests_total{code="500"}', "total": "requests_total"}}
 
 
