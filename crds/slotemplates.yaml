@@ -711,6 +711,33 @@ spec:
                                 additionalProperties:
                                   maxLength: 4096
                                   type: string
+                          noTraffic:
+                            description: The alert for events that have stopped while their series go on.
+                            type: object
+                            properties:
+                              enabled:
+                                description: Whether this alert is raised. Follows alerting.enabled when not set.
+                                type: boolean
+                              labels:
+                                description: Labels of this alert.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - rule: self.all(key, size(key) <= 317)
+                                  message: a key may have at most 317 characters
+                                additionalProperties:
+                                  maxLength: 1024
+                                  type: string
+                              annotations:
+                                description: Annotations of this alert. Prometheus templates pass through.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - rule: self.all(key, size(key) <= 317)
+                                  message: a key may have at most 317 characters
+                                additionalProperties:
+                                  maxLength: 4096
+                                  type: string
                           violated:
                             description: The alert for an open violation.
                             type: object

@@ -37,6 +37,8 @@ _REFINED: dict[str, Schema] = {
     "image.pullPolicy": {"enum": ["Always", "IfNotPresent", "Never"]},
     "prometheusUrl": _URL,
     "grafanaUrl": _URL,
+    "externalUrl": _URL,
+    "serviceMonitor.enabled": {"enum": [True, False, "auto"]},
     "archive.url": _TEXT | {"pattern": r"^((s3|gs|az)://\S+|file:///\S+)?$"},
     "datasources": {"type": "object", "additionalProperties": {"type": "object"}},
     "secrets": _names("^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"),

@@ -27,6 +27,7 @@ def generate() -> dict[str, str]:
         folders = {
             "crds": [found for found in installed if found["kind"] == "CustomResourceDefinition"],
             "operator": [found for found in installed if found["kind"] != "CustomResourceDefinition"],
+            "monitoring": _render(chart, "--set=serviceMonitor.enabled=true", "--show-only=templates/monitoring.yaml"),
             "freeze": _render(chart, "--set=freeze.enabled=true", "--show-only=templates/freeze.yaml"),
         }
     namespace = {"name": names.OPERATOR, "labels": {"pod-security.kubernetes.io/enforce": "restricted"}}

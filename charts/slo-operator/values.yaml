@@ -42,7 +42,9 @@ rules:
 scrapeInterval: 30s
 # Alerts link to the SLO's dashboard there.
 grafanaUrl: ""
-# Labels of each SLO to put on the metric slo_labels, such as [team, tier]. The overview dashboard uses team.
+# Where people reach the status page of ui.enabled. Alerts link to it.
+externalUrl: ""
+# Labels of each SLO to put on its alerts and on the metric slo_labels, such as [team, tier]. The overview dashboard uses team.
 exportLabels: []
 
 ui:
@@ -72,8 +74,11 @@ serviceAccount:
   # For workload identity, such as eks.amazonaws.com/role-arn. Azure also needs a label in podLabels.
   annotations: {}
 
+# Burn alerts go by the operator's verdict only where Prometheus scrapes it.
 serviceMonitor:
-  enabled: false
+  # auto: wherever the cluster serves that kind. Without one, the pods get the prometheus.io/scrape annotations.
+  enabled: auto
+  # Empty means those of rules.labels, which the same Prometheus selects by.
   labels: {}
   interval: 30s
 # The alerts about the operator itself. One release in a cluster is enough.

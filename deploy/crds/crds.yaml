@@ -514,6 +514,33 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                  noTraffic:
+                    description: The alert for events that have stopped while their series go on.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
+                        description: Annotations of this alert. Prometheus templates pass through.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: a key may have at most 317 characters
+                          rule: self.all(key, size(key) <= 317)
+                      enabled:
+                        description: Whether this alert is raised. Follows alerting.enabled when not set.
+                        type: boolean
+                      labels:
+                        additionalProperties:
+                          maxLength: 1024
+                          type: string
+                        description: Labels of this alert.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: a key may have at most 317 characters
+                          rule: self.all(key, size(key) <= 317)
+                    type: object
                   page:
                     description: The alert for a fast burn.
                     properties:
@@ -1320,6 +1347,19 @@ spec:
                 required:
                 - frozen
                 type: object
+              scrapeInterval:
+                description: As measured, if that is over a minute and spec.scrapeInterval is not set. The alerts'
+                  ranges allow for it.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration from 1s to 1h, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' + self.find('[0-9]+w').find('[0-9]+'))
+                    * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0'
+                    + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                    * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                    * 1.0].all(ms, ms >= 1000.0 && ms <= 3600000.0)
               target:
                 description: The target, as a percentage.
                 type: number
@@ -1655,6 +1695,33 @@ spec:
                             maxLength: 253
                             minLength: 1
                             type: string
+                          noTraffic:
+                            description: The alert for events that have stopped while their series go on.
+                            properties:
+                              annotations:
+                                additionalProperties:
+                                  maxLength: 4096
+                                  type: string
+                                description: Annotations of this alert. Prometheus templates pass through.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                              enabled:
+                                description: Whether this alert is raised. Follows alerting.enabled when not set.
+                                type: boolean
+                              labels:
+                                additionalProperties:
+                                  maxLength: 1024
+                                  type: string
+                                description: Labels of this alert.
+                                maxProperties: 32
+                                type: object
+                                x-kubernetes-validations:
+                                - message: a key may have at most 317 characters
+                                  rule: self.all(key, size(key) <= 317)
+                            type: object
                           page:
                             description: The alert for a fast burn.
                             properties:

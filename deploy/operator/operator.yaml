@@ -188,6 +188,8 @@ spec:
         app.kubernetes.io/version: 0.1.0
       annotations:
         checksum/config: 44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a
+        prometheus.io/port: '8080'
+        prometheus.io/scrape: 'true'
     spec:
       serviceAccountName: slo-operator
       enableServiceLinks: false

@@ -9,7 +9,7 @@ from slo_operator.cli import main
 from slo_operator.cli.run import command as run
 from slo_operator.demo.sandbox import find_program
 from slo_operator.prometheus.config import load_config
-from tests.support.chart import CHART, CHECKOUT, HelmError, arguments_of, manifests_in, of_kind, pod_of, render
+from tests.support.chart import CHART, CHECKOUT, HelmError, arguments_of, helm, manifests_in, of_kind, pod_of, render
 
 NO_CRDS = {"crds": {"install": False}}
 
@@ -82,6 +82,7 @@ def test_values_reach_the_operators_options():
         "rules": {"mode": "configmap", "labels": {"release": "x", "tier": "1"}},
         "scrapeInterval": "1m",
         "grafanaUrl": "https://grafana.example.com/#a",
+        "externalUrl": "https://slo.example.com",
         "ui": {"enabled": True},
     }
     wanted = {
@@ -90,6 +91,7 @@ def test_values_reach_the_operators_options():
         "rules": "configmap",
         "rule_labels": {"release": "x", "tier": "1", "slo-operator.dev/rules": "true"},
         "scrape_interval": 60,
+        "external_url": "https://slo.example.com",
         "grafana_url": "https://grafana.example.com/#a",
         "ui": True,
     }
@@ -146,6 +148,17 @@ def test_datasources_become_a_file_that_the_operator_accepts_with_its_secrets_mo
 def test_the_default_datasources_own_url_wins_over_the_charts_default():
     manifests = render(NO_CRDS | {"datasources": {"default": {"url": "http://thanos:9090"}}})
     assert options_of(manifests)["prometheus_url"] is None
+
+
+def test_the_operator_is_scraped_by_a_service_monitor_where_that_kind_is_served_and_else_by_annotations():
+    def scraped(values, *served):
+        manifests = manifests_in(helm("template", "slo-operator", CHART, *served, values=NO_CRDS | values))
+        monitors = [monitor["metadata"]["labels"].get("release") for monitor in of_kind(manifests, "ServiceMonitor")]
+        return monitors, pod_of(manifests)["metadata"]["annotations"].get("prometheus.io/port")
+
+    served = "--api-versions=monitoring.coreos.com/v1/ServiceMonitor"
+    assert scraped({"rules": {"labels": {"release": "stack"}}}, served) == (["stack"], None)
+    assert scraped({}) == scraped({"serviceMonitor": {"enabled": False}}, served) == ([], "8080")
 
 
 def test_kube_prometheus_stack_picks_up_the_metrics_the_rules_and_the_dashboards():

@@ -58,8 +58,11 @@ def test_matchers_narrow_every_selector_and_rules_go_only_to_their_own_ruler(sta
     stage.apply("homeless", spec("healthy", window="1h", datasource="remote"))
     assert stage.reaches("scoped", "Violated")["status"]["currentSLI"] == 99
     assert rules_of(stage, "scoped")["metadata"]["labels"]["ruler"] == "scoped"
-    assert condition(stage.reaches("homeless", "Compliant"), "AlertsLoaded")["reason"] == "NoRuler"
-    assert rules_of(stage, "homeless") is None
+    stage.reaches("homeless", "Compliant")
+    homeless = rules_of(stage, "homeless")
+    (text,) = homeless["data"].values()
+    assert homeless["metadata"]["labels"]["ruler"] == "main"
+    assert ("slo_verdict_burn_rate" in text, "requests_total" in text) == (True, False)
 
 
 def test_a_datasource_that_hangs_slows_no_other(stage, remote):

@@ -1,12 +1,10 @@
 """From a failing service to its team's webhook, on real servers."""
 
-import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from slo_operator.demo.sandbox import Alertmanager, Prometheus
 from slo_operator.demo.service import SampleService
+from tests.support.receiver import receiver
 from tests.support.slos import condition, ratio, spec
 from tests.support.stage import staged
 from tests.support.waiting import wait_for
@@ -17,20 +15,11 @@ def webhooks():
     """Yield a URL, and the latest notification of each alert by receiver and name."""
     latest = {}
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            for alert in json.loads(self.rfile.read(int(self.headers["Content-Length"])))["alerts"]:
-                latest[self.path.strip("/"), alert["labels"]["alertname"]] = alert
-            self.send_response(200)
-            self.end_headers()
+    def note(team, notification):
+        latest.update({(team, alert["labels"]["alertname"]): alert for alert in notification["alerts"]})
 
-        def log_message(self, format, *args):
-            """`latest` is the log."""
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", latest
-        server.shutdown()
+    with receiver(note) as url:
+        yield url, latest
 
 
 def routing(url):

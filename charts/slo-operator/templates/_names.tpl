@@ -34,3 +34,8 @@ labels:
 {{- if ne $owner (printf "%s/%s" $.root.Release.Namespace $.root.Release.Name) }}foreign{{ end }}
 {{- end }}
 {{- end }}
+
+{{- define "slo-operator.hasServiceMonitor" -}}
+{{- $wanted := toString .Values.serviceMonitor.enabled }}
+{{- if or (eq $wanted "true") (and (eq $wanted "auto") (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1/ServiceMonitor")) }}true{{ end }}
+{{- end }}

@@ -42,6 +42,9 @@
 {{- with .Values.grafanaUrl }}
 - {{ printf "--grafana-url=%s" . | quote }}
 {{- end }}
+{{- with .Values.externalUrl }}
+- {{ printf "--external-url=%s" . | quote }}
+{{- end }}
 {{- if .Values.ui.enabled }}
 - --ui
 {{- end }}
@@ -82,7 +85,8 @@ spec:
       annotations:
         {{- /* The operator reads its configuration once, so a change must restart it. */}}
         checksum/config: {{ toJson .Values.datasources | sha256sum | quote }}
-        {{- with .Values.podAnnotations }}
+        {{- $scrape := ternary (dict "prometheus.io/scrape" "true" "prometheus.io/port" "8080") (dict) (empty (include "slo-operator.hasServiceMonitor" .)) }}
+        {{- with merge (dict) (.Values.podAnnotations | default dict) $scrape }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
     spec:

@@ -1,8 +1,8 @@
-{{- if .Values.serviceMonitor.enabled }}
+{{- if include "slo-operator.hasServiceMonitor" . }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
-  {{- include "slo-operator.metadata" (dict "root" . "labels" .Values.serviceMonitor.labels) | nindent 2 }}
+  {{- include "slo-operator.metadata" (dict "root" . "labels" (.Values.serviceMonitor.labels | default .Values.rules.labels)) | nindent 2 }}
 spec:
   jobLabel: app.kubernetes.io/name
   selector:

@@ -572,6 +572,33 @@ spec:
                         additionalProperties:
                           maxLength: 4096
                           type: string
+                  noTraffic:
+                    description: The alert for events that have stopped while their series go on.
+                    type: object
+                    properties:
+                      enabled:
+                        description: Whether this alert is raised. Follows alerting.enabled when not set.
+                        type: boolean
+                      labels:
+                        description: Labels of this alert.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - rule: self.all(key, size(key) <= 317)
+                          message: a key may have at most 317 characters
+                        additionalProperties:
+                          maxLength: 1024
+                          type: string
+                      annotations:
+                        description: Annotations of this alert. Prometheus templates pass through.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - rule: self.all(key, size(key) <= 317)
+                          message: a key may have at most 317 characters
+                        additionalProperties:
+                          maxLength: 4096
+                          type: string
                   violated:
                     description: The alert for an open violation.
                     type: object
@@ -1006,6 +1033,19 @@ spec:
               highestGroupBurnRate:
                 description: That of the group that burnt fastest in the last hour, listed or not.
                 type: number
+              scrapeInterval:
+                description: As measured, if that is over a minute and spec.scrapeInterval is not set. The alerts'
+                  ranges allow for it.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration from 1s to 1h, in whole y, w, d, h, m, s or ms (such as 1h30m)
+                  rule: self.matches('^([0-9]{1,9}y)?([0-9]{1,9}w)?([0-9]{1,9}d)?([0-9]{1,9}h)?([0-9]{1,9}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    && [double('0' + self.find('[0-9]+y').find('[0-9]+')) * 31536000000.0 + double('0' + self.find('[0-9]+w').find('[0-9]+'))
+                    * 604800000.0 + double('0' + self.find('[0-9]+d').find('[0-9]+')) * 86400000.0 + double('0'
+                    + self.find('[0-9]+h').find('[0-9]+')) * 3600000.0 + double('0' + self.find('[0-9]+m([0-9]|$)').find('[0-9]+'))
+                    * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
+                    * 1.0].all(ms, ms >= 1000.0 && ms <= 3600000.0)
               unsavedCounts:
                 description: The counts that are not in the stored ledger yet, in its opaque form. Reports and pages
                   read them.
