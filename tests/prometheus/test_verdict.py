@@ -12,7 +12,7 @@ from tests.support.slos import HOUR, NOW, datasource, maintenance, objective, sp
 from tests.support.timelapse import Timelapse
 
 EVENT = NOW - 2 * HOUR
-TIMES = range(EVENT - 4 * HOUR + 5, NOW + HOUR, 15)
+TIMES = range(EVENT - 4 * HOUR - 55, NOW + HOUR, 15)
 JOBS = {"ratio": {"good": "jobs_done_total", "total": "jobs_started_total"}}
 
 
@@ -104,14 +104,15 @@ async def test_errors_of_the_first_minutes_after_maintenance_page_nobody(judged)
 
 async def test_jobs_under_way_do_not_page_and_a_batch_that_never_ends_does(judged):
     for minutes in (1, 6, 9, 12, 31, 38, 65):
-        verdict = (await judged(60 * minutes, "", indicator=JOBS)).verdict
+        outcome = await judged(60 * minutes, "", indicator=JOBS)
+        assert (verdict := outcome.verdict), (minutes, outcome.message, outcome.burn_problem)
         assert (verdict.firing, verdict.is_page_imminent) == ((), False), minutes
     assert pages(await judged(HOUR + 20 * 60, "", indicator=JOBS)) == [()]
 
 
 def test_validate_warns_of_good_events_that_are_counted_late(prometheus):
     done = run_command("validate", [slo(target=90, indicator=JOBS)], "--prometheus-url", prometheus.url)
-    assert "spec.indicator.ratio.good: is counted up to 15m after total" in done.output
+    assert "spec.indicator.ratio.good: warning: is counted up to 15m after total" in done.output
 
 
 def test_the_operator_measures_slow_scrapes_and_keeps_that_through_a_restart(prometheus, monkeypatch):
