@@ -134,8 +134,15 @@ class ScrapedProcess:
 
     def steps_across(self, time: float) -> list[Step]:
         """Each series' step to its first sample from that scrape on."""
-        found = ((trace, trace.index_at(time - self.interval / 2)) for trace in self.traces)
+        found = ((trace, self._index_of_scrape(trace, time)) for trace in self.traces)
         return [Step.of(trace, at) for trace, at in found if 0 < at < len(trace.times)]
+
+    def _index_of_scrape(self, trace: Trace, time: float) -> int:
+        """Where scrapes have become more frequent, several lie within half an interval. The nearest is meant."""
+        at, times = trace.index_at(time - self.interval / 2), trace.times
+        while at + 1 < len(times) and abs(times[at + 1] - time) < abs(times[at] - time):
+            at += 1
+        return at
 
     def scrape_after(self, time: float) -> float:
         return self.scrapes[min(bisect_left(self.scrapes, time + self.interval / 2), len(self.scrapes) - 1)]

@@ -170,9 +170,10 @@ class _Ranges:
             return None
         seconds, unsettled = await self._unsettled(threshold, group)
         for length in (threshold.long, threshold.short) if seconds else ():
-            bad, total = await self._last(group, length + seconds)
-            settled = Tally(bad - unsettled.bad, total - unsettled.total)
-            if self._ratio(threshold, length, settled) <= threshold.error_ratio:
+            # The range as it was before those seconds, and what is left of it now.
+            tallies = [await self._last(group, length + earlier) for earlier in (seconds, 0)]
+            settled = (Tally(bad - unsettled.bad, total - unsettled.total) for bad, total in tallies)
+            if all(self._ratio(threshold, length, tally) <= threshold.error_ratio for tally in settled):
                 return None
         return ratio
 

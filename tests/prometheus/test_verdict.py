@@ -37,6 +37,9 @@ def history():
     for job, extra in (("high", lambda t: 2000 * (0 <= t < 45)), ("storm", lambda t: 40 * max(t, 0))):
         yield series(f'requests_total{{job="{job}",code="200"}}', lambda t: 10**7 + 20 * t)
         yield series(f'requests_total{{job="{job}",code="500"}}', lambda t, extra=extra: 9000 + extra(t))
+    times = [*range(EVENT - 4 * HOUR, EVENT - 20, 60), *range(EVENT - 10, EVENT + 100)]
+    yield 'requests_total{job="faster",code="200"}', times, [10**7 + 20 * (time - EVENT) for time in times]
+    yield 'requests_total{job="faster",code="500"}', times, [0 if time == EVENT else 9000 for time in times]
     # A batch each half hour takes ten minutes. The one that begins an hour after the event fails.
     starts = [(time - EVENT) % 1800 < 15 for time in TIMES]
     ends = [(time - EVENT - 600) % 1800 < 15 and not 0 <= time - EVENT - HOUR < 1800 for time in TIMES]
@@ -86,6 +89,11 @@ async def test_errors_on_top_of_the_usual_traffic_page_only_once_they_have_laste
         high = await judged(seconds, "high")
         assert (high.verdict.firing, high.verdict.is_page_imminent) == ((), False)
     assert [pages(await judged(seconds, "storm")) for seconds in (60, 180)] == [[], [()]]
+
+
+async def test_a_sample_of_zero_is_set_aside_also_just_after_the_scrapes_became_more_frequent(judged):
+    outcome = await judged(60, "faster")
+    assert (outcome.figures.tally.bad, outcome.verdict.firing) == (0, ())
 
 
 async def test_each_burning_group_has_its_own_page(judged):
