@@ -1,5 +1,6 @@
 """Judges the burn alerts' conditions from an evaluation's own counts. It asks only what those leave open."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -31,7 +32,7 @@ from slo_operator.objective import Objective
 from slo_operator.spending import error_ratio, ratio_since
 from slo_operator.times import MINUTE, Span, merge
 
-# The model of counters tells a burst from a faulty sample by what follows it. Fewer events than this need no wait.
+# Only what follows tells a burst from a faulty sample. Fewer bad events than this need no such wait.
 _HANDFUL = 10
 
 
@@ -73,10 +74,11 @@ def _firing(thresholds: Thresholds, ratio: Callable[[int], float], allowed: floa
 
 
 def _is_about_to_be_met(thresholds: Thresholds, long: float, pace: float) -> bool:
-    """Whether the fastest page's long range passes its threshold before the rules could hear of it."""
+    """Whether an outage takes the fastest page's long range over its threshold before the rules could hear of it."""
     page = thresholds.each[0]
-    ahead = min(2 * thresholds.rate_range / page.long, 1 / 15)
-    return long + (pace - long) * ahead > page.error_ratio
+    share = thresholds.rate_range / page.long
+    is_outage = pace > 1 / 2 or pace * share > long / 2
+    return is_outage and long + (pace - long) * min(2 * share, 1 / 15) > page.error_ratio
 
 
 def _burn(figures: Figures, threshold: Threshold, span: Span, *, is_imminent: bool = False) -> Burn:
@@ -187,7 +189,7 @@ class _Ranges:
             self._has_enough(page, group)
             and await self._ratio_over(page, group, page.short) > page.error_ratio
             and _is_about_to_be_met(self._thresholds, await self._ratio_over(page, group, page.long), bad / total)
-            and not await self._came_on_top(group)
+            and not await self._may_be_a_faulty_sample(group)
             and not await self._lag()
         )
 
@@ -202,18 +204,23 @@ class _Ranges:
         if (
             may_be_sudden
             and (newest := await self._last(group, seconds)).bad > fewest
-            and await self._came_on_top(group)
+            and await self._may_be_a_faulty_sample(group)
         ):
             return seconds, newest
         return 0, Tally()
 
-    async def _came_on_top(self, group: Group) -> bool:
-        """Whether the newest bad events left the good ones as they were. A faulty sample does, an outage does not."""
+    async def _may_be_a_faulty_sample(self, group: Group) -> bool:
+        """Such a sample adds bad events in one step and takes no good ones away. An outage does otherwise."""
         seconds = self._thresholds.rate_range
         bad, total = await self._last(group, seconds)
-        earlier = await self._last(group, 2 * seconds)
-        good_before = earlier.total - earlier.bad - (total - bad)
-        return total - bad > 0 and good_before - (total - bad) < bad / 2
+        both = await self._last(group, 2 * seconds)
+        good, bad_before = total - bad, both.bad - bad
+        displaced = both.total - total - bad_before - good
+        if good <= 0 or bad_before > bad / 2 or displaced >= (bad - bad_before) / 2:
+            return False
+        two_scrapes = math.ceil(2 * self._thresholds.scrape_interval)
+        newest = (await self._last(group, two_scrapes)).bad
+        return not bad * two_scrapes / seconds / 2 <= newest <= 0.8 * bad
 
     async def _lag(self) -> Lag | None:
         """Look once an hour, and when a first sign of a lag is among the closed slices."""

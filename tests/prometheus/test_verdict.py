@@ -20,9 +20,9 @@ def series(name, value):
     return name, TIMES, [value(time - EVENT) for time in TIMES]
 
 
-def outage(job, seconds, labels=""):
+def outage(job, seconds, labels="", share=1):
     def failed(t):
-        return 20 * min(max(t, 0), seconds)
+        return 20 * share * min(max(t, 0), seconds)
 
     yield series(f'requests_total{{job="{job}",code="200"{labels}}}', lambda t: 10**7 + 20 * t - failed(t))
     yield series(f'requests_total{{job="{job}",code="500"{labels}}}', lambda t: 9000 + failed(t))
@@ -31,6 +31,7 @@ def outage(job, seconds, labels=""):
 def history():
     yield from outage("outage", HOUR)
     yield from outage("blip", 30)
+    yield from outage("quarter", HOUR, share=0.25)
     for route, seconds in (("a", HOUR), ("b", HOUR), ("c", 0)):
         yield from outage("routes", seconds, f',route="{route}"')
     yield series('failures_total{job="routes"}', lambda t: 40 * max(t, 0))
@@ -79,6 +80,10 @@ async def test_an_outage_is_left_to_the_raw_rule_just_before_it_pages_and_is_bur
     assert paging.verdict.firing[0].burn_rate == pytest.approx(65 / 3.6, rel=0.05)
 
 
+async def test_a_partial_outage_pages_as_soon_as_its_hour_is_over_the_threshold(judged):
+    assert [pages(await judged(seconds, "quarter")) for seconds in (205, 220)] == [[], [()]]
+
+
 async def test_a_blip_too_short_to_page_is_soon_not_burning_again(judged):
     assert [pages(await judged(seconds, "blip")) for seconds in (45, 90)] == [[], []]
     assert (await judged(180, "blip")).burning is None
@@ -88,7 +93,7 @@ async def test_errors_on_top_of_the_usual_traffic_page_only_once_they_have_laste
     for seconds in (10, 40, 70, 200):
         high = await judged(seconds, "high")
         assert (high.verdict.firing, high.verdict.is_page_imminent) == ((), False)
-    assert [pages(await judged(seconds, "storm")) for seconds in (60, 180)] == [[], [()]]
+    assert [pages(await judged(seconds, "storm")) for seconds in (60, 100)] == [[], [()]]
 
 
 async def test_a_sample_of_zero_is_set_aside_also_just_after_the_scrapes_became_more_frequent(judged):
