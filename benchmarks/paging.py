@@ -68,7 +68,7 @@ def outage() -> None:
         wait_for(lambda: prometheus.query(fresh), 180, "the verdicts", interval=1)
         broken_at |= {job: time.time() + 5 * number for number, job in enumerate(jobs)}
         # Prometheus runs each group at a moment of its own, so the raw rule is also read off the operator's group.
-        raw = 'slo:errors:ratio{slo_range="1h"} > 0.0144 and ignoring(slo_range) slo:errors:ratio{slo_range="5m"} > 0.0144'
+        raw = " and ignoring(slo_range) ".join(f'slo:errors:ratio{{slo_range="{r}"}} > 0.0144' for r in ("1h", "5m"))
         paged: dict[tuple[str, str], float] = {}
         burning = []
 
