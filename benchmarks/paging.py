@@ -26,6 +26,7 @@ from tests.support.stage import staged
 from tests.support.waiting import wait_for
 
 OUTAGES, RATE, AGE = 12, 20, 8 * HOUR
+KINDS = ("Burning", "verdict", "same group", "alone")
 SCRAPE, SCRAPES, FAULT = 30, 480, 360
 TIMES = range(NOW - HOUR - SCRAPES * SCRAPE + 7, NOW - HOUR, SCRAPE)
 
@@ -80,15 +81,21 @@ def outage() -> None:
                     paged[key] = time.time() - broken_at[key[0]]
                     if key[1] == "verdict":
                         burning.append(condition(stage.get(key[0]), "Burning")["status"] == "True")
+            for one in stage.kube.list("slo", stage.namespace):
+                if condition(one, "Burning")["status"] == "True":
+                    paged.setdefault((job := one["metadata"]["name"], "Burning"), time.time() - broken_at[job])
             for found in prometheus.query(raw):
                 if (labels := found["metric"])["slo_namespace"] != "raw":
                     paged.setdefault((labels["slo"], "same group"), time.time() - broken_at[labels["slo"]])
-            return len(paged) == 3 * OUTAGES
+            return len(paged) == len(KINDS) * OUTAGES
 
-        wait_for(have_all_paged, 300, interval=0.25)
-    for kind in ("verdict", "same group", "alone"):
+        wait_for(have_all_paged, 300, interval=0.5)
+    for kind in KINDS:
         seconds = [paged[job, kind] for job in jobs]
-        print(f"{kind:12} mean {sum(seconds) / OUTAGES:4.0f} s, from {min(seconds):.0f} to {max(seconds):.0f} s")
+        print(
+            f"{kind:12} mean {sum(seconds) / OUTAGES:4.0f} s, from {min(seconds):.0f} to {max(seconds):.0f} s:",
+            *map(round, seconds),
+        )
     later = sum(paged[job, "verdict"] > paged[job, "same group"] + 1 for job in jobs)
     print(f"later than the raw rule at the same moments: {later} of {OUTAGES}")
     print(f"Burning when the page fired: {sum(burning)} of {OUTAGES}")

@@ -211,16 +211,20 @@ class _Ranges:
 
     async def _may_be_a_faulty_sample(self, group: Group) -> bool:
         """Such a sample adds bad events in one step and takes no good ones away. An outage does otherwise."""
-        seconds = self._thresholds.rate_range
-        bad, total = await self._last(group, seconds)
-        both = await self._last(group, 2 * seconds)
+        seconds, two_scrapes = self._thresholds.rate_range, math.ceil(2 * self._thresholds.scrape_interval)
+        (bad, total), both = await self._last(group, seconds), await self._last(group, 2 * seconds)
         good, bad_before = total - bad, both.bad - bad
-        displaced = both.total - total - bad_before - good
-        if good <= 0 or bad_before > bad / 2 or displaced >= (bad - bad_before) / 2:
+        good_before = both.total - total - bad_before
+        if good <= 0 or bad_before > bad / 2 or good_before - good >= (bad - bad_before) / 2:
             return False
-        two_scrapes = math.ceil(2 * self._thresholds.scrape_interval)
-        newest = (await self._last(group, two_scrapes)).bad
-        return not bad * two_scrapes / seconds / 2 <= newest <= 0.8 * bad
+        newest = await self._last(group, two_scrapes)
+        # A missed scrape moves events from one of those spans to the other, so the usual rate has a say too.
+        longer = max(1, min(self._age, self._thresholds.each[0].long))
+        usual = after(self.groups[group], self._now - longer)
+        missing = (usual.total - usual.bad) * two_scrapes / longer - (newest.total - newest.bad)
+        is_outage = newest.bad > 0 and missing >= bad / 2
+        is_still_growing = bad * two_scrapes / seconds / 2 <= newest.bad <= 0.8 * bad
+        return not (is_outage or is_still_growing)
 
     async def _lag(self) -> Lag | None:
         """Look once an hour, and when a first sign of a lag is among the closed slices."""

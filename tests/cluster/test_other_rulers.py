@@ -15,7 +15,7 @@ from tests.support.slos import condition, spec
 from tests.support.stage import staged
 from tests.support.waiting import wait_for
 
-SLO = spec("healthy", window="1h")
+SLO = spec("healthy", window="1h", scrapeInterval="2m")
 
 
 @contextmanager
@@ -149,7 +149,7 @@ def test_where_rules_are_confined_to_their_namespace_a_violation_alerts_or_the_s
                 ruler.reload()
                 return yaml.safe_load(text)["groups"]
 
-            stage.apply("shop", spec("failing", window="1h"))
+            stage.apply("shop", spec("failing", window="1h", scrapeInterval="2m"))
             stage.reaches("shop", "Violated")
             if not is_told:
                 load_confined()

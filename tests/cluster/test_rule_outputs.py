@@ -9,7 +9,7 @@ from tests.support.slos import condition, spec
 from tests.support.stage import staged
 from tests.support.waiting import wait_for
 
-SLO = spec("healthy", window="1h")
+SLO = spec("healthy", window="1h", scrapeInterval="2m")
 
 
 @pytest.fixture(scope="module")

@@ -31,6 +31,9 @@ def outage(job, seconds, labels="", share=1):
 def history():
     yield from outage("outage", HOUR)
     yield from outage("blip", 30)
+    for name, times, values in outage("after-a-gap", HOUR):
+        kept = [index for index, time in enumerate(times) if not -120 < time - EVENT < -70]
+        yield name, [times[index] for index in kept], [values[index] for index in kept]
     yield from outage("quarter", HOUR, share=0.25)
     for route, seconds in (("a", HOUR), ("b", HOUR), ("c", 0)):
         yield from outage("routes", seconds, f',route="{route}"')
@@ -78,6 +81,10 @@ async def test_an_outage_is_left_to_the_raw_rule_just_before_it_pages_and_is_bur
     assert (pages(early), early.verdict.is_page_imminent, early.burning.is_fast) == ([], True, True)
     assert pages(paging) == [()]
     assert paging.verdict.firing[0].burn_rate == pytest.approx(65 / 3.6, rel=0.05)
+
+
+async def test_missed_scrapes_before_an_outage_do_not_make_it_look_like_a_faulty_sample(judged):
+    assert (await judged(36, "after-a-gap")).verdict.is_page_imminent
 
 
 async def test_a_partial_outage_pages_as_soon_as_its_hour_is_over_the_threshold(judged):

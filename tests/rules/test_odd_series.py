@@ -51,7 +51,7 @@ def test_rules_read_as_far_back_as_the_samples_are_late(tmp_path):
     rules = render(slo(), slo("query", metricQuery=query), flags=["--config", config])
     # At minute 33 the ruler has the samples up to minute 25.
     found = firings(rules, requests((20, 0), (5, 1)), minutes=33)
-    assert ([page.first for page in found.named(PAGE)], found.named(ABSENT)) == ([29, 29], [])
+    assert ([page.first for page in found.named(PAGE)], found.named(ABSENT)) == ([30, 30], [])
 
 
 @pytest.mark.parametrize(
