@@ -147,4 +147,5 @@ def test_the_operator_measures_slow_scrapes_and_keeps_that_through_a_restart(pro
             )
             assert "AlertsEffective" not in [one["type"] for one in operator.status("seldom")["conditions"]]
             assert state.verdict.firing[0].is_fast
+            operator.loop.run_until_complete(operator.leadership.end(0))
             operator.restart()
