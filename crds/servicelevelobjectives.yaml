@@ -321,6 +321,27 @@ spec:
                 maxLength: 253
                 minLength: 1
                 type: string
+              dependsOn:
+                description: When one of these, or of theirs, begins to burn with this SLO, the incident names it
+                  as upstream.
+                items:
+                  description: An SLO of a service that this one calls.
+                  required:
+                  - name
+                  type: object
+                  properties:
+                    name:
+                      description: That SLO's name.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    namespace:
+                      description: That SLO's namespace. The default is this SLO's.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                maxItems: 32
+                type: array
               alerting:
                 description: The SLO's alerts. All are on by default.
                 type: object
@@ -941,7 +962,7 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
               incident:
-                description: The burn that is going on. Present only while Burning is True.
+                description: A burn. status.incident is present only while Burning is True.
                 required:
                 - since
                 - spent
@@ -949,6 +970,10 @@ spec:
                 properties:
                   since:
                     description: When the bad events began.
+                    format: date-time
+                    type: string
+                  until:
+                    description: When the last of them came, to five minutes.
                     format: date-time
                     type: string
                   spent:
@@ -1030,6 +1055,104 @@ spec:
                           format: date-time
                           type: string
                     type: array
+              pastIncidents:
+                description: The window's ten most costly burns that the operator has seen end, newest first.
+                items:
+                  description: A burn. status.incident is present only while Burning is True.
+                  required:
+                  - since
+                  - spent
+                  type: object
+                  properties:
+                    since:
+                      description: When the bad events began.
+                      format: date-time
+                      type: string
+                    until:
+                      description: When the last of them came, to five minutes.
+                      format: date-time
+                      type: string
+                    spent:
+                      description: The percentage of the window's budget that has gone since then.
+                      type: number
+                    causes:
+                      description: The largest first. Empty when everything fails alike, and absent while they are
+                        not known.
+                      items:
+                        description: Labels that single out where an incident's bad events are.
+                        required:
+                        - labels
+                        - share
+                        - trafficShare
+                        type: object
+                        properties:
+                          labels:
+                            description: The fewest that do. A composite's member is named by the label slo.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          share:
+                            description: The percentage of the incident's excess bad events that have these labels.
+                            type: number
+                          trafficShare:
+                            description: The percentage of all events in the same time that have them.
+                            type: number
+                      maxItems: 3
+                      type: array
+                    changes:
+                      description: The likeliest first. Empty when nothing fits, and absent while they are not known.
+                      items:
+                        description: A change to a workload at about the time that an incident began.
+                        required:
+                        - time
+                        - kind
+                        - name
+                        type: object
+                        properties:
+                          time:
+                            description: When it was made.
+                            format: date-time
+                            type: string
+                          kind:
+                            description: What was changed, such as Deployment.
+                            type: string
+                          namespace:
+                            description: The namespace of what was changed.
+                            type: string
+                          name:
+                            description: The name of what was changed.
+                            type: string
+                          from:
+                            description: The image or version before it.
+                            type: string
+                          to:
+                            description: The image or version after it.
+                            type: string
+                      maxItems: 3
+                      type: array
+                    upstream:
+                      description: The likeliest first. Empty when there is none, and absent while they are not
+                        known.
+                      items:
+                        description: An SLO that this one depends on, and that began to burn at about the same time.
+                        required:
+                        - namespace
+                        - name
+                        - since
+                        type: object
+                        properties:
+                          namespace:
+                            description: That SLO's namespace.
+                            type: string
+                          name:
+                            description: That SLO's name.
+                            type: string
+                          since:
+                            description: When its bad events began.
+                            format: date-time
+                            type: string
+                      type: array
+                type: array
               highestGroupBurnRate:
                 description: That of the group that burnt fastest in the last hour, listed or not.
                 type: number

@@ -452,6 +452,27 @@ spec:
                         maxLength: 253
                         minLength: 1
                         type: string
+                      dependsOn:
+                        description: When one of these, or of theirs, begins to burn with this SLO, the incident
+                          names it as upstream.
+                        items:
+                          description: An SLO of a service that this one calls.
+                          required:
+                          - name
+                          type: object
+                          properties:
+                            name:
+                              description: That SLO's name.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: That SLO's namespace. The default is this SLO's.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                        maxItems: 32
+                        type: array
                       alerting:
                         description: The SLO's alerts. All are on by default.
                         type: object

@@ -116,7 +116,7 @@ async def evaluate_all(
             if with_causes and (burn := outcome.burning):
                 with suppress(Problem):
                     causes = await causes_of_burn(objective, backend, burn, DEFAULT_SCRAPE_INTERVAL)
-                    outcome = outcome if causes is None else outcome.with_causes(causes)
+                    outcome = replace(outcome, burning=replace(burn, causes=causes))
         on_progress(objective, 1)
         return outcome
 
@@ -162,7 +162,9 @@ class _Evaluation:
             )
         except Problem as failure:
             problem = failure
-        pace = (past.since(burn.span.start), now - burn.span.start) if burn else (last_hour.tally, last_hour.covered)
+        pace = last_hour.tally, last_hour.covered
+        if burn:
+            pace = burn.pace or (past.since(burn.span.start), now - burn.span.start)
         figures = replace(figures, exhausts_at=exhaustion(figures, *pace))
         interval = await self._scrape_interval(past, reader)
         warnings = objective.grouping_warning, slow_scrapes(interval, self.thresholds)

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import reduce
 from zoneinfo import ZoneInfo
 
-from slo_operator.api.status import IncidentCause, Reason
+from slo_operator.api.status import IncidentCause, IncidentChange, Reason, UpstreamIncident
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, Cause, DataQuality, Group, merged
 from slo_operator.ledger.past import Layout, Past, spans_of
@@ -405,7 +405,11 @@ class Burn:
     """From the first of its bad events to the last."""
     spent: float
     """The percentage of the budget."""
-    causes: tuple[IncidentCause, ...] | None = None
+    causes: list[IncidentCause] | None = None
+    changes: list[IncidentChange] | None = None
+    upstream: list[UpstreamIncident] | None = None
+    pace: tuple[Tally, int] | None = None
+    """Some of its events with their seconds, where those tell its pace better than all since its start."""
     is_imminent: bool = False
     """The page's long range is not over its threshold yet, but at this pace it soon will be."""
 
@@ -456,9 +460,6 @@ class Outcome:
     def burns_in_doubt(self) -> bool:
         """Doubt about the window's budget does not hide a burn."""
         return self.reason is Reason.UNRELIABLE_DATA and self.burning is not None
-
-    def with_causes(self, causes: Iterable[IncidentCause]) -> Outcome:
-        return replace(self, burning=self.burning and replace(self.burning, causes=tuple(causes)))
 
     @classmethod
     def of_problem(cls, problem: Problem) -> Outcome:

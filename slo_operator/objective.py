@@ -12,12 +12,14 @@ from pydantic.alias_generators import to_camel
 from slo_operator.api import names
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
 from slo_operator.api.fields import LABEL_NAME_PATTERN
+from slo_operator.api.labels import is_name, is_namespace
 from slo_operator.api.objective import CALENDAR_WINDOWS, ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.wire import Metadata
 from slo_operator.budget import Target
 from slo_operator.indicators import Indicator, compile_indicator
 from slo_operator.indicators.base import EventIndicator, Fields
 from slo_operator.problems import FieldPath, InvalidSpec, Mistake
+from slo_operator.promql import Matcher
 from slo_operator.promql.go_template import TemplateError, check_template
 from slo_operator.promql.template import PROMQL, Dialect
 from slo_operator.times import parse_duration
@@ -97,6 +99,8 @@ class Objective:
     absent_after: float
     ledger_key: str | None
     """Names what is counted. None for the indicators that count no events."""
+    scope: tuple[Matcher, ...] = ()
+    """The datasource's matchers. The indicator's selectors have them, and any other query for this SLO needs them."""
 
     @property
     def counted_key(self) -> str | None:
@@ -131,6 +135,7 @@ def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> 
     spec, mistakes = slo.spec, list[Mistake]()
     indicator = compile_indicator(spec, Fields(("spec",), dialect, mistakes))
     mistakes += _group_by_mistakes(spec.group_by or [])
+    mistakes += _dependency_mistakes(slo)
     mistakes += alerting_mistakes(spec.alerting)
     mistakes += burn_mistakes(spec, counts_events=indicator.events is not None)
     zone = ZoneInfo("UTC")
@@ -153,6 +158,7 @@ def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> 
         interval=parse_duration(spec.evaluation_interval),
         absent_after=parse_duration(spec.absent_after),
         ledger_key=ledger_key(indicator.events, group_by, spec.datasource) if indicator.events else None,
+        scope=dialect.matchers,
     )
 
 
@@ -171,6 +177,17 @@ def _group_by_mistakes(labels: list[str]) -> list[Mistake]:
         # Prometheus 2 takes these for keywords even in a list of labels.
         or label.lower() in ("without", "inf", "nan")
     ]
+
+
+def _dependency_mistakes(slo: ServiceLevelObjective) -> Iterator[Mistake]:
+    for index, one in enumerate(slo.spec.depends_on or ()):
+        path, namespace = ("spec", "dependsOn", index), one.namespace or slo.metadata.namespace
+        if not is_name(one.name):
+            yield Mistake((*path, "name"), "is no name of an SLO: write the name alone, and its namespace beside it")
+        elif one.namespace and not is_namespace(one.namespace):
+            yield Mistake((*path, "namespace"), "is no name of a namespace: write one such as payments")
+        elif (namespace, one.name) == (slo.metadata.namespace, slo.metadata.name):
+            yield Mistake((*path, "name"), "is this SLO itself: remove it")
 
 
 FindObjective = Callable[[str], Objective | None]

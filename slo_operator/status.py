@@ -11,6 +11,7 @@ from slo_operator.api.status import (
     MAX_LEDGER_KEYS,
     MAX_LISTED_GROUPS,
     MAX_MESSAGE_LENGTH,
+    MAX_PAST_INCIDENTS,
     Condition,
     ConditionType,
     ErrorBudget,
@@ -19,6 +20,7 @@ from slo_operator.api.status import (
     GroupStatus,
     Incident,
     IncidentCause,
+    IncidentChange,
     Phase,
     PolicyStatus,
     Reason,
@@ -28,6 +30,7 @@ from slo_operator.api.status import (
 from slo_operator.budget import Tally, Target, percent_rounded_down
 from slo_operator.counting.bucket import Cause
 from slo_operator.figures import ENOUGH_COVERAGE, Figures, GroupFigures, Outcome, Reliability, group_name
+from slo_operator.ledger.past import SLICE
 from slo_operator.objective import Objective
 from slo_operator.phases import REFUSED, PhaseChange, advance
 from slo_operator.spending import overspent_since
@@ -143,14 +146,46 @@ def burn_verdict(outcome: Outcome, *, is_known: bool) -> tuple[bool | None, str,
 def shown_incident(outcome: Outcome) -> Incident | None:
     if (burn := outcome.burning) is None:
         return None
-    causes = None if burn.causes is None else list(burn.causes)
-    return Incident(since=format_time(burn.span.start), spent=round(burn.spent, 2), causes=causes)
+    return Incident(
+        since=format_time(burn.span.start),
+        until=format_time(burn.span.end),
+        spent=round(burn.spent, 2),
+        causes=burn.causes,
+        changes=burn.changes,
+        upstream=burn.upstream,
+    )
+
+
+def _past_incidents(previous: Status, current: Incident | None, window: WindowStatus | None) -> list[Incident]:
+    """One that was hidden by a time without figures goes on."""
+    each = {one.since: one for one in (*(previous.past_incidents or ()), previous.incident) if one}
+    kept = [
+        one
+        for one in each.values()
+        if not (current and abs(parse_time(one.since) - parse_time(current.since)) <= SLICE)
+        and not (window and (one.until or one.since) < window.start)
+    ]
+    costly = sorted(kept, key=lambda one: (one.spent, one.since))[-MAX_PAST_INCIDENTS:]
+    return sorted(costly, key=lambda one: one.since, reverse=True)
 
 
 def describe_causes(causes: list[IncidentCause] | None) -> str:
     if not causes:
         return "Its causes are not known." if causes is None else "No label stands out."
     return f"Its {'causes are' if len(causes) > 1 else 'cause is'} {' and '.join(map(describe_cause, causes))}."
+
+
+def describe_change(change: IncidentChange) -> str:
+    what = f"{change.kind} {'/'.join(filter(None, (change.namespace, change.name)))}"
+    versions = [f"{word} {text}" for word, text in (("from", change.before), ("to", change.after)) if text]
+    return " ".join([what, *versions, f"at {change.time}"])
+
+
+def describe_incident(incident: Incident) -> str:
+    said = [describe_causes(incident.causes)]
+    said += [f"The likeliest change is {describe_change(one)}." for one in (incident.changes or ())[:1]]
+    said += [f"The upstream SLO {one.namespace}/{one.name} burns too." for one in (incident.upstream or ())[:1]]
+    return " ".join(said)
 
 
 def describe_cause(cause: IncidentCause) -> str:
@@ -340,6 +375,7 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         # A freeze that is only being held ends when the figures behind it go stale.
         fields["valid_until"] = previous.valid_until
 
+    incident = shown_incident(outcome) if is_known or outcome.burns_in_doubt else None
     keys = (facts.ledger_key, *(previous.ledger_keys or ()))
     fields.update(
         phase=change.state,
@@ -347,7 +383,8 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         target=Target.of(spec.target).percent if spec else None,
         compliant=change.state is Phase.COMPLIANT if is_known else None,
         backfill_progress=None if outcome.progress is None else int(100 * outcome.progress),
-        incident=shown_incident(outcome) if is_known or outcome.burns_in_doubt else None,
+        incident=incident,
+        past_incidents=_past_incidents(previous, incident, fields.get("window")) or None,
         scrape_interval=_scrape_interval(previous, facts),
         violations=change.violations or None,
         policy=policy,
@@ -434,7 +471,7 @@ def _essentials(status: Status) -> tuple[object, ...]:
         [value for name, value in status if name not in _DRIFTING],
         # DataReliable's message counts repairs, which can wait for the next write.
         [(c.status, c.reason) if c.type == ConditionType.DATA_RELIABLE else c for c in status.conditions],
-        status.incident and status.incident.model_copy(update={"spent": 0}),
+        status.incident and status.incident.model_copy(update={"spent": 0, "until": None}),
         status.excluded and status.excluded.windows,
         is_sparse(status),
     )

@@ -769,6 +769,27 @@ spec:
                 - Delete
                 - Retain
                 type: string
+              dependsOn:
+                description: When one of these, or of theirs, begins to burn with this SLO, the incident names it
+                  as upstream.
+                items:
+                  description: An SLO of a service that this one calls.
+                  properties:
+                    name:
+                      description: That SLO's name.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    namespace:
+                      description: That SLO's namespace. The default is this SLO's.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
               description:
                 description: What the objective promises, in plain words.
                 maxLength: 4096
@@ -1220,7 +1241,7 @@ spec:
                 description: That of the group that burnt fastest in the last hour, listed or not.
                 type: number
               incident:
-                description: The burn that is going on. Present only while Burning is True.
+                description: A burn. status.incident is present only while Burning is True.
                 properties:
                   causes:
                     description: The largest first. Empty when everything fails alike, and absent while they are
@@ -1284,6 +1305,10 @@ spec:
                   spent:
                     description: The percentage of the window's budget that has gone since then.
                     type: number
+                  until:
+                    description: When the last of them came, to five minutes.
+                    format: date-time
+                    type: string
                   upstream:
                     description: The likeliest first. Empty when there is none, and absent while they are not known.
                     items:
@@ -1328,6 +1353,104 @@ spec:
                 default: -1
                 description: The generation that this status is about.
                 type: integer
+              pastIncidents:
+                description: The window's ten most costly burns that the operator has seen end, newest first.
+                items:
+                  description: A burn. status.incident is present only while Burning is True.
+                  properties:
+                    causes:
+                      description: The largest first. Empty when everything fails alike, and absent while they are
+                        not known.
+                      items:
+                        description: Labels that single out where an incident's bad events are.
+                        properties:
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: The fewest that do. A composite's member is named by the label slo.
+                            type: object
+                          share:
+                            description: The percentage of the incident's excess bad events that have these labels.
+                            type: number
+                          trafficShare:
+                            description: The percentage of all events in the same time that have them.
+                            type: number
+                        required:
+                        - labels
+                        - share
+                        - trafficShare
+                        type: object
+                      maxItems: 3
+                      type: array
+                    changes:
+                      description: The likeliest first. Empty when nothing fits, and absent while they are not known.
+                      items:
+                        description: A change to a workload at about the time that an incident began.
+                        properties:
+                          from:
+                            description: The image or version before it.
+                            type: string
+                          kind:
+                            description: What was changed, such as Deployment.
+                            type: string
+                          name:
+                            description: The name of what was changed.
+                            type: string
+                          namespace:
+                            description: The namespace of what was changed.
+                            type: string
+                          time:
+                            description: When it was made.
+                            format: date-time
+                            type: string
+                          to:
+                            description: The image or version after it.
+                            type: string
+                        required:
+                        - time
+                        - kind
+                        - name
+                        type: object
+                      maxItems: 3
+                      type: array
+                    since:
+                      description: When the bad events began.
+                      format: date-time
+                      type: string
+                    spent:
+                      description: The percentage of the window's budget that has gone since then.
+                      type: number
+                    until:
+                      description: When the last of them came, to five minutes.
+                      format: date-time
+                      type: string
+                    upstream:
+                      description: The likeliest first. Empty when there is none, and absent while they are not
+                        known.
+                      items:
+                        description: An SLO that this one depends on, and that began to burn at about the same time.
+                        properties:
+                          name:
+                            description: That SLO's name.
+                            type: string
+                          namespace:
+                            description: That SLO's namespace.
+                            type: string
+                          since:
+                            description: When its bad events began.
+                            format: date-time
+                            type: string
+                        required:
+                        - namespace
+                        - name
+                        - since
+                        type: object
+                      type: array
+                  required:
+                  - since
+                  - spent
+                  type: object
+                type: array
               phase:
                 description: Where the SLO is in its life cycle.
                 enum:
@@ -1959,6 +2082,27 @@ spec:
                         - Delete
                         - Retain
                         type: string
+                      dependsOn:
+                        description: When one of these, or of theirs, begins to burn with this SLO, the incident
+                          names it as upstream.
+                        items:
+                          description: An SLO of a service that this one calls.
+                          properties:
+                            name:
+                              description: That SLO's name.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: That SLO's namespace. The default is this SLO's.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        maxItems: 32
+                        type: array
                       description:
                         description: What the objective promises, in plain words.
                         maxLength: 4096

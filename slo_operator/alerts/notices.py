@@ -9,12 +9,12 @@ from slo_operator.alerts.plan import Plan, Urgency
 from slo_operator.alerts.rules import Alert
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
 from slo_operator.api.series import SLOSeries
-from slo_operator.api.status import IncidentChange, Status
+from slo_operator.api.status import Status
 from slo_operator.objective import Objective
 from slo_operator.problems import Mistake
 from slo_operator.promql import quote, spell_label
 from slo_operator.promql.go_template import literal
-from slo_operator.status import describe_cause
+from slo_operator.status import describe_cause, describe_change
 
 SLO_DASHBOARD_UID = "slo-operator-slo"
 
@@ -145,19 +145,13 @@ def incident_texts(status: Status) -> dict[str, str]:
     facts = {
         "since": incident.since,
         "cause": describe_cause(incident.causes[0]) if incident.causes else None,
-        "change": _describe_change(incident.changes[0]) if incident.changes else None,
+        "change": describe_change(incident.changes[0]) if incident.changes else None,
         "upstream": f"{upstream.namespace}/{upstream.name}" if upstream else None,
         "budget_left": f"{budget.remaining:.10g}%" if budget else None,
         "exhausts_at": budget.exhausts_at if budget else None,
     }
     known = {fact: text[:_LONGEST_FACT] for fact, text in facts.items() if text}
     return known | {_SENTENCES: " ".join(_FACTS[fact].format(text) for fact, text in known.items())}
-
-
-def _describe_change(change: IncidentChange) -> str:
-    what = f"{change.kind} {'/'.join(filter(None, (change.namespace, change.name)))}"
-    versions = [f"{word} {text}" for word, text in (("from", change.before), ("to", change.after)) if text]
-    return " ".join([what, *versions, f"at {change.time}"])
 
 
 def _of_the_incident(plan: Plan, label: str, before: str = "") -> str:

@@ -64,6 +64,15 @@ class PolicySpec(SpecModel):
     freeze: FreezeSpec | None = None
 
 
+class DependencySpec(SpecModel):
+    """An SLO of a service that this one calls."""
+
+    name: ObjectName
+    """That SLO's name."""
+    namespace: Annotated[str, Field(min_length=1, max_length=63)] | None = None
+    """That SLO's namespace. The default is this SLO's."""
+
+
 class ObjectiveSpec(SpecModel):
     """The objective, and how it is measured."""
 
@@ -89,6 +98,8 @@ class ObjectiveSpec(SpecModel):
     """How long the total series may be missing before the SLO counts as blind."""
     datasource: ObjectName = names.DEFAULT_DATASOURCE
     """The name of a backend in the operator's configuration."""
+    depends_on: Annotated[list[DependencySpec], Field(max_length=32)] | None = None
+    """When one of these, or of theirs, begins to burn with this SLO, the incident names it as upstream."""
     alerting: AlertingSpec | None = None
     policy: PolicySpec | None = None
     deletion_policy: Literal["Delete", "Retain"] = "Retain"

@@ -14,6 +14,8 @@ MAX_LISTED_GROUPS = 20
 MAX_LEDGER_KEYS = 6
 MAX_CAUSES = 3
 MAX_CHANGES = 3
+MAX_UPSTREAM = 5
+MAX_PAST_INCIDENTS = 10
 MAX_UNSAVED_LENGTH = 4096
 MAX_MESSAGE_LENGTH = 4096
 
@@ -198,10 +200,12 @@ class UpstreamIncident(Model):
 
 
 class Incident(Model):
-    """The burn that is going on. Present only while Burning is True."""
+    """A burn. status.incident is present only while Burning is True."""
 
     since: Time
     """When the bad events began."""
+    until: Time | None = None
+    """When the last of them came, to five minutes."""
     spent: float
     """The percentage of the window's budget that has gone since then."""
     causes: Annotated[list[IncidentCause], Field(max_length=MAX_CAUSES)] | None = None
@@ -262,6 +266,8 @@ class Status(Model):
     conditions: list[Condition] = Field(default_factory=list)
     """The SLO's conditions."""
     incident: Incident | None = None
+    past_incidents: list[Incident] | None = None
+    """The window's ten most costly burns that the operator has seen end, newest first."""
     highest_group_burn_rate: float | None = None
     """That of the group that burnt fastest in the last hour, listed or not."""
     scrape_interval: Annotated[str, Field(max_length=32), duration_between("1s", "1h")] | None = None

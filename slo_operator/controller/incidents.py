@@ -1,28 +1,32 @@
-"""Follows a burn: gives the alerts their verdict, looks for the causes, and marks the start and end with Events."""
+"""Follows a burn: gives the alerts their verdict, looks for what began it, and marks the start and end with Events."""
 
 import asyncio
 import logging
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from slo_operator.alerts.verdict import ExportedVerdict
 from slo_operator.api import names
-from slo_operator.api.status import ConditionType, Incident, IncidentCause
-from slo_operator.controller.state import AcceptedSpec, IncidentState, SLOState
+from slo_operator.api.status import ConditionType, Incident, IncidentCause, IncidentChange
+from slo_operator.controller.state import AcceptedSpec, IncidentState, SLOState, SLOStates
 from slo_operator.evaluation import DEFAULT_SCRAPE_INTERVAL
 from slo_operator.figures import Burn, Outcome
 from slo_operator.incidents.cause_search import causes_of_burn
+from slo_operator.incidents.changes import FIRST_MINUTES, ChangeSearch
+from slo_operator.incidents.upstream import Burnt, dependencies_of, origins_of, reachable
 from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Key
 from slo_operator.problems import Problem
-from slo_operator.status import describe_causes
-from slo_operator.times import HOUR, MINUTE
+from slo_operator.status import describe_incident, is_stale
+from slo_operator.times import HOUR, MINUTE, Span, parse_time
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 SOONEST_AGAIN, LATEST_AGAIN = 5, HOUR
 # One search at a time for a datasource, and each is followed by a rest of this many times its own length.
 REST = 1
@@ -39,39 +43,70 @@ def next_look(slo: SLOState) -> float:
 
 @dataclass(frozen=True)
 class IncidentStep:
+    states: SLOStates
     events: EventRecorder
     wake: Callable[[Key], None]
     scrape_interval: float = DEFAULT_SCRAPE_INTERVAL
     """How often the operator itself is taken to be scraped."""
     _turns: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    _downstream: dict[Key, set[Key]] = field(default_factory=lambda: defaultdict(set))
+    """By SLO, the burning ones that have looked at its incidents."""
 
     def follow(self, slo: SLOState, accepted: AcceptedSpec, outcome: Outcome) -> tuple[IncidentState | None, Outcome]:
-        """Return what to remember, and the outcome with the causes that are known by now."""
+        """Return what to remember, and the outcome with what is known of the burn by now."""
         held, burn = slo.incident, outcome.burning
         if burn is None:
             return held, outcome
         if held is None or held.start != burn.span.start:
             slo.end_search()
             held = IncidentState(burn.span.start, shown=held.shown if held else None)
-        if burn.causes is not None:
-            return replace(held, has_searched=True), outcome
+        if burn.causes is None:
+            held = self._searched(slo.key, held, accepted, burn)
+        else:
+            held = replace(held, causes=burn.causes, changes=[], has_searched=True)
+        others = {key: self._incidents_of(key, slo) for key in reachable(slo.key, self._dependencies)}
+        changes, upstream = origins_of(slo.key, held.start, held.changes, others, self._dependencies)
+        return held, replace(outcome, burning=replace(burn, causes=held.causes, changes=changes, upstream=upstream))
+
+    def _searched(self, key: Key, held: IncidentState, accepted: AcceptedSpec, burn: Burn) -> IncidentState:
+        """Take what a search has found, and start the next if one is due."""
         if held.search and held.search.done():
-            found = held.search.result()
-            held = replace(held, searched_to=0) if found is None else replace(held, causes=found)
+            causes, changes = held.search.result()
+            held = replace(held, searched_to=0) if causes is None else replace(held, causes=causes)
+            held = held if changes is None else replace(held, changes=changes)
             # The first looks follow closely, however old the burn, since one may fail or see too few events.
             pause = min(2 * held.pause, burn.span.seconds / 4)
             pause = min(max(pause, SOONEST_AGAIN, 2 * accepted.objective.interval), LATEST_AGAIN)
             search_at = time.monotonic() + pause
             held = replace(held, search=None, has_searched=True, pause=pause, search_at=search_at)
         # Once the bad events have stopped, another look would see the same.
-        if (
-            not held.search
-            and time.monotonic() >= held.search_at
-            and (held.causes is None or burn.span.end > held.searched_to)
-        ):
-            search = asyncio.create_task(self._search(slo.key, accepted, burn))
+        is_open = held.causes is None or held.changes is None or burn.span.end > held.searched_to
+        if is_open and not held.search and time.monotonic() >= held.search_at:
+            with_changes = held.changes is None or held.searched_to < held.start + FIRST_MINUTES
+            search = asyncio.create_task(self._search(key, accepted, burn, with_changes=with_changes))
             held = replace(held, search=search, searched_to=burn.span.end)
-        return held, outcome if held.causes is None else outcome.with_causes(held.causes)
+        return held
+
+    def _dependencies(self, key: Key) -> list[Key]:
+        return dependencies_of(slo.compiled.objective) if (slo := self.states.by_key.get(key)) else []
+
+    def _incidents_of(self, key: Key, asking: SLOState) -> list[Burnt] | None:
+        self._downstream[key].add(asking.key)
+        slo = self.states.by_key.get(key)
+        if slo is None or is_stale(status := slo.status, time.time()):
+            return None
+        if (burning := status.condition(ConditionType.BURNING)) is None or burning.status == "Unknown":
+            return None
+        # The asking SLO's team may have no right to what another datasource shows.
+        is_shared = len({one.compiled.spec and one.compiled.spec.datasource for one in (slo, asking)}) == 1
+        is_shared |= slo.key.namespace == asking.key.namespace
+        return [
+            Burnt(
+                Span(*(int(parse_time(at or one.since)) for at in (one.since, one.until))),
+                one.changes if is_shared else [],
+            )
+            for one in filter(None, (status.incident, *(status.past_incidents or ())))
+        ]
 
     def verdict_after(self, slo: SLOState, outcome: Outcome) -> ExportedVerdict | None:
         """Call it once the status is written."""
@@ -91,10 +126,13 @@ class IncidentStep:
         if held is None:
             return None
         if (incident := status.incident) and (burning := status.burning):
+            if not held.shown or (held.shown.since, held.shown.changes) != (incident.since, incident.changes):
+                for key in self._downstream.pop(slo.key, ()):
+                    self.wake(key)
             if held.shown and held.shown.since != incident.since:
                 await self._announce_end(slo, held.shown)
             if held.has_searched and not held.is_announced:
-                message = f"{burning.reason} since {incident.since}. {describe_causes(incident.causes)}"
+                message = f"{burning.reason} since {incident.since}. {describe_incident(incident)}"
                 await self.events.record(names.SLO, slo.key, slo.uid, "IncidentStarted", message, is_warning=True)
             return replace(held, is_announced=held.is_announced or held.has_searched, shown=incident)
         if (calm := status.condition(ConditionType.BURNING)) is None or calm.status != "False":
@@ -106,22 +144,31 @@ class IncidentStep:
 
     async def _announce_end(self, slo: SLOState, incident: Incident) -> None:
         message = f"The burn since {incident.since} has spent {incident.spent:g}% of the budget."
-        message += f" {describe_causes(incident.causes)}"
+        message += f" {describe_incident(incident)}"
         await self.events.record(names.SLO, slo.key, slo.uid, "IncidentEnded", message, is_warning=False)
 
-    async def _search(self, key: Key, accepted: AcceptedSpec, burn: Burn) -> list[IncidentCause] | None:
-        turn, loop = self._turns[accepted.datasource.name], asyncio.get_running_loop()
+    async def _search(
+        self, key: Key, accepted: AcceptedSpec, burn: Burn, *, with_changes: bool
+    ) -> tuple[list[IncidentCause] | None, list[IncidentChange] | None]:
+        objective, backend, thresholds = accepted.objective, accepted.datasource, accepted.thresholds
+        turn, loop = self._turns[backend.name], asyncio.get_running_loop()
         await turn.acquire()
-        began = time.monotonic()
+        began, search = time.monotonic(), ChangeSearch(backend, objective, thresholds.rate_range)
         try:
-            return await causes_of_burn(
-                accepted.objective, accepted.datasource, burn, accepted.thresholds.scrape_interval
-            )
-        except Problem as problem:
-            log.warning("%s: the causes of its burn cannot be looked for: %s", key, problem, extra={"slo": key})
-        except Exception:
-            log.exception("%s: looking for the causes of its burn crashed", key, extra={"slo": key})
+            causes = await _found(key, "causes", causes_of_burn(objective, backend, burn, thresholds.scrape_interval))
+            return causes, await _found(
+                key, "changes", search.changes(burn.span, backend.now())
+            ) if with_changes else None
         finally:
             loop.call_later(REST * (time.monotonic() - began), turn.release)
             loop.call_soon(self.wake, key)
-        return None
+
+
+async def _found(key: Key, what: str, search: Awaitable[T]) -> T | None:
+    try:
+        return await search
+    except Problem as problem:
+        log.warning("%s: the %s of its burn cannot be looked for: %s", key, what, problem, extra={"slo": key})
+    except Exception:
+        log.exception("%s: looking for the %s of its burn crashed", key, what, extra={"slo": key})
+    return None

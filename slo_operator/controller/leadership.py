@@ -64,7 +64,7 @@ class Leadership:
             self._ledgers,
             EvaluationStep(cache, states, AmendStep(kube, self._events, self._ledgers)),
             IncidentStep(
-                self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
+                states, self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
             ),
             StatusStep(kube, cache, states, self._events, metrics),
         )

@@ -14,7 +14,7 @@ from slo_operator.alerts.outputs import RuleState
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
 from slo_operator.alerts.verdict import ExportedVerdict
 from slo_operator.api.objective import ObjectiveSpec
-from slo_operator.api.status import Incident, IncidentCause, Reason, Status
+from slo_operator.api.status import Incident, IncidentCause, IncidentChange, Reason, Status
 from slo_operator.figures import Outcome
 from slo_operator.incidents.burning import AlertMemory
 from slo_operator.kube.cache import ObjectCache
@@ -95,11 +95,13 @@ class CompiledSpec:
 class IncidentState:
     start: int
     causes: list[IncidentCause] | None = None
+    changes: list[IncidentChange] | None = None
+    """Of its own workloads."""
     has_searched: bool = False
     is_announced: bool = False
     shown: Incident | None = None
     """As the status last had it."""
-    search: asyncio.Task[list[IncidentCause] | None] | None = None
+    search: asyncio.Task[tuple[list[IncidentCause] | None, list[IncidentChange] | None]] | None = None
     pause: float = 0
     search_at: float = 0
     searched_to: int = 0
@@ -110,7 +112,7 @@ class IncidentState:
         if shown is None:
             return None
         is_known = shown.causes is not None
-        return cls(int(parse_time(shown.since)), shown.causes, is_known, is_known, shown)
+        return cls(int(parse_time(shown.since)), shown.causes, shown.changes, is_known, is_known, shown)
 
 
 @dataclass(slots=True)

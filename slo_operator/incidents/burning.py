@@ -14,6 +14,7 @@ from slo_operator.counting.reader import BucketReader
 from slo_operator.figures import Burn, BurnVerdict, Figures, FiringAlert, Outcome
 from slo_operator.incidents.explanation import causes_by_member
 from slo_operator.incidents.lag import Lag, find_lag, makes_up_for_earlier
+from slo_operator.incidents.pace import YOUNG, beginning_of, read_steps
 from slo_operator.incidents.timing import (
     Sample,
     Timing,
@@ -65,7 +66,7 @@ def burn_of_members(
     start = starts[0][1] if starts else known_start or now - met.long
     weights = {name: float(weight) for name, (weight, _) in figures.members.items()}
     spent = {name: weights[name] * ratio_since(member, start) for name, (_, member) in figures.members.items()}
-    return replace(_burn(figures, met, Span(start, now)), causes=tuple(causes_by_member(spent, weights))), verdict
+    return replace(_burn(figures, met, Span(start, now)), causes=causes_by_member(spent, weights)), verdict
 
 
 def _firing(thresholds: Thresholds, ratio: Callable[[int], float], allowed: float) -> tuple[FiringAlert, ...]:
@@ -127,7 +128,12 @@ async def burn_of_events(
     threshold, group = worst[0]
     sample = event_sampler(reader.backend, reader.indicator, thresholds.scrape_interval, labels_of(group))
     span = await _dated(objective, thresholds, ranges.groups[group], sample, known_start)
-    return _burn(figures, threshold, span, is_imminent=is_imminent), verdict
+    pace = None
+    if now - span.start <= YOUNG and (timed := await ranges.first_minutes(threshold, group, span.start)):
+        start, pace = timed
+        # Once it is shown, the start names the incident.
+        span = span if span.start == known_start else Span(min(start, span.end - 1), span.end)
+    return replace(_burn(figures, threshold, span, is_imminent=is_imminent), pace=pace), verdict
 
 
 class _Ranges:
@@ -192,6 +198,19 @@ class _Ranges:
             and not await self._may_be_a_faulty_sample(group)
             and not await self._lag()
         )
+
+    async def first_minutes(
+        self, threshold: Threshold, group: Group, near: int
+    ) -> tuple[int, tuple[Tally, int]] | None:
+        """Return when a burn began that began near that time, and its pace in all groups."""
+        since, raw = near - self._thresholds.rate_range, self._reader.indicator.raw
+        if raw is None or exclusions(self._past.maintenance, Span(since, self._now)):
+            return None
+        steps = await read_steps(self._reader, since, self._thresholds.scrape_interval)
+        own = pieces_by_group(steps, self._places).get(group, []) if group else pieces_of(steps)
+        if (found := beginning_of(own, threshold.error_ratio / 2)) is None:
+            return None
+        return found.start, (added(p for p in pieces_of(steps) if p.span.overlaps(found.steady)), found.steady.seconds)
 
     async def _unsettled(self, threshold: Threshold, group: Group) -> tuple[int, Tally]:
         """Return the newest seconds whose bad events may yet turn out otherwise, and what to leave out for them."""

@@ -10,17 +10,18 @@ from typing import Any
 
 from slo_operator.api import names
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.api.status import MAX_CAUSES, IncidentCause
+from slo_operator.api.status import MAX_CAUSES, IncidentCause, IncidentChange, UpstreamIncident
 from slo_operator.budget import Piece, Tally
 from slo_operator.figures import group_name
 from slo_operator.ledger.periods import Period
 from slo_operator.objective import Objective
 from slo_operator.phrases import aligned, amount, group_cell, markdown_text, moment, number, percent
 from slo_operator.problems import Problem
-from slo_operator.status import shown_coverage, shown_events
+from slo_operator.status import describe_change, shown_coverage, shown_events
 from slo_operator.times import MINUTE, Span, format_duration, format_time, merge
 
 _SMALLEST_SHARE = 0.1
+_TIMELINE = ("START (UTC)", "SLO", "FOR", "SPENT", "CAUSE", "UPSTREAM", "CHANGE")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,9 @@ class PastIncident:
     coverage: float | None = None
     """Of the hours that it lies in."""
     causes: Sequence[IncidentCause] | None = None
-    """None where they cannot be known."""
+    """None where they cannot be known, as are the next two."""
+    changes: Sequence[IncidentChange] | None = None
+    upstream: Sequence[UpstreamIncident] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +121,16 @@ def _least(coverages: Iterable[float | None]) -> float | None:
 Explained = tuple[Objective, Explanation | Problem]
 
 
-def explanation_json(explained: Sequence[Explained]) -> str:
+def in_order_of_time(explained: Sequence[Explained]) -> list[tuple[Objective, PastIncident]]:
+    each = [(slo, one) for slo, result in explained if isinstance(result, Explanation) for one in result.incidents]
+    return sorted(each, key=lambda pair: (pair[1].span.start, bool(pair[1].upstream), _name(pair[0])))
+
+
+def _name(objective: Objective) -> str:
+    return f"{objective.metadata.namespace}/{objective.metadata.name}"
+
+
+def explanation_json(explained: Sequence[Explained], *, on_one_timeline: bool = False) -> str:
     items = [
         ServiceLevelObjective(metadata=objective.metadata, spec=objective.spec).to_wire()
         | (
@@ -128,7 +140,14 @@ def explanation_json(explained: Sequence[Explained]) -> str:
         )
         for objective, result in explained
     ]
-    return json.dumps({"apiVersion": "v1", "kind": "List", "items": items}, indent=2) + "\n"
+    timeline = [
+        {"namespace": slo.metadata.namespace, "name": slo.metadata.name} | _incident(incident)
+        for slo, incident in in_order_of_time(explained)
+    ]
+    listed = _given(
+        {"apiVersion": "v1", "kind": "List", "items": items}, timeline=timeline if on_one_timeline else None
+    )
+    return json.dumps(listed, indent=2) + "\n"
 
 
 def _wire(explanation: Explanation) -> dict[str, Any]:
@@ -158,6 +177,10 @@ def _incident(incident: PastIncident) -> dict[str, Any]:
         coverage=shown_coverage(incident.coverage),
         causes=[cause.to_wire() for cause in incident.causes or ()],
         causesUnknown=incident.causes is None or None,
+        changes=[change.to_wire() for change in incident.changes or ()],
+        changesUnknown=incident.changes is None or None,
+        upstream=[one.to_wire() for one in incident.upstream or ()],
+        upstreamUnknown=incident.upstream is None or None,
     )
 
 
@@ -175,17 +198,51 @@ def _budget(objective: Objective, budget: IncidentBudget) -> str:
     return "window" if budget.is_window else str(Period(objective.calendar.unit, first_day))
 
 
-def explanation_text(explained: Sequence[Explained]) -> str:
+def explanation_text(explained: Sequence[Explained], *, on_one_timeline: bool = False) -> str:
+    if on_one_timeline:
+        rows = _timeline_rows(explained)
+        notes = [
+            f"{_name(slo)}: {note}" for slo, one in explained if isinstance(one, Explanation) for note in _notes(one)
+        ]
+        is_known = any(isinstance(result, Explanation) for _, result in explained)
+        table = [aligned(_TIMELINE, rows) if rows else "No incident stands out."] * is_known
+        return "".join(f"{line}\n" for line in (*notes, *table))
     header = ("START (UTC)", "FOR", "SPENT", "OF BUDGET", "BAD EVENTS", "CAUSE", "SHARE", "OF TRAFFIC")
     blocks = []
     for objective, result in explained:
         if isinstance(result, Explanation):
             rows = [row for incident in result.incidents for row in _rows(objective, incident)]
-            title = f"{objective.metadata.namespace}/{objective.metadata.name}: {_summary(result)}"
-            blocks.append(
-                "\n".join([title, *_notes(result), "", aligned(header, rows) if rows else "No incident stands out."])
-            )
+            lines = [f"{_name(objective)}: {_summary(result)}", *_notes(result), ""]
+            lines.append(aligned(header, rows) if rows else "No incident stands out.")
+            origins = [f"{moment(one.span.start)}  {line}" for one in result.incidents for line in _origins(one)]
+            blocks.append("\n".join([*lines, *[""] * bool(origins), *origins]))
     return "\n\n\n".join(blocks) + "\n" * bool(blocks)
+
+
+def _origins(incident: PastIncident) -> list[str]:
+    return [
+        *(f"Upstream: {one.namespace}/{one.name}, since {one.since}" for one in incident.upstream or ()),
+        *(f"Change: {_printable(describe_change(change))}" for change in incident.changes or ()),
+    ]
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else json.dumps(text)
+
+
+def _timeline_rows(explained: Sequence[Explained]) -> list[Sequence[str]]:
+    return [
+        (
+            moment(one.span.start),
+            _name(objective),
+            _length(one),
+            number(round(one.spent, 1), "%"),
+            group_cell(one.causes[0].labels) if one.causes else "-",
+            f"{one.upstream[0].namespace}/{one.upstream[0].name}" if one.upstream else "-",
+            _printable(describe_change(one.changes[0])) if one.changes else "-",
+        )
+        for objective, one in in_order_of_time(explained)
+    ]
 
 
 def _rows(objective: Objective, incident: PastIncident) -> Iterator[Sequence[str]]:
@@ -198,12 +255,16 @@ def _rows(objective: Objective, incident: PastIncident) -> Iterator[Sequence[str
         when = [""] * len(when)
 
 
-def explanation_markdown(explained: Sequence[Explained]) -> str:
-    return "\n".join("\n".join(_postmortem(*pair)) + "\n" for pair in explained)
+def explanation_markdown(explained: Sequence[Explained], *, on_one_timeline: bool = False) -> str:
+    blocks = [list(_postmortem(*pair)) for pair in explained]
+    if on_one_timeline and (rows := _timeline_rows(explained)):
+        header, *lines = (f"| {' | '.join(map(markdown_text, row))} |" for row in (_TIMELINE, *rows))
+        blocks.insert(0, ["# Timeline\n", header, "|" + "---|" * len(_TIMELINE), *lines])
+    return "\n".join("\n".join(block) + "\n" for block in blocks)
 
 
 def _postmortem(objective: Objective, result: Explanation | Problem) -> Iterator[str]:
-    yield f"# {markdown_text(f'{objective.metadata.namespace}/{objective.metadata.name}')}\n"
+    yield f"# {markdown_text(_name(objective))}\n"
     promise = markdown_text(objective.spec.description or "")
     yield f"The objective is {objective.target} over {objective.spec.window}. {promise}".strip()
     if isinstance(result, Problem):
@@ -220,6 +281,7 @@ def _postmortem(objective: Objective, result: Explanation | Problem) -> Iterator
         if incident.bad is not None:
             bad, allowed = (amount(round(count)) for count in (incident.bad, incident.budget.allowed_bad))
             yield f"- Bad events: {bad} of the {allowed} allowed"
+        yield from (f"- {markdown_text(line)}" for line in _origins(incident))
         if incident.causes:
             yield "\n| Where the bad events were | Share of the excess | Share of the traffic |\n|---|--:|--:|"
             yield from (

@@ -94,6 +94,11 @@ class Indicator(ABC):
         return "Errors"
 
     @property
+    def selectors(self) -> tuple[Selector, ...]:
+        """The series that it reads, those of the total first."""
+        return tuple(self.selectors_by_field.values())
+
+    @property
     def selectors_by_field(self) -> Mapping[str, Selector]:
         """The counters or histograms that it reads directly, by the spec's field that names them."""
         return {}

@@ -16,6 +16,10 @@ from slo_operator.times import MINUTE, format_duration
 class BoolGauge(EventIndicator):
     metric: Selector
 
+    @property
+    def selectors(self) -> tuple[Selector, ...]:
+        return (self.metric,)
+
     def terms(self, seconds: int, group_by: Sequence[str]) -> dict[Term, str]:
         total, good = self._samples(without_left_edge(seconds), group_by)
         probes = probe_terms(self.presence(without_left_edge(LOOKBACK)), seconds)

@@ -36,6 +36,10 @@ class Expression(EventIndicator):
     def may_count_good_later(self) -> bool:
         return self.part_is_good
 
+    @property
+    def selectors(self) -> tuple[Selector, ...]:
+        return self.total.named_selectors()
+
     def terms(self, seconds: int, group_by: Sequence[str]) -> dict[Term, str]:
         window, seen = without_left_edge(seconds), any_present(self.witnesses, max(seconds, LOOKBACK))
         # The comparison leaves out a NaN series, which would otherwise spoil the sum of the others.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from slo_operator.indicators.base import Fields, Indicator, T
 from slo_operator.indicators.terms import any_present
-from slo_operator.promql import Template
+from slo_operator.promql import Selector, Template
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,10 @@ class MetricQuery(Indicator):
     @property
     def has_past(self) -> bool:
         return self.query.has_window
+
+    @property
+    def selectors(self) -> tuple[Selector, ...]:
+        return self.query.named_selectors()
 
     def presence(self, seconds: float) -> str | None:
         """A query over a long window goes on answering long after its series have stopped, so ask for those.

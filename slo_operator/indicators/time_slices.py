@@ -24,6 +24,10 @@ class TimeSlices(EventIndicator):
     def probe_every(self) -> float:
         return self.slice
 
+    @property
+    def selectors(self) -> tuple[Selector, ...]:
+        return self.query.named_selectors()
+
     def slices(self, query: Template, seconds: float, group_by: Sequence[str], condition: str | None = None) -> str:
         """A slice is good when every series of its group says so. NaN says nothing."""
         verdict = f"min by {label_list(tuple(group_by))} (({query.over(self.slice)}) > -Inf)"

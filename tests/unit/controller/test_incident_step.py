@@ -24,10 +24,10 @@ async def test_an_incident_that_gives_way_to_another_has_its_end_marked_with_its
     async def record(kind, key, uid, reason, message, is_warning):
         recorded.append((reason, "has spent 7%" in message))
 
-    step = IncidentStep(SimpleNamespace(record=record), lambda _: None)
+    step = IncidentStep(SimpleNamespace(by_key={}), SimpleNamespace(record=record), lambda _: None)
     slo = SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0)
     for start, spent in ((NOW - DAY, 6), (NOW - DAY, 7), (NOW - HOUR, 1), (NOW - HOUR, 2)):
-        burn = Burn(True, Span(start, NOW), spent, ())
+        burn = Burn(True, Span(start, NOW), spent, [])
         found = figures(
             Budget(shop.target, Decimal(1)), Span(NOW - 30 * DAY, NOW), past=Past.of_ratios({HOUR: 0.1}, NOW)
         )
@@ -42,15 +42,19 @@ async def test_a_failed_search_is_soon_tried_again_however_old_the_burn_and_then
         raise NoFigures("The backend has no series with its bad events.")
 
     monkeypatch.setattr(incident_step, "causes_of_burn", fails)
+    monkeypatch.setattr(incident_step.ChangeSearch, "changes", fails)
     shop, pauses = objective(spec("shop")), []
     accepted = SimpleNamespace(
-        objective=shop, datasource=SimpleNamespace(name="default"), thresholds=thresholds_of(shop, 30)
+        objective=shop, datasource=SimpleNamespace(name="default", now=lambda: NOW), thresholds=thresholds_of(shop, 30)
     )
     burn = Burn(True, Span(NOW - 120, NOW), 1)
     outcome = Outcome(
         Reason.TARGET_MISSED, "", NOW, figures(Budget(shop.target, Decimal(1)), Span(0, NOW)), burning=burn
     )
-    step, slo = IncidentStep(None, lambda _: None), SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0)
+    step, slo = (
+        IncidentStep(SimpleNamespace(by_key={}), None, lambda _: None),
+        SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0),
+    )
     for _ in range(5):
         slo.incident = step.follow(slo, accepted, outcome)[0]
         await slo.incident.search
