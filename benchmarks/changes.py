@@ -1,4 +1,4 @@
-"""Runs `explain` on incidents in a simulated cluster: how often it names the right change and the right upstream SLO."""
+"""Runs `explain` on incidents in a simulated cluster: how often it names the right change and upstream SLO."""
 
 import argparse
 import json

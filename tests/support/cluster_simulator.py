@@ -138,7 +138,7 @@ def simulate(seed, incidents, end, *, chains=4, bystanders=60, deploy_every=6 * 
         for time, workload, how in sorted(deploys, key=lambda deploy: deploy[0]):
             _act(workload, time, **how)
     others = [Workload(f"other{number}", SIGNS[0], chance, start, end) for number in range(bystanders)]
-    for time, workload, _ in [deploy for workload in others for deploy in harmless(workload)]:
+    for time, workload, _ in [deploy for other in others for deploy in harmless(other)]:
         workload.deploy(time)
     history = [series for workload in services for series in workload.own_series()]
     history += [series for workload in services + others for series in workload.kubernetes_series()]
