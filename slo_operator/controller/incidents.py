@@ -31,6 +31,8 @@ SOONEST_AGAIN, LATEST_AGAIN = 5, HOUR
 # One search at a time for a datasource, and each is followed by a rest of this many times its own length.
 REST = 1
 LOOKS_IN_A_SCRAPE = 6
+# Prometheus sends an alert's annotations again only after a minute, so the verdict waits this long for the causes.
+FIRST_WAIT = 1
 
 
 def next_look(slo: SLOState) -> float:
@@ -52,7 +54,9 @@ class IncidentStep:
     _downstream: dict[Key, set[Key]] = field(default_factory=lambda: defaultdict(set))
     """By SLO, the burning ones that have looked at its incidents."""
 
-    def follow(self, slo: SLOState, accepted: AcceptedSpec, outcome: Outcome) -> tuple[IncidentState | None, Outcome]:
+    async def follow(
+        self, slo: SLOState, accepted: AcceptedSpec, outcome: Outcome
+    ) -> tuple[IncidentState | None, Outcome]:
         """Return what to remember, and the outcome with what is known of the burn by now."""
         held, burn = slo.incident, outcome.burning
         if burn is None:
@@ -61,7 +65,11 @@ class IncidentStep:
             slo.end_search()
             held = IncidentState(burn.span.start, shown=held.shown if held else None)
         if burn.causes is None:
-            held = self._searched(slo.key, held, accepted, burn)
+            is_first = not (held.has_searched or held.search or self._turns[accepted.datasource.name].locked())
+            slo.incident = held = self._searched(slo.key, held, accepted, burn)
+            if is_first and held.search:
+                await asyncio.wait([held.search], timeout=FIRST_WAIT)
+                held = self._searched(slo.key, held, accepted, burn)
         else:
             held = replace(held, causes=burn.causes, changes=[], has_searched=True)
         others = {key: self._incidents_of(key, slo) for key in reachable(slo.key, self._dependencies)}

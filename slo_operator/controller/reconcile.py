@@ -112,7 +112,7 @@ class Reconciler:
         if not await self.ledgers.load(slo, stored, accepted):
             return None, False
         outcome = await self.evaluation.evaluate(slo, stored, accepted)
-        slo.incident, outcome = self.incidents.follow(slo, accepted, outcome)
+        slo.incident, outcome = await self.incidents.follow(slo, accepted, outcome)
         return outcome, outcome.at is None or await self.evaluation.close_periods(slo, stored, accepted, outcome.at)
 
     async def _report(self, slo: SLOState, stored: StoredSLO, outcome: Outcome) -> None:

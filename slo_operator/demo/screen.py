@@ -18,7 +18,7 @@ from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.status import ConditionType, Incident, Phase, Status
 from slo_operator.demo.sandbox import Alertmanager
 from slo_operator.demo.service import serving
-from slo_operator.status import describe_causes
+from slo_operator.status import describe_incident
 
 PHASE_STYLES = {
     Phase.PENDING: "yellow",
@@ -43,22 +43,30 @@ class Notification:
 def alertmanager_paging(notify: Callable[[Notification], None]) -> Iterator[Alertmanager]:
     def receive(_: str, body: bytes) -> tuple[HTTPStatus, bytes]:
         message = json.loads(body)
-        labels = message["commonLabels"]
+        labels, annotations = message["commonLabels"], message["commonAnnotations"]
         notify(
             Notification(
                 firing=message["status"] == "firing",
                 alert=labels.get("alertname", ""),
                 slo=labels.get(NAME_SERIES_LABEL, ""),
                 severity=labels.get("severity", ""),
-                summary=message["commonAnnotations"].get("summary", ""),
+                summary=". ".join(filter(None, map(annotations.get, ("summary", "description")))),
             )
         )
         return HTTPStatus.NO_CONTENT, b""
 
     with serving(receive) as webhook:
-        route = {"receiver": "pager", "group_by": ["..."], "group_wait": "0s", "group_interval": "1s"}
-        receiver = {"name": "pager", "webhook_configs": [{"url": f"http://{webhook}/"}]}
-        with Alertmanager({"route": route, "receivers": [receiver]}) as alertmanager:
+        # As in a real cluster, only a page reaches somebody at once.
+        pages = {"receiver": "pager", "matchers": ['severity = "critical"']}
+        route = {
+            "receiver": "tickets",
+            "group_by": ["..."],
+            "group_wait": "0s",
+            "group_interval": "1s",
+            "routes": [pages],
+        }
+        receivers = [{"name": "tickets"}, {"name": "pager", "webhook_configs": [{"url": f"http://{webhook}/"}]}]
+        with Alertmanager({"route": route, "receivers": receivers}) as alertmanager:
             yield alertmanager
 
 
@@ -66,6 +74,7 @@ class Screen:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._began = time.monotonic()
+        self.has_paged = False
         self._table = _table([])
         self._live = Live(console=console, auto_refresh=False)
 
@@ -88,9 +97,10 @@ class Screen:
         self.say(f"{slo.metadata.name}: ", phase_trail(phases[-2:]), why)
 
     def found_causes(self, slo: ServiceLevelObjective, incident: Incident) -> None:
-        self.say(f"{slo.metadata.name}: ", Text("Burning", "bold red"), f". {describe_causes(incident.causes)}")
+        self.say(f"{slo.metadata.name}: ", Text("Burning", "bold red"), f". {describe_incident(incident)}")
 
     def notified(self, notification: Notification) -> None:
+        self.has_paged |= notification.firing
         state = Text("FIRING", "bold red") if notification.firing else Text("RESOLVED", "green")
         summary = f": {notification.summary}" if notification.firing and notification.summary else ""
         self.say(

@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import accumulate
 from typing import Any, Self
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client import CollectorRegistry, Counter, Histogram, Info, generate_latest
 
 from slo_operator.demo.sandbox import Series
 from slo_operator.demo.sandbox.server import HOST
@@ -55,7 +55,7 @@ def serving(answer: Callable[[str, bytes], tuple[HTTPStatus, bytes]]) -> Iterato
 
 
 class SampleService:
-    """Exposes `http_requests_total{job,route,code}` and `http_request_duration_seconds{job}` at /metrics.
+    """Exposes `http_requests_total{job,route,code}`, `http_request_duration_seconds{job}` and `app_build_info`.
 
     It gets `rate` requests a second, spread evenly over `routes`. As in most real services, the series with
     code="500" does not exist before the first error.
@@ -70,6 +70,8 @@ class SampleService:
         self._durations = Histogram(
             "http_request_duration_seconds", "Latency.", ["job"], buckets=LATENCY_BUCKETS, registry=self._registry
         ).labels(job)
+        self._build = Info("app_build", "The version.", registry=self._registry)
+        self.deploy("1.4.2")
         for route in routes:
             self._requests.labels(job, route, "200")
         self._error_shares = dict.fromkeys(routes, 0.0)
@@ -91,6 +93,9 @@ class SampleService:
         self._closed.set()
         self._customers.join()
         self._running.close()
+
+    def deploy(self, version: str) -> None:
+        self._build.info({"version": version})
 
     def break_(self, error_share: float = 0.5, route: str | None = None) -> None:
         """Fail exactly this share of one route's requests, or of each's."""

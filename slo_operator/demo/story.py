@@ -1,4 +1,4 @@
-"""Applies the example SLOs, breaks a service, mends it, and follows what the operator makes of that."""
+"""Applies the example SLOs, deploys a bad version, rolls it back, and follows what the operator makes of that."""
 
 import contextlib
 import math
@@ -146,7 +146,7 @@ class Story:
         self._changes: SimpleQueue[Change] = SimpleQueue()
         self._slos: dict[tuple[str, str], ServiceLevelObjective] = {}
         self._phases: dict[tuple[str, str], list[Phase]] = defaultdict(list)
-        self._causes: dict[tuple[str, str], list[dict[str, str]]] = {}
+        self._causes: dict[tuple[str, str], list[object]] = {}
 
     def tell(self) -> None:
         stage, screen = self._stage, self._screen
@@ -161,14 +161,17 @@ class Story:
         self._follow_until(lambda: "Alertmanager" not in stage.places or stage.prometheus.can_notify())
         screen.show_table()
 
-        screen.say("Breaking checkout: every request to /pay fails", style="bold")
+        screen.say("Deploying checkout 1.4.3, in which every request to /pay fails", style="bold")
+        stage.checkout.deploy("1.4.3")
         stage.checkout.break_(1, "/pay")
         self._follow_to(Phase.VIOLATED)
         self._follow_until(lambda: self._causes.get(CHECKOUT))
+        self._follow_until(lambda: "Alertmanager" not in stage.places or screen.has_paged)
         self._follow_for(TIME_TO_READ)
         screen.show_table()
 
-        screen.say("Mending checkout. Its errors leave the window within a minute", style="bold")
+        screen.say("Rolling checkout back. Its errors leave the window within a minute", style="bold")
+        stage.checkout.deploy("1.4.2")
         stage.checkout.mend()
         self._follow_to(Phase.COMPLIANT)
         screen.show_table()
@@ -203,7 +206,8 @@ class Story:
             self._phases[key].append(slo.status.phase)
             self._screen.phase_changed(slo, self._phases[key])
         incident = slo.status.incident if slo.status else None
-        causes = [cause.labels for cause in (incident and incident.causes) or ()]
+        causes: list[object] = [cause.labels for cause in (incident and incident.causes) or ()]
+        causes += (causes and incident and incident.changes) or ()
         if incident and causes and causes != self._causes.get(key):
             self._screen.found_causes(slo, incident)
         self._causes[key] = causes

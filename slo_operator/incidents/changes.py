@@ -14,7 +14,8 @@ from slo_operator.api.status import MAX_CHANGES, IncidentChange
 from slo_operator.backend import Backend, steps_in
 from slo_operator.budget import Tally
 from slo_operator.incidents.cause_search import tallies_by
-from slo_operator.incidents.rollouts import STEP, Rollout, VersionReader, Versions, Workload
+from slo_operator.incidents.rollouts import Rollout, VersionReader, Versions, Workload
+from slo_operator.incidents.timing import event_sampler
 from slo_operator.incidents.workloads import LABELS, POD_LABELS, VERSION_LABELS, first_of, namespaces_of, owners_of
 from slo_operator.indicators.terms import sum_by
 from slo_operator.objective import Objective
@@ -26,8 +27,8 @@ LOOK_BACK = HOUR
 # sooner. Chance may put one there in this share of all incidents.
 SHORTEST_DELAY, LONGEST_DELAY, CHANCE = 5 * MINUTE, 10 * MINUTE, 0.04
 USUAL_DEPLOYS_IN = 12 * HOUR
-# An incident's start is known only to about this.
-LEEWAY = 90
+# A rollout may be scraped this much later than its first errors.
+LEEWAY = MINUTE
 FIRST_MINUTES = 10 * MINUTE
 SMALLEST_SHARE, FEWEST_BAD = 0.1, 5
 MOST_NAMES, LONGEST_TEXT = 50, 253
@@ -45,14 +46,16 @@ class ChangeSearch:
     async def changes(self, incident: Span, now: int) -> list[IncidentChange]:
         """Return the likeliest first. Raises a Problem."""
         start, service = incident.start, self.objective.spec.service
-        latest = min(now, start + max(LEEWAY, self.shortest_range // 2))
         end = min(now, max(start + self.shortest_range, min(incident.end, start + FIRST_MINUTES)))
         rows = await self._rows(Span(min(start, end - self.shortest_range), end))
         # A ReplicaSet that the backend knows may show that the last two parts of a pod's name are not its owner's.
         names = {name for own in _failing(rows, ()) for name in (own, own.rpartition("-")[0])} | {service or ""}
         if not (names := names - {""}):
             return []
-        reader = VersionReader(self.backend, self._scope(rows), steps_in(Span(start - LOOK_BACK, latest), STEP))
+        start = await self._start_in_earnest(Span(start, end))
+        # The last step may lie ahead, so that it sees the newest samples.
+        times = steps_in(Span(start - LOOK_BACK, min(now + self._step - 1, start + LEEWAY)), self._step)
+        reader = VersionReader(self.backend, self._scope(rows), times)
         jobs = sorted({labels["job"] for labels, _ in rows if "job" in labels})[:MOST_NAMES]
         has_versions = any(first_of(labels, (*POD_LABELS, *VERSION_LABELS)) for labels, _ in rows)
         versions = await reader.read(names, jobs, self.objective.indicator.selectors[:1] if has_versions else ())
@@ -63,6 +66,20 @@ class ChangeSearch:
         workloads = [Workload(own, name) for name, seen in failing.items() for own in self._homes(name, seen, versions)]
         rollouts = [rollout for workload in workloads for rollout in versions.rollouts(workload)]
         return list(map(_shown, _likeliest(rollouts, rows, versions.replica_set_names, start)[:MAX_CHANGES]))
+
+    @property
+    def _step(self) -> int:
+        return min(max(self.shortest_range // 8, 2), LEEWAY // 2)
+
+    async def _start_in_earnest(self, first_minutes: Span) -> int:
+        """A few stray errors can date an incident some minutes early, and so before the rollout that began it."""
+        events, step = self.objective.indicator.events, self._step
+        if events is None or not (times := steps_in(first_minutes, step)):
+            return first_minutes.start
+        sampled = await event_sampler(self.backend, events, self.shortest_range / 4)(times, self.shortest_range)
+        least = SMALLEST_SHARE * max((tally.bad for tally in sampled.values()), default=0)
+        risen = min((time for time, tally in sampled.items() if tally.bad >= least), default=0)
+        return max(first_minutes.start, risen - step)
 
     async def _rows(self, span: Span) -> Rows:
         indicator, labels = self.objective.indicator, (*LABELS, "cluster")

@@ -27,7 +27,6 @@ from slo_operator.promql import Matcher, Selector
 from slo_operator.promql.tree import NAME_LABEL, label_list
 from slo_operator.times import MINUTE
 
-STEP = 15
 # A version that is back sooner than this had only missed some scrapes.
 SHORTEST_ABSENCE = 2 * MINUTE
 # The signs of one rollout lie this close together, from its ReplicaSet to the first request that its pods serve.

@@ -3,9 +3,10 @@
 import asyncio
 import gzip
 import math
+import re
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache as cached
 from functools import cached_property
@@ -13,6 +14,7 @@ from http import HTTPStatus
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
+from zoneinfo import ZoneInfo
 
 import orjson
 from aiohttp import web
@@ -26,6 +28,7 @@ from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.store import StoredLedgers
+from slo_operator.phrases import moment
 from slo_operator.record import Record
 from slo_operator.reports.documents import CONTENT_SECURITY_POLICY, environment
 from slo_operator.reports.statement import Statement, Statements
@@ -45,6 +48,21 @@ _environment = environment.overlay(
 )
 
 
+def _in_zone(text: str, zone: ZoneInfo) -> str:
+    """A condition's message has its times in UTC."""
+    return re.sub(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", lambda found: _moment_or_text(found[0], zone), text)
+
+
+def _moment_or_text(text: str, zone: ZoneInfo) -> str:
+    try:
+        return moment(text, zone)
+    except ValueError:
+        return text
+
+
+_environment.filters["in_zone"] = _in_zone
+
+
 @dataclass(frozen=True)
 class Entry:
     namespace: str
@@ -57,6 +75,12 @@ class Entry:
     def spec(self) -> dict[str, Any]:
         """Read only for the entries that are shown or searched."""
         return dict(orjson.loads(self.spec_json))
+
+    @property
+    def queries(self) -> list[tuple[str, str]]:
+        """What the SLO counts, as its spec has it, by field."""
+        counted = {name: self.spec.get(name) for name in ("metricQuery", "indicator", "groupBy", "datasource")}
+        return list(_fields(counted))
 
     @property
     def state(self) -> str:
@@ -103,6 +127,16 @@ class Entry:
         return all(word in text.casefold() for word in words)
 
 
+def _fields(value: object, path: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for name, own in value.items():
+            yield from _fields(own, f"{path}.{name}" if path and path != "indicator" else name)
+    elif isinstance(value, list):
+        yield path, ", ".join(" ".join(text for _, text in _fields(own)) for own in value)
+    elif value is not None:
+        yield path, str(value)
+
+
 @dataclass(frozen=True, slots=True)
 class Search:
     text: str = ""
@@ -144,8 +178,16 @@ def list_page(entries: Sequence[Entry], search: Search, now: float, silent_since
 def slo_page(entry: Entry, statement: Statement, now: float, silent_since: float | None = None) -> str:
     figures, pieces = statement.figures, statement.timeline
     shown = {"points": chart(figures, pieces) if figures and pieces else None, "groups": _groups(entry, figures)}
+    zone = statement.terms.zone if statement.terms else ZoneInfo("UTC")
     return render(
-        "slo.html", entry=entry, statement=statement, now=now, silent_since=silent_since, policy=PAGE_POLICY, **shown
+        "slo.html",
+        entry=entry,
+        statement=statement,
+        now=now,
+        silent_since=silent_since,
+        policy=PAGE_POLICY,
+        zone=zone,
+        **shown,
     )
 
 

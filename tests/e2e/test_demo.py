@@ -38,7 +38,9 @@ def test_the_demo_tells_its_story_within_three_minutes_and_cleans_up_on_ctrl_c(t
         assert "checkout-availability: Burning. Its cause is route=/pay (100% of the excess" in output
 
         if is_available("alertmanager"):
-            assert "FIRING SLOErrorBudgetBurn (critical) checkout-availability" in output
+            (page,) = re.findall("FIRING.*", output.partition("Deploying checkout 1.4.3")[2])
+            assert page.startswith("FIRING SLOErrorBudgetBurn (critical) checkout-availability")
+            assert "checkout from 1.4.2 to 1.4.3" in page
 
         kubeconfig = Path(re.search(r"KUBECONFIG=(\S+)", output)[1])
         assert kubeconfig.exists()

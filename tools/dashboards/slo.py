@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from grafana_foundation_sdk.builders.dashboard import Dashboard
+from grafana_foundation_sdk.builders.dashboard import AnnotationQuery, Dashboard
 
 from slo_operator.alerts.plan import RANGE_LABEL, Recorded
 from slo_operator.api.series import SLOSeries
@@ -66,4 +66,13 @@ def slo() -> Dashboard:
         timeline("Firing alerts", "Silenced ones too.", "{{alertname}}", firing, {"none": "green"}),
         ranking("Groups", "By the labels of groupBy.", {"cluster": "Cluster", "slo_group": "Group"}, groups, 8),
     ]
-    return frame(SLO_UID, "One SLO: its budget, burn rates, groups and alerts.", "7d", variables, panels)
+    board = frame(SLO_UID, "One SLO: its budget, burn rates, groups and alerts.", "7d", variables, panels)
+    return board.annotation(_incidents())
+
+
+def _incidents() -> AnnotationQuery:
+    """Marks the time in which an SLO burnt. A step of a long range may be longer than the incident."""
+    series = f"{SLOSeries.INCIDENT}{{{IN_SLO}}}"
+    burning = f"group by (cluster, cause, change, upstream) ({series} or last_over_time({series}[$__interval]))"
+    marks = AnnotationQuery().name("Incidents").datasource(show.DATASOURCE).enable(True).icon_color("red")
+    return marks.expr(burning).title_format("Burning {{cause}}").text_format("{{change}} {{upstream}}")

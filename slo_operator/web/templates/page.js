@@ -76,18 +76,46 @@ function drawAll() {
   }
 }
 
+// Makes a node like a fresh one by the least change. What stays in place keeps its focus, selection and scroll.
+function update(node, fresh) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return;
+  }
+  if (node.matches("script, .zoom, #refreshed")) return;
+  // The chart has given its canvas a size.
+  for (const { name } of node.matches("canvas") ? [] : [...node.attributes]) {
+    if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+
+  const kind = (child) => `${child.nodeName} ${child.id ?? ""}`;
+  const unused = new Map([...node.childNodes].map((child) => [kind(child), []]));
+  node.childNodes.forEach((child) => unused.get(kind(child)).push(child));
+  const pairs = [...fresh.childNodes].map((child) => [unused.get(kind(child))?.shift(), child]);
+  [...unused.values()].flat().forEach((child) => child.remove());
+  const wanted = pairs.map(([held, child]) => (held ? (update(held, child), held) : child));
+  // Moving a node takes its focus and selection away, so the others move around it.
+  const inUse = [document.activeElement, getSelection().anchorNode];
+  const fixed = wanted.findIndex((child) => inUse.some((used) => child.contains(used)));
+  for (let index = fixed - 1; index >= 0; index--) {
+    if (wanted[index].nextSibling !== wanted[index + 1]) wanted[index + 1].before(wanted[index]);
+  }
+  for (let index = fixed + 1; index < wanted.length; index++) {
+    const place = index ? wanted[index - 1].nextSibling : node.firstChild;
+    if (place !== wanted[index]) node.insertBefore(wanted[index], place);
+  }
+}
+
 async function refresh() {
-  // Not under the hands of someone who types, or reads a value off a chart.
-  const isInUse = document.activeElement.matches("input, select") || document.querySelector("canvas:hover");
+  // Not while someone reads a value off a chart.
+  const isInUse = document.querySelector("canvas:hover");
   if (document.hidden || (isInUse && Date.now() - refreshedAt < 6 * REFRESH_EVERY)) return;
   try {
     const answer = await fetch(location.href, { signal: AbortSignal.timeout(REFRESH_EVERY) });
     const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("main");
     if (!fresh.querySelector("#refreshed")) return location.reload();
-    const [form, focused] = [document.querySelector("form"), document.activeElement];
-    if (form) fresh.querySelector("form").replaceWith(form);
-    document.querySelector("main").replaceWith(fresh);
-    if (form?.contains(focused)) focused.focus();
+    update(document.querySelector("main"), fresh);
     refreshedAt = Date.now();
     drawAll();
   } catch {

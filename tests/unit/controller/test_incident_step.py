@@ -31,7 +31,9 @@ async def test_an_incident_that_gives_way_to_another_has_its_end_marked_with_its
         found = figures(
             Budget(shop.target, Decimal(1)), Span(NOW - 30 * DAY, NOW), past=Past.of_ratios({HOUR: 0.1}, NOW)
         )
-        slo.incident, outcome = step.follow(slo, None, Outcome(Reason.TARGET_MISSED, "", NOW, found, burning=burn))
+        slo.incident, outcome = await step.follow(
+            slo, None, Outcome(Reason.TARGET_MISSED, "", NOW, found, burning=burn)
+        )
         slo.status = next_status(slo.status, Facts(outcome, NOW, shop.spec, 1))[0]
         slo.incident = await step.announce(slo)
     assert recorded == [("IncidentStarted", False), ("IncidentEnded", True), ("IncidentStarted", False)]
@@ -56,9 +58,10 @@ async def test_a_failed_search_is_soon_tried_again_however_old_the_burn_and_then
         SLOState(Key("shop", "checkout"), "uid", Status(), Status(), 0),
     )
     for _ in range(5):
-        slo.incident = step.follow(slo, accepted, outcome)[0]
-        await slo.incident.search
-        slo.incident = step.follow(slo, accepted, outcome)[0]
+        slo.incident = (await step.follow(slo, accepted, outcome))[0]
+        if slo.incident.search:
+            await slo.incident.search
+            slo.incident = (await step.follow(slo, accepted, outcome))[0]
         pauses.append(round(slo.incident.search_at - time.monotonic()))
         slo.incident = replace(slo.incident, search_at=0)
     assert pauses == [5, 10, 20, 30, 30]
