@@ -44,6 +44,8 @@ def beginning_of(steps: Sequence[Piece], limit: float) -> Beginning | None:
     for _ in range(2):
         if rest and rest[-1].tally.total < 0.9 * usual:
             rest.pop()
-    if (a_step := added(rest).bad / len(rest) if rest else 0) <= 0:
-        return Beginning(first.span.start, span_of([first, *rest]))
-    return Beginning(first.span.end - round(first.span.seconds * min(1, first.tally.bad / a_step)), span_of(rest))
+    a_step = added(rest).bad / len(rest) if rest else 0
+    filled = min(1, first.tally.bad / a_step) if a_step > 0 else 1
+    # Events count when they are scraped, which is half a step after they happen, on average.
+    start = first.span.end - round(first.span.seconds * (filled + 1 / 2))
+    return Beginning(start, span_of(rest if a_step > 0 else [first, *rest]))

@@ -142,7 +142,7 @@ def simulate(seed, incidents, end, *, chains=4, bystanders=60, deploy_every=6 * 
         workload.deploy(time)
     history = [series for workload in services for series in workload.own_series()]
     history += [series for workload in services + others for series in workload.kubernetes_series()]
-    return _joined(history), [workload.manifest for workload in services], planted[:incidents]
+    return joined(history), [workload.manifest for workload in services], planted[:incidents]
 
 
 def _plant(chance, chain, at, deploys):
@@ -176,7 +176,7 @@ def _act(workload, time, *, fault=None, pause=30, rolls_back=False, scales_until
         workload.faults.append((*fault, version))
 
 
-def _joined(history):
+def joined(history):
     """A revision that is rolled back to has the series that it had before."""
     points = {}
     for series, times, values in history:
