@@ -15,10 +15,11 @@ import uvloop
 
 from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
-from slo_operator.kube.cache import Informer, ObjectCache
+from slo_operator.kube.cache import Informer, MetadataOnly, ObjectCache
 from slo_operator.kube.client import SILENT_WATCH_SECONDS, WATCH_SECONDS, Kube
 from slo_operator.kube.credentials import load_credentials
 from slo_operator.kube.objects import Key, KubeError, Raw, version_of
+from slo_operator.ledger.kubernetes import PAGE_METADATA
 from slo_operator.memory import return_free_memory
 from slo_operator.settings import Settings
 
@@ -55,7 +56,7 @@ class Watches:
         self._kopf.start()
         await self._relist_slos()
         await self._follow(self._cache.windows)
-        await self._follow(self._cache.pages, metadata_only=True)
+        await self._follow(self._cache.pages, PAGE_METADATA)
         if self._settings.rules in ("auto", "configmap"):
             await self._follow(self._cache.config_maps)
         await self._check_rule_kind()
@@ -68,10 +69,10 @@ class Watches:
         for _, task in self._informers.values():
             task.cancel()
 
-    async def _follow(self, cache: ObjectCache[Any], *, metadata_only: bool = False) -> None:
+    async def _follow(self, cache: ObjectCache[Any], only: MetadataOnly | None = None) -> None:
         """Start an Informer, and wait for its first list. Raises KubeError if that fails, while it keeps trying."""
         has_listed = asyncio.Event()
-        informer = Informer(self._kube, cache, has_listed.set, metadata_only=metadata_only)
+        informer = Informer(self._kube, cache, has_listed.set, only=only)
         self._informers[cache.kind] = informer, asyncio.create_task(informer.run(self._settings.namespaces))
         await has_listed.wait()
         if informer.failure:

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from slo_operator.api.names import Kind
 from slo_operator.kube.client import Kube
@@ -35,6 +35,14 @@ class Change(Generic[T]):
     is_ours: bool
 
 
+class MetadataOnly(NamedTuple):
+    """Only the metadata of a kind's objects is followed, but for a few."""
+
+    needs_whole: Callable[[Raw], bool] = lambda _: False
+    most_of_those: str = ""
+    """A selector, so that they are listed and not read one by one."""
+
+
 class ObjectCache(Generic[T]):
     def __init__(
         self, kind: Kind, selector: str, digest: Callable[[Raw], T], on_change: Callable[[Change[T]], None]
@@ -55,6 +63,20 @@ class ObjectCache(Generic[T]):
         ):
             return
         self.set(key, None if kind_of_event == "DELETED" else self._digest(raw))
+
+    async def take(self, kube: Kube, kind_of_event: str | None, raw: Raw, only: MetadataOnly | None) -> None:
+        """As `on_event`, for what may be an object's metadata."""
+        held = self.objects.get(key := Key.of(raw))
+        if (
+            only
+            and kind_of_event != "DELETED"
+            and not (held and held.version >= version_of(raw))
+            and only.needs_whole(raw)
+        ):
+            if whole := await kube.get(self.kind, key):
+                self.on_event(kind_of_event, whole)
+        else:
+            self.on_event(kind_of_event, raw)
 
     def wrote(self, key: Key, value: T) -> None:
         """Take our own write's answer, unless the watch is already past it."""
@@ -80,20 +102,25 @@ class ObjectCache(Generic[T]):
         """Read one object again. One that the selector no longer matches counts as gone."""
         await self.relist(kube, key.namespace, name=key.name)
 
-    async def relist(self, kube: Kube, namespace: str | None, *, name: str = "", metadata_only: bool = False) -> str:
+    async def relist(
+        self, kube: Kube, namespace: str | None, *, name: str = "", only: MetadataOnly | None = None
+    ) -> str:
         """Bring the cache up to a list made now, and return that list's resourceVersion."""
+        if only and only.most_of_those:
+            for item in await kube.list(self.kind, namespace, f"{self.selector},{only.most_of_those}"):
+                self.on_event(None, item)
         before = {
             key: held.version
             for key, held in self.objects.items()
             if namespace in (None, key.namespace) and name in ("", key.name)
         }
         unlisted = set(before)
-        async for page in kube.pages(self.kind, namespace, self.selector, metadata_only=metadata_only, name=name):
+        async for page in kube.pages(self.kind, namespace, self.selector, metadata_only=bool(only), name=name):
             for item in page["items"]:
                 unlisted.discard(key := Key.of(item))
                 # An object that was deleted while the list was under way must not come back.
                 if key in self.objects or key not in before:
-                    self.on_event(None, item)
+                    await self.take(kube, None, item, only)
         for key in unlisted:
             if (held := self.objects.get(key)) and held.version == before[key]:
                 self.set(key, None)
@@ -104,10 +131,10 @@ class Informer:
     """Keeps a cache current: it lists, watches from that list on, and lists again whenever the watch breaks."""
 
     def __init__(
-        self, kube: Kube, cache: ObjectCache[Any], on_state: Callable[[], None], *, metadata_only: bool
+        self, kube: Kube, cache: ObjectCache[Any], on_state: Callable[[], None], *, only: MetadataOnly | None = None
     ) -> None:
         """`on_state` is called when `is_synced` or `failure` has changed."""
-        self._kube, self._cache, self._on_state, self._metadata_only = kube, cache, on_state, metadata_only
+        self._kube, self._cache, self._on_state, self._only = kube, cache, on_state, only
         self._failures: dict[str | None, str] = {}
         self._unlisted: set[str | None] = {None}
         self._broken_since: dict[str | None, float] = {}
@@ -152,7 +179,7 @@ class Informer:
     async def _list(self, namespace: str | None) -> str:
         state = (self.is_synced, self.failure)
         try:
-            version = await self._cache.relist(self._kube, namespace, metadata_only=self._metadata_only)
+            version = await self._cache.relist(self._kube, namespace, only=self._only)
         except KubeError as error:
             self._failures[namespace] = f"{self._cache.kind.plural} cannot be listed. {error}"
             raise
@@ -167,11 +194,11 @@ class Informer:
     async def _watch(self, namespace: str | None, version: str) -> str:
         """Return the version to go on from, or nothing if the server no longer has it."""
         kind, selector = self._cache.kind, self._cache.selector
-        async for event in self._kube.watch(kind, namespace, selector, version, metadata_only=self._metadata_only):
+        async for event in self._kube.watch(kind, namespace, selector, version, metadata_only=bool(self._only)):
             if event["type"] == "ERROR":
                 version = ""
                 continue
             version = event["object"]["metadata"]["resourceVersion"]
             if event["type"] != "BOOKMARK":
-                self._cache.on_event(event["type"], event["object"])
+                await self._cache.take(self._kube, event["type"], event["object"], self._only)
         return version

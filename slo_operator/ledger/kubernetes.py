@@ -10,7 +10,7 @@ from typing import Protocol
 
 from slo_operator.api import names
 from slo_operator.api.ledger import LedgerSpec
-from slo_operator.kube.cache import ObjectCache
+from slo_operator.kube.cache import MetadataOnly, ObjectCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, NotFound, Raw, owner_uids, version_of
 from slo_operator.ledger.store import Page
@@ -51,6 +51,16 @@ class PageObject:
             (owner["kind"], owner["name"]) != (names.SLO.name, slo.name) for owner in owners
         )
         return cls(key, metadata["uid"], version_of(raw), page, owner_uids(raw), is_foreign)
+
+
+def _needs_whole(raw: Raw) -> bool:
+    """The cache holds the terms. And where a label may have had to shorten the SLO's name, only the spec has it."""
+    labels = raw["metadata"].get("labels") or {}
+    is_shortened = re.search("-[0-9a-f]{10}$", labels.get(names.SLO_LABEL, "")) is not None
+    return is_shortened or labels.get(names.LEDGER_KEY_LABEL) == TERMS_KEY
+
+
+PAGE_METADATA = MetadataOnly(_needs_whole, f"{names.LEDGER_KEY_LABEL}={TERMS_KEY}")
 
 
 class PageCache(Protocol):

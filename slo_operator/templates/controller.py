@@ -13,7 +13,7 @@ from typing import NamedTuple
 from slo_operator.api import names
 from slo_operator.api.shared_status import RENEW_AFTER
 from slo_operator.api.template import MAX_FAULT_LENGTH, TemplateStatus
-from slo_operator.kube.cache import Change, Informer, ObjectCache
+from slo_operator.kube.cache import Change, Informer, MetadataOnly, ObjectCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound
 from slo_operator.kube.slos import StoredSLO
@@ -79,7 +79,7 @@ class TemplateController:
         self._workers.start()
         try:
             async with self._tasks:
-                await Informer(self._kube, self._templates, lambda: None, metadata_only=False).run()
+                await Informer(self._kube, self._templates, lambda: None).run()
         finally:
             self._slos.observers.remove(self._slo_changed)
             await self._workers.stop(0)
@@ -95,7 +95,9 @@ class TemplateController:
         caches = [workloads, self._namespaces] if template.reads_namespaces else [workloads]
         for cache in caches:
             if cache.kind not in self._informers:
-                informer = self._informers[cache.kind] = Informer(self._kube, cache, self._activate, metadata_only=True)
+                informer = self._informers[cache.kind] = Informer(
+                    self._kube, cache, self._activate, only=MetadataOnly()
+                )
                 self._tasks.create_task(informer.run(() if cache is self._namespaces else self._settings.namespaces))
         return [self._informers[cache.kind] for cache in caches]
 

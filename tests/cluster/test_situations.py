@@ -124,7 +124,7 @@ def test_a_violation_stays_open_through_an_error_and_ends_with_a_compliant_resul
     stage.patch("rocky", {"spec": {"target": 98}})
     (closed,) = stage.reaches("rocky", "Compliant")["status"]["violations"]
     assert closed == opened | {"end": closed["end"]}
-    wait_for(lambda: stage.reasons("rocky")[2:] == ["Violated", "Error", "Violated", "Compliant"])
+    wait_for(lambda: stage.reasons("rocky")[2:] == ["Violated", "Error", "Violated", "Compliant", "TermsChanged"])
 
 
 def test_a_suspended_slo_asks_nothing(stage):
@@ -166,7 +166,9 @@ def test_an_slo_that_hangs_or_is_invalid_delays_no_other(stage):
 
 
 def test_deletion_finishes_while_the_backend_hangs_and_respects_other_finalizers(stage):
-    stage.apply("leaving", spec("healthy", indicator=ratio("slow")), finalizers=["example.com/hold"])
+    stage.apply(
+        "leaving", spec("healthy", indicator=ratio("slow"), deletionPolicy="Delete"), finalizers=["example.com/hold"]
+    )
     stage.reaches("leaving", "Compliant")
     assert stage.ledgers("leaving")
     with stage.backend.hang() as hanging:
@@ -205,3 +207,20 @@ def test_maintenance_applies_to_the_slos_it_selects_until_it_is_deleted(stage):
 
     typo = stage.kube.apply(window | {"spec": {"selector": {}, **span, "timeZone": "Mars"}}, stage.namespace)
     assert "spec.timeZone" in wait_for(lambda: stage.kube.events(typo))[0]["message"]
+
+
+@pytest.mark.parametrize("name", ["short", "a-long-name-" * 20 + "end"], ids=["short", "long"])
+def test_a_restart_finds_the_terms_and_the_pages_and_notes_an_edit_that_it_missed(stage, name):
+    stage.apply(name, short("healthy"))
+    stage.reaches(name, "Compliant")
+
+    def pages():
+        return [page for page in stage.kube.list(names.LEDGER.name, stage.namespace) if page["spec"]["slo"] == name]
+
+    wait_for(lambda: len({page["spec"]["key"] for page in pages()}) == 2)
+    stage.operator.kill()
+    stage.patch(name, {"spec": {"window": "5h", "deletionPolicy": "Delete"}})
+    stage.operator.start()
+    wait_for(lambda: "TermsChanged" in stage.reasons(name))
+    assert "LedgerDamaged" not in stage.reasons(name)
+    wait_for(lambda: all(page["metadata"].get("ownerReferences") for page in pages()))
