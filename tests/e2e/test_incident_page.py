@@ -39,12 +39,11 @@ def shop(browser, cluster, kube):
     with Prometheus(history=joined(history)) as prometheus:
         flags = "--ui", "--rules", "directory", "--rules-dir", prometheus.rules_dir
         with Operator(cluster, prometheus.url, None, *flags, "--selector", f"suite={namespace}") as operator:
-            operator.prometheus, operator.home, labels = prometheus, namespace, {"suite": namespace}
+            operator.home, labels = namespace, {"suite": namespace}
             operator.apply = lambda name, own, to=namespace, **spec: kube.apply_slo(
                 name, to, own.manifest["spec"] | spec, labels=labels
             )
             operator.payments = payments
-            prometheus.set_targets({"slo-operator": operator.address})
             # The one downstream comes first and has a long interval, so it must be woken.
             operator.apply(LONG_NAME, checkout, dependsOn=[{"name": "payments"}], evaluationInterval="10m")
             wait_for(lambda: incident_of(kube, operator, LONG_NAME).get("changes") == [])
@@ -67,7 +66,12 @@ def test_the_status_and_the_dashboard_name_the_deploy_and_the_slo_upstream(shop,
     assert downstream["upstream"] == [{"namespace": shop.home, "name": "payments", "since": own["since"]}]
     (marks,) = BOARDS["slo"]["annotations"]["list"]
     query = filled(marks["expr"], namespace=shop.home, slo="payments", __interval="1m")
-    wait_for(lambda: "payments:1.2" in json.dumps(shop.prometheus.query(query)))
+    # A Prometheus whose history runs on into the future takes no scrape.
+    (info,) = shop.metrics().select("slo_incident_info", slo="payments")
+    labels = ",".join(f"{name}={json.dumps(value)}" for name, value in info.labels.items())
+    with Prometheus(history=[(f"{info.name}{{{labels}}}", [time.time()], [info.value])]) as prometheus:
+        (mark,) = prometheus.query(query)
+    assert "payments:1.2" in mark["metric"]["change"]
 
 
 @pytest.mark.parametrize("width", [320, 390])
