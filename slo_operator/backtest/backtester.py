@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import accumulate
 
-from slo_operator.alerts.measures import CompositeMeasure, EventMeasure, QueryMeasure
-from slo_operator.alerts.plan import Plan
+from slo_operator.alerts.measures import CompositeMeasure, QueryMeasure
+from slo_operator.alerts.notices import BURN_NOTICES
+from slo_operator.alerts.plan import Plan, Urgency
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend
+from slo_operator.backtest.pages import History, Paging, all_incidents
 from slo_operator.backtest.replay import (
     Line,
     PastAlert,
@@ -17,19 +19,27 @@ from slo_operator.backtest.replay import (
     Replay,
     added,
     past_alerts,
-    recorded_from_events,
+    recorded_from_counts,
     recorded_from_members,
     recorded_from_query,
 )
+from slo_operator.backtest.steps import counts_by_step
+from slo_operator.backtest.tuning import Tuning, tune
 from slo_operator.budget import Budget, Target
 from slo_operator.counting.bucket import Group
 from slo_operator.evaluation import evaluate_all
-from slo_operator.figures import Outcome
+from slo_operator.figures import Figures, Outcome
+from slo_operator.incidents.explain import Explainer
+from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.composite import Composite
+from slo_operator.kube.objects import Key
+from slo_operator.ledger.store import StoredLedgers
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
 from slo_operator.problems import Problem
-from slo_operator.times import MINUTE, Span, merge, round_down
+from slo_operator.record import Record
+from slo_operator.spending import timeline
+from slo_operator.times import HOUR, MINUTE, Span, merge, round_down
 from slo_operator.windows import CalendarWindow, RollingWindow, Window
 
 POINTS = 60
@@ -37,7 +47,7 @@ ROUND_TARGETS = (99.999, 99.995, 99.99, 99.95, 99.9, 99.5, 99, 98, 95, 90, 80, 7
 
 
 SumOver = Callable[[Span], float]
-"""Sums up rates. That gives the shape only: the exact count of the whole span gives the size."""
+"""Sums up steps. That gives the shape only: the figures of the whole span give the size."""
 
 
 _NO_PAST = Outcome(Reason.NO_DATA, "A metricQuery without {{window}} tells only of one instant, so it has no past.")
@@ -52,6 +62,8 @@ class Backtest:
     burn_down: Sequence[tuple[int, float]] = ()
     alerts: Sequence[PastAlert] = ()
     tightest_target: Target | None = None
+    paging: Paging | None = None
+    tuning: Tuning | None = None
 
 
 @dataclass(frozen=True)
@@ -62,20 +74,32 @@ class _SinceExactly(RollingWindow):
 
 @dataclass
 class Backtester:
-    """`backend_of` gives an SLO's backend and the end of the span. Without `start`, the span is one window."""
+    """`backend_of` gives an SLO's backend and the present. Without `start`, the span is one window."""
 
     objectives: Sequence[Objective]
     maintenance: Sequence[Maintenance]
     backend_of: Callable[[Objective], tuple[Backend, int]]
     settings: RuleSettings
     start: int | None = None
-    _members: dict[tuple[str, str, range], dict[Group, RecordedSeries]] = field(default_factory=dict, init=False)
-    """The series of composites' members, by namespace, name and times. Many paths may lead to one member."""
+    tunes: bool = False
+    _records: dict[Key, Record] = field(default_factory=dict, init=False)
+    """With the ledgers that the evaluation has filled, so that no hour is read twice."""
+    _members: dict[tuple[Key, range], dict[Group, RecordedSeries]] = field(default_factory=dict, init=False)
+    """The series of composites' members, by their times. Many paths may lead to one member."""
 
     async def run(self, end: int, on_progress: Callable[[Objective, float], None]) -> list[Backtest]:
         spans = [self._span(objective, end) for objective in self.objectives]
         stretched = [replace(o, window=_SinceExactly(s.seconds)) for o, s in zip(self.objectives, spans, strict=True)]
-        outcomes = await evaluate_all(stretched, self.maintenance, self.backend_of, on_progress)
+        outcomes = await evaluate_all(stretched, self.maintenance, lambda o: (self.backend_of(o)[0], end), on_progress)
+        return await self.replay(spans, outcomes)
+
+    async def replay(self, spans: Sequence[Span], outcomes: Sequence[Outcome]) -> list[Backtest]:
+        """Each SLO has been evaluated with its span as the window."""
+        for objective, outcome in zip(self.objectives, outcomes, strict=True):
+            key, past = _key(objective), outcome.figures and outcome.figures.past
+            ledgers = StoredLedgers({objective.ledger_key: past.ledger} if past and objective.ledger_key else {})
+            own = [window for window in self.maintenance if window.selects(key.namespace, objective.metadata.labels)]
+            self._records[key] = Record(key, objective, ledgers, own)
         return [await self._replayed(*each) for each in zip(self.objectives, spans, outcomes, strict=True)]
 
     def _span(self, objective: Objective, end: int) -> Span:
@@ -83,65 +107,91 @@ class Backtester:
         return one_window if self.start is None else Span(self.start, end)
 
     async def _replayed(self, objective: Objective, span: Span, outcome: Outcome) -> Backtest:
-        if outcome.figures is None:
+        if (figures := outcome.figures) is None:
             return Backtest(objective, span, outcome)
         if not objective.indicator.has_past:
             return Backtest(objective, span, _NO_PAST)
-        times = self._times(objective, span)
+        # A member's explanation looks for no causes, and a backtest shows none.
+        explainer = Explainer(
+            self._records, self.backend_of, scrape_interval=self.settings.scrape_interval, is_of_member=True
+        )
+        times = self._times(objective, span, figures)
         try:
+            incidents = await all_incidents(explainer, objective, span)
             recorded = await self._recorded(objective, times)
         except Problem as problem:
             return Backtest(objective, span, Outcome.of_problem(problem))
         bad = _sum_over(times, [series.bad for series in recorded.values()])
         total = _sum_over(times, [series.total for series in recorded.values()])
-        budget, replay = outcome.figures.budget, Replay(self.backend_of(objective)[0], times)
+        plan, replay = self._plan(objective, times), Replay(self.backend_of(objective)[0], times)
+        history, budget = History(span, replay, recorded, incidents), figures.budget
         return Backtest(
             objective,
             span,
             outcome,
             _burn_down(span, budget, bad) if recorded else (),
-            past_alerts(self._plan(objective, times), replay, recorded, span.start),
+            past_alerts(plan, replay, recorded, span.start),
             _tightest_target(span, budget, _windows_in(span, objective.window, times.step), bad, total),
+            history.paging(plan, is_enabled=BURN_NOTICES[Urgency.PAGE].is_enabled(objective)),
+            tune(plan, history, _seconds_with_data(figures, history)) if self.tunes else None,
         )
 
-    def _times(self, objective: Objective, span: Span) -> range:
+    def _times(self, objective: Objective, span: Span, figures: Figures) -> range:
         """The steps begin one longest range early, so that the alerts of the span's first day see what came before."""
         plan = Plan(objective, self.settings)
-        step = min(MINUTE, max(1, plan.rate_range // 2))
-        return range(round_down(span.start - max(window.long for window in plan.windows), step), span.end + 1, step)
+        step, longest = min(MINUTE, max(1, plan.rate_range // 2)), max(window.long for window in plan.windows)
+        first = span.start
+        if objective.indicator.events and (pieces := timeline(figures)):
+            first = pieces[0].span.start
+        # After so long without data, no range holds anything.
+        start = first if first - span.start > longest else span.start - longest
+        return range(round_down(round_down(start, HOUR), step), span.end + 1, step)
 
     def _plan(self, objective: Objective, times: range) -> Plan:
-        metadata = objective.metadata
-        own = [window for window in self.maintenance if window.selects(metadata.namespace, metadata.labels)]
+        own = self._records[_key(objective)].maintenance
         quiet = merge(span for window in own for span in window.spans(Span(times.start, times.stop)))
         return Plan(objective, self.settings, tuple(quiet))
 
     async def _recorded(self, objective: Objective, times: range) -> dict[Group, RecordedSeries]:
-        namespace, name = objective.metadata.namespace, objective.metadata.name
-        if (known := self._members.get((namespace, name, times))) is not None:
+        key, (backend, now) = _key(objective), self.backend_of(objective)
+        if (known := self._members.get((key, times))) is not None:
             return known
-        neighbours = {o.metadata.name: o for o in self.objectives if o.metadata.namespace == namespace}
-        plan, replay = self._plan(objective, times), Replay(self.backend_of(objective)[0], times)
+        neighbours = {o.metadata.name: o for o in self.objectives if o.metadata.namespace == key.namespace}
+        plan, replay = self._plan(objective, times), Replay(backend, times)
+
+        async def of_events(events: EventIndicator) -> dict[Group, RecordedSeries]:
+            ledger = self._records[key].ledgers.of(objective.ledger_key)
+            counts = await counts_by_step(plan, events, ledger, replay, max(now, times[-1]))
+            return recorded_from_counts(plan, replay, counts)
 
         async def of_members(composite: Composite) -> dict[Group, RecordedSeries]:
             members = {member: await self._recorded(neighbours[member], times) for member in composite.members}
             return recorded_from_members(CompositeMeasure(plan, composite), members)
 
         recorded = await objective.indicator.by_source(
-            lambda events: recorded_from_events(EventMeasure(plan, events), replay),
-            lambda query: recorded_from_query(QueryMeasure(plan, query), replay),
-            of_members,
+            of_events, lambda query: recorded_from_query(QueryMeasure(plan, query), replay), of_members
         )
-        if any(name in neighbour.indicator.members for neighbour in neighbours.values()):
-            self._members[namespace, name, times] = recorded
+        if any(key.name in neighbour.indicator.members for neighbour in neighbours.values()):
+            self._members[key, times] = recorded
         return recorded
+
+
+def _key(objective: Objective) -> Key:
+    return Key(objective.metadata.namespace, objective.metadata.name)
+
+
+def _seconds_with_data(figures: Figures, history: History) -> int:
+    if figures.tally and figures.coverage is not None:
+        return round(figures.coverage * figures.counted_seconds)
+    steps = zip(history.replay.times, added([series.total for series in history.groups.values()]), strict=False)
+    return history.replay.times.step * sum(time > history.span.start and count > 0 for time, count in steps)
 
 
 def _sum_over(times: range, lines: Sequence[Line]) -> SumOver:
     running = list(accumulate(added(lines)))
 
     def over(span: Span) -> float:
-        first, last = ((time - times.start) // times.step for time in span)
+        first, last = (max(0, (time - times.start) // times.step) for time in span)
         return running[last] - running[first] if running else 0
 
     return over

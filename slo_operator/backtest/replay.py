@@ -1,21 +1,21 @@
-"""What an SLO's rules would have recorded over a stretch of history, and the alerts that they would have raised."""
+"""An SLO's error ratios over a stretch of history, and the burn alerts that they would have raised."""
 
 import math
-import operator
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 from slo_operator.alerts.groups import error_ratio_limit
-from slo_operator.alerts.measures import CompositeMeasure, EventMeasure, QueryMeasure
+from slo_operator.alerts.measures import CompositeMeasure, QueryMeasure
 from slo_operator.alerts.notices import BURN_NOTICES
 from slo_operator.alerts.plan import BurnWindow, Plan, Urgency
 from slo_operator.backend import Backend, in_pieces
 from slo_operator.counting.bucket import Group
 from slo_operator.indicators.terms import TERM_LABEL, tagged
-from slo_operator.times import Span, parse_duration
+from slo_operator.times import ALL_TIME, MINUTE, Span, parse_duration
 
 _STEPS_PER_QUERY = 2880
 
@@ -23,19 +23,25 @@ Line = Sequence[float]
 """A value for each step. NaN stands for none, and is over no threshold."""
 
 
+class Counts(NamedTuple):
+    """The events of each step."""
+
+    bad: Line
+    total: Line
+
+
 @dataclass(frozen=True)
 class RecordedSeries:
-    """The series that the rules would have recorded for one group.
+    """What the alerts of one group go by.
 
-    `ratios` and `events` are by range. `bad` and `total` are rates, with 0 for no data.
+    `ratios`, `events` and `bad_events` are by range. `bad` and `total` are those of one step, with 0 for no data.
     """
 
     ratios: Mapping[int, Line]
     events: Mapping[int, Line]
+    bad_events: Mapping[int, Line]
     bad: Line
     total: Line
-    bad_events: Mapping[int, Line] = field(default_factory=dict)
-    """By range, where an alert has minBadEvents."""
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,20 @@ class Replay:
     backend: Backend
     times: range
 
-    async def lines(self, terms: Mapping[str, str], group_by: Sequence[str]) -> Mapping[Group, Mapping[str, Line]]:
+    async def lines(
+        self, terms: Mapping[str, str], group_by: Sequence[str], spans: Sequence[Span] = (ALL_TIME,)
+    ) -> Mapping[Group, Mapping[str, Line]]:
+        """Only the steps in the spans are asked for."""
         empty = array("d", [math.nan]) * len(self.times)
         found: dict[Group, dict[str, array[float]]] = defaultdict(lambda: {term: array("d", empty) for term in terms})
-        for first in range(0, len(self.times), _STEPS_PER_QUERY):
-            for series in await in_pieces(self.backend, tagged(terms), self.times[first : first + _STEPS_PER_QUERY]):
-                line = found[tuple(series.labels.get(label, "") for label in group_by)][series.labels[TERM_LABEL]]
-                for time, value in series.points:
-                    line[round((time - self.times.start) / self.times.step)] = value
+        for span in spans:
+            first, last = (max(0, (time - self.times.start) // self.times.step) for time in span)
+            times = self.times[first : last + 1]
+            for at in range(0, len(times), _STEPS_PER_QUERY):
+                for series in await in_pieces(self.backend, tagged(terms), times[at : at + _STEPS_PER_QUERY]):
+                    line = found[tuple(series.labels.get(label, "") for label in group_by)][series.labels[TERM_LABEL]]
+                    for time, value in series.points:
+                        line[round((time - self.times.start) / self.times.step)] = value
         return dict(found)
 
     def during(self, spans: Sequence[Span], and_after: float = 0) -> set[int]:
@@ -65,69 +77,31 @@ class Replay:
     def sums(self, line: Line, seconds: int) -> Line:
         """The sum over the range that ends at each step."""
         running, steps = [0.0, *accumulate(line)], max(1, round(seconds / self.times.step))
-        return [running[end] - running[max(0, end - steps)] for end in range(1, len(running))]
+        return [after - before for before, after in zip([0.0] * (steps - 1) + running, running[1:], strict=False)]
 
     def eased_in(self, ratios: Line, seconds: int, first: int) -> Line:
         return [ratio * min(1, (index - first) * self.times.step / seconds) for index, ratio in enumerate(ratios)]
 
 
-async def recorded_from_events(measure: EventMeasure, replay: Replay) -> dict[Group, RecordedSeries]:
+def recorded_from_counts(plan: Plan, replay: Replay, groups: Mapping[Group, Counts]) -> dict[Group, RecordedSeries]:
     """The SLO is taken to be as old as its data."""
-    plan = measure.plan
-    raw = {
-        seconds: measure.counts(seconds) for seconds in {plan.rate_range, *filter(plan.is_raw, plan.recorded_ranges)}
-    }
-    terms = {f"total{s}": counts.total for s, counts in raw.items()} | {f"part{s}": c.part for s, c in raw.items()}
-    groups = _matched(await replay.lines(terms, plan.group_by), measure)
-    first = max(0, min((_first(lines[f"total{plan.rate_range}"]) for lines in groups.values()), default=0) - 1)
-    return {group: _recorded_group(measure, replay, lines, first) for group, lines in groups.items()}
+    starts = (next((step for step, n in enumerate(own.total) if n), len(own.total)) for own in groups.values())
+    first = max(0, min(starts, default=0) - 1)
+    # The errors of the first minutes after maintenance belong to it.
+    excluded = replay.during(plan.quiet, plan.rate_range + min(MINUTE, plan.rate_range))
 
+    def recorded(counts: Counts) -> RecordedSeries:
+        # Packed, since there may be hundreds of groups.
+        bad = array("d", [0 if step in excluded else count for step, count in enumerate(counts.bad)])
+        ratios, events, bad_events = {}, {}, {}
+        for seconds in plan.recorded_ranges:
+            own_bad, events[seconds] = replay.sums(bad, seconds), array("d", replay.sums(counts.total, seconds))
+            line = _divided(own_bad, events[seconds])
+            ratios[seconds] = array("d", replay.eased_in(line, seconds, first) if plan.is_eased(seconds) else line)
+            bad_events[seconds] = array("d", own_bad)
+        return RecordedSeries(ratios, events, bad_events, bad, counts.total)
 
-def _matched(groups: Mapping[Group, Mapping[str, Line]], measure: EventMeasure) -> Mapping[Group, Mapping[str, Line]]:
-    """Where one side lacks a groupBy label, the rules judge the total."""
-
-    def has(lines: Mapping[str, Line], side: str) -> bool:
-        return any(value > 0 for value in lines[f"{side}{measure.plan.rate_range}"])
-
-    is_unlabelled = any("" in group for group in groups)
-    if not (is_unlabelled and any(has(lines, "part") and not has(lines, "total") for lines in groups.values())):
-        return groups
-    terms = next(iter(groups.values()))
-    total = {term: added([_zero_filled(lines[term]) for lines in groups.values()]) for term in terms}
-    whole = {group: lines for group, lines in groups.items() if has(lines, "part") and has(lines, "total")}
-    return ({} if measure.indicator.part_is_good else whole) | {("",) * len(measure.plan.group_by): total}
-
-
-def _recorded_group(measure: EventMeasure, replay: Replay, lines: Mapping[str, Line], first: int) -> RecordedSeries:
-    def counted(seconds: int) -> tuple[Line, Line]:
-        total, part = (_zero_filled(lines[f"{term}{seconds}"]) for term in ("total", "part"))
-        bad = [whole - good for whole, good in zip(total, part, strict=True)]
-        return bad if measure.indicator.part_is_good else part, total
-
-    plan = measure.plan
-    bad, total = ([count / plan.rate_range for count in line] for line in counted(plan.rate_range))
-    excluded = replay.during(plan.quiet, measure.aftermath)
-    bad = [0 if index in excluded else rate for index, rate in enumerate(bad)]
-    ratios: dict[int, array[float]] = {}
-    events: dict[int, Line] = {}
-    bad_events: dict[int, Line] = {}
-    for seconds in plan.recorded_ranges:
-        sums = replay.sums(total, seconds)
-        ratios[seconds] = array("d", _divided(replay.sums(bad, seconds), sums))
-        events[seconds] = [rates * replay.times.step for rates in sums]
-        if plan.is_raw(seconds):
-            raw_bad, events[seconds] = counted(seconds)
-            tainted = replay.during(plan.quiet, measure.counts(seconds).reach)
-            for index, ratio in enumerate(_divided(raw_bad, events[seconds])):
-                if index not in tainted:
-                    ratios[seconds][index] = ratio
-        if any(window.long == seconds and plan.alert(window.urgency).min_bad_events for window in plan.windows):
-            bad_events[seconds] = array("d", map(operator.mul, ratios[seconds], events[seconds]))
-        if plan.is_eased(seconds):
-            ratios[seconds] = array("d", replay.eased_in(ratios[seconds], seconds, first))
-    # Packed, since there may be hundreds of groups.
-    packed = {seconds: array("d", line) for seconds, line in events.items()}
-    return RecordedSeries(ratios, packed, array("d", bad), array("d", total), bad_events)
+    return {group: recorded(counts) for group, counts in groups.items()}
 
 
 async def recorded_from_query(measure: QueryMeasure, replay: Replay) -> dict[Group, RecordedSeries]:
@@ -169,16 +143,16 @@ def added(lines: Sequence[Line]) -> Line:
 
 def _overall(groups: Sequence[RecordedSeries], seconds: int) -> Line:
     if len(groups) == 1:
-        return _zero_filled(groups[0].ratios[seconds])
-    bad = [[r * n for r, n in zip(_zero_filled(t.ratios[seconds]), t.events[seconds], strict=True)] for t in groups]
-    return _zero_filled(_divided(added(bad), added([series.events[seconds] for series in groups])))
+        return zero_filled(groups[0].ratios[seconds])
+    bad = [[r * n for r, n in zip(zero_filled(t.ratios[seconds]), t.events[seconds], strict=True)] for t in groups]
+    return zero_filled(_divided(added(bad), added([series.events[seconds] for series in groups])))
 
 
 def _recorded_ratios(ratios: Mapping[int, Line]) -> dict[Group, RecordedSeries]:
     """Without events, each step with data weighs the same."""
     shortest = ratios[min(ratios)]
     return {
-        (): RecordedSeries(ratios, {}, _zero_filled(shortest), [float(not math.isnan(ratio)) for ratio in shortest])
+        (): RecordedSeries(ratios, {}, {}, zero_filled(shortest), [float(not math.isnan(ratio)) for ratio in shortest])
     }
 
 
@@ -186,12 +160,14 @@ def _first(line: Line) -> int:
     return next((index for index, value in enumerate(line) if not math.isnan(value)), len(line))
 
 
-def _zero_filled(line: Line) -> Line:
+def zero_filled(line: Line) -> Line:
     return [0 if math.isnan(value) else value for value in line]
 
 
 def _divided(bad: Line, total: Line) -> Line:
-    return [min(max(part / whole, 0), 1) if whole > 0 else math.nan for part, whole in zip(bad, total, strict=True)]
+    return [
+        (part / whole if part < whole else 1) if whole > 0 else math.nan for part, whole in zip(bad, total, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -209,25 +185,31 @@ def past_alerts(plan: Plan, replay: Replay, groups: Mapping[Group, RecordedSerie
     """Return the alerts that fired after `since`, oldest first."""
     enabled = [urgency for urgency, notice in BURN_NOTICES.items() if notice.is_enabled(plan.objective)]
     found = (
-        a for group, series in groups.items() for urgency in enabled for a in _of(plan, replay, group, series, urgency)
+        alert
+        for group, series in groups.items()
+        for urgency in enabled
+        for alert in alerts_of(plan, replay, group, series, urgency, since)
     )
-    return sorted((alert for alert in found if alert.end is None or alert.end > since), key=lambda alert: alert.start)
+    return sorted(found, key=lambda alert: alert.start)
 
 
-def _of(plan: Plan, replay: Replay, group: Group, series: RecordedSeries, urgency: Urgency) -> Iterator[PastAlert]:
+def alerts_of(
+    plan: Plan, replay: Replay, group: Group, series: RecordedSeries, urgency: Urgency, since: int
+) -> Iterator[PastAlert]:
     burning: dict[int, float] = {}
     for window in reversed(plan.windows):
         if window.urgency is urgency:
             burning |= _burn_rates_while_met(plan, series, window)
     name = BURN_NOTICES[urgency].name_for(plan.objective)
-    labels, times = dict(zip(plan.group_by, group, strict=True)), replay.times
+    labels, times = dict(zip(plan.group_by, group, strict=False)), replay.times
     firing = sorted(burning.keys() - replay.during(plan.quiet))
     pending = math.ceil(parse_duration(plan.alert(urgency).pending_for or "0s") / times.step)
     for _, run in groupby(enumerate(firing), lambda pair: pair[1] - pair[0]):
         if not (steps := [step for _, step in run][pending:]):
             continue
         end = times[steps[-1] + 1] if steps[-1] + 1 < len(times) else None
-        yield PastAlert(name, urgency, labels, times[steps[0]], end, max(burning[step] for step in steps))
+        if end is None or end > since:
+            yield PastAlert(name, urgency, labels, times[steps[0]], end, max(burning[step] for step in steps))
 
 
 def _burn_rates_while_met(plan: Plan, series: RecordedSeries, window: BurnWindow) -> dict[int, float]:

@@ -16,6 +16,7 @@ from slo_operator.cli.options import Duration, ExitStatus, Time, backend_options
 @click.option("--from", "start", type=Time(), help="Such as 2026-11-01 or now-7d.  [default: one window before --to]")
 @click.option("--to", "end", type=Time(), help="[default: now]")
 @option("--scrape-interval", type=Duration(), default="30s", help="No alert range is shorter than four of these.")
+@click.option("--tune", is_flag=True, help="Also print the alerting block that would have paged least.")
 @click.option("-o", "--output", type=click.Choice(["table", "json"]), default="table")
 def command(
     files: tuple[str, ...],
@@ -24,9 +25,10 @@ def command(
     start: int | None,
     end: int | None,
     scrape_interval: float,
+    tune: bool,
     output: str,
 ) -> None:
-    """Show the budget and the alerts that SLOs would have had, from Prometheus alone.
+    """Show the budget, the incidents and the alerts that SLOs would have had, from Prometheus alone.
 
     FILE is a file, a folder, or - for standard input. MaintenanceWindows among the files count. The exit status is 0
     also for a missed target, 1 for invalid input, and 3 if an SLO has no figures.
@@ -44,8 +46,9 @@ def command(
         raise click.UsageError("--from must be before --to, and in the past")
     configs = datasource_configs(config, prometheus_url)
     read = read_files(files, configs)
-    with Backends(configs, end) as backends, history_progress() as on_progress:
-        backtester = Backtester(read.objectives, read.maintenance, backends.of, RuleSettings(scrape_interval), start)
+    with Backends(configs, None) as backends, history_progress() as on_progress:
+        settings = RuleSettings(scrape_interval)
+        backtester = Backtester(read.objectives, read.maintenance, backends.of, settings, start, tune)
         backtests = asyncio.run(backtester.run(end, on_progress))
 
     if output == "json":

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from slo_operator.promql import Matcher, Selector, escape_regex
-from slo_operator.suggest.conventions import RELAYS, Convention, CountedAt
+from slo_operator.suggest.conventions import OWNER_LABELS, RELAYS, Convention, CountedAt
 from slo_operator.suggest.metrics import NO_STATUS, PLUMBING, SENT, RequestMetric, Skipped, underscored
 from slo_operator.suggest.services import ServiceName, common_name, is_plumbing, read_service
 from slo_operator.suggest.statuses import fault_matcher
@@ -31,6 +31,15 @@ class SeriesGroup(NamedTuple):
     is_live: bool
 
 
+class Slices(NamedTuple):
+    """The promise of something that answers no requests."""
+
+    kind: str
+    description: str
+    query: str
+    length: str
+
+
 @dataclass(frozen=True)
 class Candidate:
     """One reporter's view of one service."""
@@ -49,6 +58,9 @@ class Candidate:
     is_scope_sure: bool = True
     is_anonymous: bool = False
     """The label that should name it does not."""
+    owner: tuple[str, str] | None = None
+    """A label such as team, and its value."""
+    slices: Slices | None = None
 
     @property
     def is_latency(self) -> bool:
@@ -58,23 +70,44 @@ class Candidate:
     def total(self) -> Selector:
         return self.selector.renamed(self.metric.counter)
 
-    def indicator(self, threshold: str = "") -> dict[str, dict[str, str]]:
+    def indicator(self, threshold: str = "") -> dict[str, dict[str, Any]]:
+        if self.slices:
+            return {"timeSlices": {"query": self.slices.query, "slice": self.slices.length}}
         if self.is_latency:
-            return {"latency": {"histogram": str(self.selector), "threshold": threshold}}
+            native = {"native": True} if self.metric.is_native else {}
+            return {"latency": {"histogram": str(self.selector), "threshold": threshold, **native}}
         if not self.faults:
             return {"boolGauge": {"metric": str(self.selector)}}
         if len(self.faults) == 1:
-            return {"ratio": {"errors": str(self.selector.where(*self.faults)), "total": str(self.selector)}}
-        # A selector has no "or".
-        good = self.selector.where(*(Matcher(m.name, _NEGATED[m.op], m.value) for m in self.faults))
-        return {"ratio": {"good": str(good), "total": str(self.selector)}}
+            sides = {"errors": self.selector.where(*self.faults)}
+        else:
+            # A selector has no "or".
+            sides = {"good": self.selector.where(*(Matcher(m.name, _NEGATED[m.op], m.value) for m in self.faults))}
+        sides["total"] = self.selector
+        if self.metric.is_native:
+            return {"expression": {side: self.metric.increase(own, "{{window}}") for side, own in sides.items()}}
+        return {"ratio": {side: str(own) for side, own in sides.items()}}
+
+
+def owner_of(series: Iterable[Mapping[str, str]]) -> tuple[str, str] | None:
+    """Return the first owner label on which all the series that have it agree."""
+    values = defaultdict(set)
+    for labels in series:
+        for label, value in labels.items():
+            if value:
+                values[underscored(label).removeprefix("label_")].add(value)
+    return next(((label, min(values[label])) for label in OWNER_LABELS if len(values[label]) == 1), None)
+
+
+def is_owner_label(label: str) -> bool:
+    return underscored(label).removeprefix("label_") in OWNER_LABELS
 
 
 def telling_labels(convention: Convention, existing: Collection[str]) -> list[str]:
     """Return the backend's labels that `candidates_of` reads."""
     wanted = {*convention.services, *convention.namespaces, *convention.statuses, *convention.sides[:1]}
     wanted |= {*convention.not_requests, *convention.streams, *_SENDING, _SCOPE_LABEL, "job"}
-    return sorted(label for label in existing if underscored(label) in wanted)
+    return sorted(label for label in existing if underscored(label) in wanted or is_owner_label(label))
 
 
 def candidates_of(
@@ -89,9 +122,15 @@ def candidates_of(
         identity: {frozenset(pair for pair in labels.items() if underscored(pair[0]) in naming) for labels, _ in own}
         for identity, own in services.items()
     }
+    # A label that is the same on all of a proxy's series is the proxy's own.
+    is_proxy = metric.convention.counted_at is CountedAt.EDGE or (
+        metric.convention.is_shared and metric.convention.statuses
+    )
+    proxys_owner = owner_of(group.labels for group in groups if group.is_live) if is_proxy else None
     for identity, own in sorted(services.items()):
         selector = Selector(metric.name, _apart_from_others(identity, named_by)).where(*match)
-        yield _candidate(metric, identity, own, selector, namespaces)
+        found = _candidate(metric, identity, own, selector, namespaces)
+        yield replace(found, owner=None) if isinstance(found, Candidate) and found.owner == proxys_owner else found
 
 
 class _Identity(NamedTuple):
@@ -175,6 +214,7 @@ def _candidate(
         return skipped(PLUMBING)
     if identity.namespace == "unknown":
         return skipped("outside the mesh")
+    side = None
     if convention.sides:
         label, *sides = convention.sides
         live = {group.labels.get(label) for group in groups if group.is_live}
@@ -207,6 +247,8 @@ def _candidate(
         frozenset((identity.namespace, group.labels.get("job", "")) for group in groups),
         is_scope_sure,
         identity.is_anonymous,
+        # The labels of the source's side are the caller's.
+        None if side == "source" else owner_of(group.labels for group in groups if group.is_live),
     )
 
 

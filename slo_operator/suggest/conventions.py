@@ -22,6 +22,8 @@ WORKLOAD_LABELS = (
     ),
 )
 NAMESPACE_LABELS = ("k8s_namespace_name", "exported_namespace", "namespace", "kubernetes_namespace")
+# Each may also have the prefix with which kube-state-metrics copies an object's labels.
+OWNER_LABELS = ("team", "owner", "squad", "team_name", "owner_team", "owning_team", "tribe")
 STATUS_LABELS = (
     *("http_response_status_code", "http_status_code", "status_code", "statusCode", "statuscode", "code"),
     *("response_code", "http_status", "http_code", "response_status", "status", "status_class", "code_class"),

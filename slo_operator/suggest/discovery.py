@@ -6,17 +6,19 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
+from statistics import median
 from typing import Any, Protocol, TypeVar
 
 from slo_operator.backend import Backend, Series, in_pieces
 from slo_operator.indicators.counters import holds
-from slo_operator.problems import Problem
+from slo_operator.problems import Problem, QueryFailed
 from slo_operator.promql import Matcher, Selector, escape_regex
 from slo_operator.promql.tree import NAME_LABEL, label_list
 from slo_operator.suggest.candidates import Candidate, SeriesGroup, Traffic, candidates_of, telling_labels
 from slo_operator.suggest.conventions import BY_SHAPE, CONVENTIONS
 from slo_operator.suggest.metrics import NO_STATUS, RequestMetric, Skipped, request_metrics, underscored
-from slo_operator.suggest.suggestion import usual_boundary
+from slo_operator.suggest.suggestion import FAST_SHARE, round_boundary, usual_boundary
+from slo_operator.suggest.workers import WORKER_METRICS, WorkerFinder
 from slo_operator.times import DAY, MINUTE, Span, format_duration, round_up
 
 AT_ONCE = 4
@@ -69,7 +71,7 @@ class Discovery:
 
     async def find(self, on_progress: OnProgress) -> list[Candidate | Skipped]:
         """Raises a Problem if the index cannot be read."""
-        found = list(request_metrics(await self._index(f"label/{NAME_LABEL}/values")))
+        found = list(request_metrics(all_names := await self._index(f"label/{NAME_LABEL}/values")))
         self._labels = await self._index("labels")
         holders = {label for convention in CONVENTIONS for label in convention.namespaces} & {*self._labels}
         self._namespaces = {value for label in holders for value in await self._index(f"label/{label}/values")}
@@ -85,17 +87,24 @@ class Discovery:
         too_many = f"more than {MAX_GUESSED_METRICS} unknown metrics look like requests: choose some with --match"
         skipped += [Skipped(metric.name, too_many) for metric in guessed[MAX_GUESSED_METRICS:]]
         metrics = [metric for metric in metrics if metric.convention is not BY_SHAPE] + guessed[:MAX_GUESSED_METRICS]
-        return [*skipped, *await few_at_once("Finding services", metrics, self._services, on_progress)]
+        services = await few_at_once("Finding services", metrics, self._services, on_progress)
+        finder = WorkerFinder(self.backend, self.window, self._on_labels, self.implied, self._labels)
+        workers = await finder.find([name for name in WORKER_METRICS if name in all_names and self._wants(name)])
+        return [*skipped, *services, *workers]
 
     async def traffic(self, candidate: Candidate) -> Traffic:
         """Roughly, and only to compare reporters."""
         recently, counts = format_duration(min(DAY, self.window.seconds)), {}
         for selector in {candidate.total, candidate.with_health_checks}:
-            query = f"sum(increase({selector.where(*self.implied)}[{recently}]) >= 0)"
+            query = f"sum({candidate.metric.increase(selector.where(*self.implied), recently)} >= 0)"
             counts[selector] = sum(series.value for series in await self.backend.instant(query, self.window.end))
         return Traffic(counts[candidate.total], counts[candidate.with_health_checks])
 
     async def boundary(self, candidate: Candidate) -> Decimal | None:
+        if (metric := candidate.metric).is_native:
+            query = f"histogram_quantile({FAST_SHARE}, sum({self._newest(candidate.selector)})) >= 0"
+            quantiles = [value for series in await self._at_instants(query) for _, value in series.points]
+            return round_boundary(median(quantiles), metric.units_per_second or 1) if quantiles else None
         buckets = self._newest(candidate.selector.renamed(f"{candidate.metric.name}_bucket"))
         sums, counts = [await self._at_instants(f"{how} by (le) ({buckets})") for how in ("sum", "count")]
         return usual_boundary(sums, counts)
@@ -147,11 +156,18 @@ class Discovery:
         if metric.convention is BY_SHAPE and await self.backend.metric_type(metric.name) == "gauge":
             return [Skipped(metric.name, "a gauge, not a counter")]
         labels = label_list(tuple(telling_labels(metric.convention, self._labels)))
-        series = self._newest(Selector(metric.counter, self._on_labels))
+        series = self._newest(selector := Selector(metric.counter, self._on_labels))
+        if metric.is_native:
+            # This gives nothing for a gauge of such a name.
+            series = f"histogram_count({series})"
         try:
             answer = await self._at_instants(f"count by {labels} ({series})")
         except Problem as problem:
-            return [Skipped(metric.name, str(problem), is_failure=True)]
+            # A backend without native histograms refuses the function.
+            is_failure = not (metric.is_native and isinstance(problem, QueryFailed))
+            return [Skipped(metric.name, str(problem), is_failure)]
+        if metric.is_native and not answer and await self.backend.instant(self._newest(selector), self.window.end):
+            return [Skipped(metric.name, "neither a histogram nor a counter")]
         groups = [SeriesGroup(series.labels, series.points[-1][0] == self.window.end) for series in answer]
         return candidates_of(metric, groups, self._namespaces, self._on_labels)
 

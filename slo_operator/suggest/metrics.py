@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from slo_operator.promql import Selector
 from slo_operator.suggest.conventions import BY_SHAPE, CONVENTIONS, Convention
 from slo_operator.suggest.services import ServiceName
 
@@ -69,10 +70,17 @@ class RequestMetric:
     convention: Convention
     units_per_second: int | None = None
     """Set for a histogram of durations."""
+    is_native: bool = False
+    """The series are native histograms. Without `units_per_second`, only their counts are used."""
 
     @property
     def counter(self) -> str:
-        return f"{self.name}_count" if self.units_per_second else self.name
+        return f"{self.name}_count" if self.units_per_second and not self.is_native else self.name
+
+    def increase(self, selector: Selector, over: str) -> str:
+        """Return a query for the requests of each series."""
+        increase = f"increase({selector}[{over}])"
+        return f"histogram_count({increase})" if self.is_native else increase
 
     @property
     def speaks_of_requests(self) -> bool:
@@ -105,8 +113,10 @@ def request_metrics(names: Collection[str]) -> Iterator[RequestMetric | Skipped]
             rest.pop(f"{histogram}_count", None)
             for name in rest.pop(f"{histogram}_bucket", ()):
                 yield RequestMetric(name[: -len("_bucket")], convention, units)
-            if histogram in spellings and f"{histogram}_count" not in spellings:
-                yield Skipped(spellings[histogram][0], "has no _count: write the SLO of a native histogram by hand")
+            for name in rest.pop(histogram) if _is_native(histogram, spellings) else ():
+                yield RequestMetric(name, convention, units, is_native=True)
+                if f"{histogram}_count" in convention.counters:
+                    yield RequestMetric(name, convention, is_native=True)
     for plain, own in rest.items():
         for metric in filter(None, (_by_shape(name, spellings) for name in own)):
             reason = next((reason for pattern, reason in _NOT_SERVICES if pattern.search(plain)), None)
@@ -114,8 +124,15 @@ def request_metrics(names: Collection[str]) -> Iterator[RequestMetric | Skipped]
                 reason = NOT_REQUESTS
             if reason is None:
                 yield metric
+                if metric.is_native:
+                    yield replace(metric, units_per_second=None)
             elif metric.speaks_of_requests:
                 yield Skipped(metric.name, reason)
+
+
+def _is_native(name: str, names: Collection[str]) -> bool:
+    """Whether it may be a native histogram. One that is also scraped as a classic one is read as that."""
+    return name in names and f"{name}_count" not in names
 
 
 def _by_shape(name: str, names: Collection[str]) -> RequestMetric | None:
@@ -125,6 +142,8 @@ def _by_shape(name: str, names: Collection[str]) -> RequestMetric | None:
         is_duration = metric.units_per_second and (metric.speaks_of_requests or _DURATIONS.search(stem))
         return metric if is_duration and f"{stem}_count" in names else None
     metric = RequestMetric(name, BY_SHAPE)
+    if last in _UNITS and _is_native(underscored(name), names) and metric.speaks_of_requests:
+        return RequestMetric(name, BY_SHAPE, _UNITS[last], is_native=True)
     if last == "count":
         return metric if f"{stem}_sum" in names or metric.speaks_of_requests else None
     is_time = stem.rpartition("_")[2] in _UNITS

@@ -1,25 +1,18 @@
 """Suggests SLOs. Their evidence comes from the evaluation that the operator will run."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from slo_operator.alerts.measures import EventMeasure
-from slo_operator.alerts.plan import BurnWindow, Plan, Urgency
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.api.objective import ServiceLevelObjective
-from slo_operator.backend import Backend
-from slo_operator.backtest.replay import Replay, past_alerts, recorded_from_events
-from slo_operator.budget import Budget, Tally, Target
+from slo_operator.backtest.backtester import Backtester
+from slo_operator.budget import Budget
 from slo_operator.counting.bucket import Cause
 from slo_operator.evaluation import EvaluationContext, evaluate_objective
 from slo_operator.figures import Figures, Reliability
-from slo_operator.indicators.base import EventIndicator
-from slo_operator.ledger.filling import LedgerFiller
-from slo_operator.ledger.ledger import Ledger
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTooLarge
 from slo_operator.promql.template import Dialect
@@ -35,6 +28,7 @@ from slo_operator.suggest.candidates import (
 )
 from slo_operator.suggest.discovery import SCRAPES_COUNTED_OVER, Discovery, OnProgress, few_at_once
 from slo_operator.suggest.metrics import NO_STATUS, Skipped
+from slo_operator.suggest.paging import suggested_paging
 from slo_operator.suggest.suggestion import (
     TARGETS,
     Suggestion,
@@ -43,50 +37,6 @@ from slo_operator.suggest.suggestion import (
     spell_boundary,
     supported_target,
 )
-from slo_operator.times import HOUR, MINUTE, Span, merge, round_down, round_out
-
-# Traffic within an hour is taken to stay over this share of the hour's mean.
-_LULL = 0.5
-
-
-def bad_hours(hours: Mapping[Span, Tally], windows: Sequence[BurnWindow], target: Target) -> list[Span]:
-    """Return the spans in which a page is conceivable, as replaying all the others by the minute is too costly.
-
-    The hours are consecutive. Each span begins early enough to fill the longest range.
-    """
-    spans, lead, found = sorted(hours), max(window.long for window in windows), []
-    for index, hour in enumerate(spans):
-        for window in windows:
-            reached = spans[max(0, index - math.ceil(window.long / HOUR)) : index + 1]
-            quietest = min(hours[span].total / span.seconds for span in reached)
-            enough = float(window.rate * target.allowed) * window.long * quietest * _LULL
-            if sum(hours[span].bad for span in reached) > enough:
-                found.append(Span(hour.start - lead, hour.end))
-    return merge(found)
-
-
-async def count_pages(
-    plan: Plan, indicator: EventIndicator, backend: Backend, ledger: Ledger, window: Span, tally: Tally
-) -> int:
-    """Count pages as `backtest` does, but only around the bad hours. The ledger and the tally are the window's."""
-    windows = [each for each in plan.windows if each.urgency is Urgency.PAGE]
-    step, pages = min(MINUTE, max(1, plan.rate_range // 2)), 0
-    for span in bad_hours(_hours(ledger, window, tally), windows, plan.objective.target):
-        replay = Replay(backend, range(round_down(span.start, step), span.end + 1, step))
-        alerts = past_alerts(
-            plan, replay, await recorded_from_events(EventMeasure(plan, indicator), replay), window.start
-        )
-        pages += sum(alert.urgency is Urgency.PAGE for alert in alerts)
-    return pages
-
-
-def _hours(ledger: Ledger, window: Span, tally: Tally) -> dict[Span, Tally]:
-    """The ledger lacks the newest minutes, so they get what the whole hours leave of the window's tally."""
-    stored = {hour: bucket.tally for hour in round_out(window, HOUR).split(HOUR) if (bucket := ledger.get(hour))}
-    inside = [own for hour, own in stored.items() if hour.start >= window.start]
-    rest = Tally(tally.bad - sum(own.bad for own in inside), tally.total - sum(own.total for own in inside))
-    newest = Span(max((hour.end for hour in stored), default=window.start), window.end)
-    return stored | ({newest: rest} if newest.seconds > 0 else {})
 
 
 class _Unmeasurable(Problem):
@@ -114,11 +64,14 @@ class Suggester:
                 skipped.append(_skipped(candidate, f"its namespace may not use the datasource {self.datasource}"))
             else:
                 wanted.append(candidate)
-        work = partial(self._of_namesakes, inhabited(wanted))
-        results = await few_at_once("Reading history", namesakes(wanted), work, on_progress)
+        served = [candidate for candidate in wanted if not candidate.slices]
+        batches = [*namesakes(served), *([candidate] for candidate in wanted if candidate.slices)]
+        work = partial(self._of_namesakes, inhabited(served))
+        results = await few_at_once("Reading history", batches, work, on_progress)
         # A histogram without a status is no loss beside a counter with one.
         counted = {candidate.service for candidate in wanted if candidate.faults}
-        no_loss = {s for s in skipped if s.reason == NO_STATUS and s.service in counted and s.name.endswith("count")}
+        histograms = ("count", *{candidate.metric.name for candidate in wanted if candidate.metric.is_native})
+        no_loss = {s for s in skipped if s.reason == NO_STATUS and s.service in counted and s.name.endswith(histograms)}
         return [*(each for each in skipped if each not in no_loss), *results]
 
     async def _of_namesakes(
@@ -146,14 +99,16 @@ class Suggester:
             for rival in in_order(own, traffic, tuple(chosen)):
                 reason = why_redundant(rival, chosen, traffic)
                 results.append(_skipped(rival, reason) if reason else await self._try(rival, chosen))
-        # A shared proxy may not know the service's namespace, while another reporter does.
+        # A shared proxy may not know the service's namespace or owner, while another reporter does.
         home = next((rival for rival in rivals if rival.is_scope_sure and rival.namespace), None)
-        return [
-            replace(result, candidate=replace(result.candidate, service=home.service, namespace=home.namespace))
-            if home and isinstance(result, Suggestion) and not result.candidate.is_scope_sure
-            else result
-            for result in results
-        ]
+        owner = next((rival.owner for rival in rivals if rival.owner), None)
+
+        def completed(candidate: Candidate) -> Candidate:
+            if home and not candidate.is_scope_sure:
+                candidate = replace(candidate, service=home.service, namespace=home.namespace)
+            return replace(candidate, owner=candidate.owner or owner)
+
+        return [replace(r, candidate=completed(r.candidate)) if isinstance(r, Suggestion) else r for r in results]
 
     async def _try(self, candidate: Candidate, chosen: list[Candidate]) -> Suggestion | Skipped:
         """One that misses every target is chosen all the same: a rival's better figures would hide its failures."""
@@ -173,10 +128,7 @@ class Suggester:
                 raise _Unmeasurable("its series have no bucket boundary in common")
             boundary = spell_boundary(candidate.metric, usual)
         spec = draft_spec(candidate, self.window, self.datasource, *boundary)
-        objective, filler = self._compiled(spec), LedgerFiller()
-        indicator = objective.indicator.events
-        assert indicator
-        outcome = await evaluate_objective(objective, backend, now, EvaluationContext(), filler)
+        outcome = await evaluate_objective(self._compiled(spec), backend, now, EvaluationContext())
         if not (figures := outcome.figures) or not figures.tally or not figures.reliability:
             raise _Unmeasurable(outcome.message)
         error_ratio, worst = _error_ratios(figures, figures.reliability)
@@ -193,7 +145,10 @@ class Suggester:
         seconds = figures.window.seconds * (figures.coverage or 0)
         if seconds >= SCRAPES_COUNTED_OVER:
             spec |= scrape_fields(await self.discovery.scrape_interval(candidate), self.settings.scrape_interval)
-        plan = Plan(self._compiled(spec), self.settings)
+        backtester = Backtester([self._compiled(spec)], (), lambda _: (backend, now), self.settings, tunes=True)
+        (backtest,) = await backtester.replay([figures.window], [outcome])
+        if not backtest.tuning:
+            return _skipped(candidate, backtest.outcome.message, is_failure=True)
         best = figures.reliability.best.error_ratio
         return Suggestion(
             candidate,
@@ -201,8 +156,8 @@ class Suggester:
             Budget(target, error_ratio),
             figures.tally,
             seconds,
-            await count_pages(plan, indicator, backend, filler.ledger, figures.window, figures.tally),
             Reliability(Budget(target, best), Budget(target, worst), None).is_doubtful,
+            suggested_paging(backtest.tuning),
         )
 
     def _compiled(self, spec: dict[str, Any]) -> Objective:

@@ -11,18 +11,23 @@ from decimal import Decimal
 from typing import Any
 
 from slo_operator.api import names
-from slo_operator.api.labels import is_namespace
+from slo_operator.api.labels import as_label_value, is_namespace
 from slo_operator.backend import Series
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.phrases import amount, percent
+from slo_operator.promql.go_template import literal
 from slo_operator.suggest.candidates import Candidate
 from slo_operator.suggest.metrics import RequestMetric, Skipped
+from slo_operator.suggest.paging import SuggestedPaging
 from slo_operator.times import DAY, HOUR, MINUTE, format_duration
 
 TARGETS = tuple(map(Target.of, (99.99, 99.95, 99.9, 99.5, 99, 95, 90)))
 LEFT_OVER = Decimal("0.25")
 # A threshold is chosen so that it supports a target of 99.
-_FAST_SHARE = 0.9925
+FAST_SHARE = 0.9925
+_ROUND_SECONDS = tuple(
+    map(Decimal, ("0.005", "0.01", "0.025", "0.05", "0.1", "0.25", "0.5", "1", "2.5", "5", "10", "30", "60", "300"))
+)
 _MAX_NAME = 63
 _MAX_SERVICE = 253
 _MAX_LISTED = 20
@@ -44,9 +49,15 @@ def usual_boundary(observations: Sequence[Series], series: Sequence[Series]) -> 
     for times in (sorted(all_series), sorted(all_series)[-1:]):
         whole = [le for le in sorted(counts) if le > 0 and all(counts[le].get(t) == all_series[t] for t in times)]
         if times and whole:
-            enough = _FAST_SHARE * sum(everything.get(t, 0) for t in times)
+            enough = FAST_SHARE * sum(everything.get(t, 0) for t in times)
             return next((le for le in whole if sum(sums[le].get(t, 0) for t in times) >= enough), whole[-1])
     return None
+
+
+def round_boundary(usual: float, units_per_second: int) -> Decimal:
+    """Return a round threshold for a native histogram, which has no fixed boundaries."""
+    each = [seconds * units_per_second for seconds in _ROUND_SECONDS]
+    return next((boundary for boundary in each if usual <= boundary), each[-1])
 
 
 def _by_boundary(answer: Sequence[Series]) -> dict[Decimal, dict[float, float]]:
@@ -75,8 +86,8 @@ class Suggestion:
     budget: Budget
     tally: Tally
     seconds_with_data: float
-    pages: int
     is_doubtful: bool
+    paging: SuggestedPaging | None = None
 
     @property
     def namespace(self) -> str | None:
@@ -86,6 +97,8 @@ class Suggestion:
 def draft_spec(candidate: Candidate, window: str, datasource: str, duration: str, threshold: str) -> dict[str, Any]:
     """With the lowest target, until the history has been counted."""
     promise = "Requests are answered without a server error." if candidate.faults else "Probes succeed."
+    if candidate.slices:
+        promise = candidate.slices.description
     return {
         "description": f"Requests are answered within {duration}." if candidate.is_latency else promise,
         "service": candidate.service.name[:_MAX_SERVICE],
@@ -104,15 +117,20 @@ def scrape_fields(measured: float, assumed: float) -> dict[str, str]:
 
 
 def manifests_of(suggestions: Sequence[Suggestion]) -> list[dict[str, Any]]:
-    return [
-        {
-            "apiVersion": names.API_VERSION,
-            "kind": names.SLO.name,
-            "metadata": {"name": name} | ({"namespace": suggestion.namespace} if suggestion.namespace else {}),
-            "spec": suggestion.spec,
-        }
-        for suggestion, name in zip(suggestions, _unique_names(suggestions), strict=True)
-    ]
+    return [_manifest(each, name) for each, name in zip(suggestions, _unique_names(suggestions), strict=True)]
+
+
+def _manifest(suggestion: Suggestion, name: str) -> dict[str, Any]:
+    metadata: dict[str, Any] = {"name": name} | ({"namespace": suggestion.namespace} if suggestion.namespace else {})
+    alerting: dict[str, Any] = {}
+    if owner := suggestion.candidate.owner:
+        # An SLO's own label reaches its alerts only where the operator exports it.
+        label, value = owner
+        metadata["labels"], alerting["labels"] = {label: as_label_value(value)}, {label: literal(value[:_MAX_SERVICE])}
+    if suggestion.paging and suggestion.paging.page:
+        alerting["page"] = suggestion.paging.page
+    spec = suggestion.spec | ({"alerting": alerting} if alerting else {})
+    return {"apiVersion": names.API_VERSION, "kind": names.SLO.name, "metadata": metadata, "spec": spec}
 
 
 def _unique_names(suggestions: Sequence[Suggestion]) -> list[str]:
@@ -129,6 +147,8 @@ def _unique_names(suggestions: Sequence[Suggestion]) -> list[str]:
 def _names_for(suggestion: Suggestion) -> list[str]:
     candidate = suggestion.candidate
     kind, name = "latency" if candidate.is_latency else "availability", _slug(candidate.service.name) or "service"
+    if candidate.slices:
+        kind = candidate.slices.kind
     scope = "" if suggestion.namespace == candidate.service.scope else candidate.service.scope
     digest = hashlib.sha256(candidate.selector.canonical().encode()).hexdigest()[:8]
     stems = (name, f"{scope}-{name}", f"{name}-{candidate.metric.convention.protocol}", f"{name[:40]}-{digest}")
@@ -141,15 +161,18 @@ def _slug(text: str) -> str:
 
 def evidence_lines(suggestion: Suggestion) -> list[str]:
     candidate, tally, budget = suggestion.candidate, suggestion.tally, suggestion.budget
-    seconds, pages = suggestion.seconds_with_data, suggestion.pages
+    seconds = suggestion.seconds_with_data
     events = "requests" if candidate.faults or candidate.is_latency else "probes"
+    bad, rate = "slow" if candidate.is_latency else "failed", f", {_rate(tally.total / seconds)}" if seconds else ""
+    if candidate.slices:
+        events, bad, rate = "slices", "late", f" of {candidate.slices.length}"
     lines = [
         f"{candidate.service}, from {candidate.metric.name} ({candidate.metric.convention.title})",
-        f"Traffic: {tally.total:,.0f} {events}" + (f", {_rate(tally.total / seconds)}" if seconds else ""),
-        f"Attained: {percent(budget.sli_percent)} ({tally.bad:,.0f} {'slow' if candidate.is_latency else 'failed'}), "
+        f"Traffic: {tally.total:,.0f} {events}{rate}",
+        f"Attained: {percent(budget.sli_percent)} ({tally.bad:,.0f} {bad}), "
         f"which leaves {percent(budget.remaining_percent)} of the budget",
         f"History: {_length(seconds)} of the {suggestion.spec['window']} window",
-        f"Would have paged: {pages:,} {'time' if pages == 1 else 'times'}",
+        *(suggestion.paging.lines if suggestion.paging else ()),
     ]
     if candidate.left_out:
         lines.append(f"Left out: {_listed(candidate.left_out)}")

@@ -12,7 +12,7 @@ from tests.support.slos import NOW, objective
 
 
 class SteadyBackend:
-    """Counts the range queries, which a real backend would not tell. One event in a hundred is bad."""
+    """Counts the replay's range queries, which a real backend would not tell. One event in a hundred is bad."""
 
     def __init__(self):
         self.ranges = Counter()
@@ -21,9 +21,11 @@ class SteadyBackend:
         return [Series({}, [(at, 0.99)])]
 
     async def ranged(self, query, first, last, step, **_):
+        terms = [part.split('"')[1] for part in query.split(f'"{TERM_LABEL}",')[1:]]
+        if not terms:
+            return [Series({}, [(at, 0.99) for at in range(first, last + 1, step)])]
         self.ranges[query, first, last] += 1
         assert self.ranges[query, first, last] == 1, "a member is replayed a second time"
-        terms = [part.split('"')[1] for part in query.split(f'"{TERM_LABEL}",')[1:]]
         return [Series({TERM_LABEL: term}, [(at, 0.01) for at in range(first, last + 1, step)]) for term in terms]
 
 

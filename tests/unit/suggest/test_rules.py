@@ -5,7 +5,6 @@ from decimal import Decimal
 
 import pytest
 
-from slo_operator.alerts.plan import burn_windows
 from slo_operator.backend import Series
 from slo_operator.budget import Budget, Tally, Target
 from slo_operator.indicators.counters import holds
@@ -23,9 +22,9 @@ from slo_operator.suggest.candidates import (
     why_redundant,
 )
 from slo_operator.suggest.metrics import RequestMetric, request_metrics
-from slo_operator.suggest.suggester import bad_hours
 from slo_operator.suggest.suggestion import Suggestion, manifests_of, supported_target, usual_boundary
-from slo_operator.times import DAY, HOUR, Span
+from slo_operator.suggest.workers import allowed_age, longest_wait
+from slo_operator.times import format_duration
 
 NAMESPACES = ("shop", "shop-eu", "edge", "monitoring")
 
@@ -65,15 +64,6 @@ def winners(traffic):
 )
 def test_the_target_leaves_a_quarter_of_the_budget(error_ratio, target):
     assert supported_target(Decimal(error_ratio)) == (target and Target.of(target))
-
-
-def test_alerts_are_replayed_only_around_the_hours_that_could_page():
-    target = Target.of(99.9)
-    windows = burn_windows(30 * DAY, target, 30)[:2]
-    hours = dict.fromkeys(Span(0, 2 * DAY).split(HOUR), Tally(7, 10_000))
-    assert bad_hours(hours, windows, target) == []
-    hours[Span(20 * HOUR, 21 * HOUR)] = Tally(100, 10_000)
-    assert bad_hours(hours, windows, target) == [Span(14 * HOUR, 22 * HOUR)]
 
 
 def test_the_threshold_is_a_boundary_that_every_series_has_had_all_along():
@@ -206,8 +196,35 @@ def test_a_listener_is_no_service_when_its_proxy_counts_by_cluster():
 def test_names_are_valid_and_unique_whatever_the_services_are_called():
     jobs = ["a.b", "a_b", "A-B", "x" * 300, "x" * 301, "日本", "中国", "-.-", "one/cart", "two/cart"]
     found = candidates("http_requests_total", *(f'job="{job}",code="200"' for job in jobs))
-    suggestions = [Suggestion(each, {}, Budget(Target.of(99), None), Tally(), 0, 0, False) for each in found]
+    suggestions = [Suggestion(each, {}, Budget(Target.of(99), None), Tally(), 0, False) for each in found]
     names = {manifest["metadata"]["name"] for manifest in manifests_of(suggestions)}
     assert len(names) == len(jobs)
     assert all(re.fullmatch("[a-z0-9][-a-z0-9]{0,61}[a-z0-9]", name) for name in names)
     assert {"one-cart-availability", "two-cart-availability"} < names
+
+
+@pytest.mark.parametrize(
+    ("schedule", "age"),
+    [
+        ("0 3 * * *", "1d2h"),
+        ("@hourly", "2h"),
+        ("* * * * *", "6m"),
+        ("CRON_TZ=Europe/Berlin 0 6 ? * MON-FRI", "3d6h"),
+        ("* 9-16 * * 1-5", "2d21h22m"),
+        ("@every 5m", None),
+        ("0 0 30 2 *", None),
+    ],
+)
+def test_a_cronjob_is_late_soon_after_the_longest_wait_of_its_schedule(schedule, age):
+    wait = longest_wait(schedule, 1_700_000_000)
+    assert (wait and format_duration(allowed_age(wait))) == age
+
+
+def test_an_owner_is_the_one_that_all_series_agree_on_and_never_a_proxys_own():
+    def owners(metric, *labels):
+        return [each.owner for each in candidates(metric, *labels)]
+
+    shared = 'job="b",code="200",team="x"', 'job="b",code="500",team="y"'
+    assert owners("http_requests_total", 'job="a",code="200",squad="x"', *shared) == [("squad", "x"), None]
+    proxied = 'service="a",status="200",team="edge"', 'service="b",status="200",team="edge"'
+    assert owners("nginx_ingress_controller_requests", *proxied) == [None, None]
