@@ -10,6 +10,7 @@ from slo_operator.backtest.pages import MAJOR, MatchedIncident, Paging
 from slo_operator.backtest.replay import PastAlert
 from slo_operator.backtest.tuning import Tuning, TuningResult
 from slo_operator.figures import Figures
+from slo_operator.incidents.timeline import FEWEST_BAD
 from slo_operator.phrases import aligned, group_cell, number
 from slo_operator.status import with_status
 from slo_operator.times import HOUR, MINUTE, format_duration, format_time, round_down
@@ -184,6 +185,8 @@ def _conclusion(tuning: Tuning) -> Iterator[str]:
     else:
         within = format_duration(chosen.within)
         yield f"These settings page once {chosen.share:g}% of the budget is spent within {within}, even at the peak."
-        yield f"That leaves a margin to {MAJOR}%. Tune again when the traffic has changed."
+        if chosen.page.get("minBadEvents") == FEWEST_BAD:
+            yield f"Fewer than {FEWEST_BAD} bad events never page, whatever they spend."
+        yield "Tune again when the traffic has changed by a quarter."
     if missed:
         yield f"Caution: no settings that were tried page for every incident of {MAJOR}% or more. These miss {missed}."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from slo_operator.incidents.explain import MOST_INCIDENTS, Explainer
 from slo_operator.incidents.explanation import PastIncident
 from slo_operator.incidents.timeline import incidents_in, suspicious_runs, usual_ratio
 from slo_operator.objective import Objective
+from slo_operator.problems import NoFigures
 from slo_operator.times import HOUR, Span, parse_duration
 
 # An incident that spends this percentage of the budget has to page.
@@ -29,7 +31,9 @@ async def all_incidents(explainer: Explainer, objective: Objective, span: Span) 
     if len(found) >= MOST_INCIDENTS and span.seconds > HOUR:
         middle = span.start + span.seconds // 2
         for half in (Span(span.start, middle), Span(middle, span.end)):
-            found += await all_incidents(explainer, objective, half)
+            # A half may have no data.
+            with suppress(NoFigures):
+                found += await all_incidents(explainer, objective, half)
     return sorted({incident.span: incident for incident in reversed(found)}.values(), key=lambda one: one.span)
 
 

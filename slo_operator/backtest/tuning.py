@@ -139,7 +139,7 @@ def _candidates(plan: Plan, history: History, seconds_with_data: int, margin: fl
         page: dict[str, Any] = {"windows": [_written(*pair, rates[pair]) for pair in sorted(rates)]}
         if counts_events:
             page["minBadEvents"] = max(least, math.floor(LESS_TRAFFIC * margin * min(bad for bad, _ in groups)))
-        yield Candidate(page, long, margin * MAJOR)
+        yield Candidate(page, long, round(margin * MAJOR, 2))
 
 
 def _written(long: int, short: int, rate: Decimal) -> dict[str, Any]:

@@ -50,31 +50,42 @@ def run(*arguments, stdin=None):
     return result
 
 
-@pytest.fixture(scope="module")
-def suggested():
-    now = int(time.time())
-    times = range(now - 10 * HOUR, now + 1, 60)
-    with Prometheus(history=history(times[:-1]), remote_write=True, native_histograms=True) as prometheus:
-        for name, job in ((b"http_server_request_duration_seconds", b"search"), (b"rank_request_seconds", b"rank")):
-            for code, fast, slow in ((b"200", 995, 3), (b"500", 2, 0)):
-                labels = {b"__name__": name, b"http_response_status_code": code, b"job": job, b"namespace": b"shop"}
-                send(prometheus, written(labels, [(at, fast * i, slow * i) for i, at in enumerate(times[-50:])]))
-        result = run("suggest", "--prometheus-url", prometheus.url)
-        evaluated = run("evaluate", "-", "--prometheus-url", prometheus.url, "-o", "json", stdin=result.stdout)
+def suggest(prometheus):
+    result = run("suggest", "--prometheus-url", prometheus.url)
+    evaluated = run("evaluate", "-", "--prometheus-url", prometheus.url, "-o", "json", stdin=result.stdout)
     return {slo["metadata"]["name"]: slo for slo in json.loads(evaluated.stdout)["items"]}, result
 
 
+@pytest.fixture(scope="module")
+def suggested():
+    now = int(time.time())
+    with Prometheus(history=history(range(now - 10 * HOUR, now, 60))) as prometheus:
+        return suggest(prometheus)
+
+
+def phases(slos):
+    return {name: slo["status"]["phase"] for name, slo in slos.items()}
+
+
 def test_each_gets_its_slo_and_meets_it(suggested):
-    names = "cart-availability search-availability search-latency rank-availability rank-latency billing-lag mailer-lag export-freshness"
-    assert {name: slo["status"]["phase"] for name, slo in suggested[0].items()} == dict.fromkeys(
-        names.split(), "Compliant"
-    )
+    names = "cart-availability", "billing-lag", "mailer-lag", "export-freshness"
+    assert phases(suggested[0]) == dict.fromkeys(names, "Compliant")
 
 
-def test_a_native_histogram_gives_latency_and_availability(suggested):
-    latency, availability = suggested[0]["search-latency"], suggested[0]["search-availability"]
-    assert latency["spec"]["indicator"]["latency"]["threshold"] == "1s"
-    assert [slo["status"]["currentSLI"] for slo in (latency, availability)] == pytest.approx([99.7, 99.8], abs=0.001)
+def test_a_native_histogram_gives_latency_and_availability():
+    times = range((now := int(time.time())) - 3000, now, 60)
+    with Prometheus(remote_write=True, native_histograms=True) as prometheus:
+        for name, job in ((b"http_server_request_duration_seconds", b"search"), (b"rank_request_seconds", b"rank")):
+            for code, fast, slow in ((b"200", 995, 3), (b"500", 2, 0)):
+                labels = {b"__name__": name, b"http_response_status_code": code, b"job": job, b"namespace": b"shop"}
+                send(prometheus, written(labels, [(at, fast * i, slow * i) for i, at in enumerate(times)]))
+        slos, _ = suggest(prometheus)
+    slis = {
+        f"{job}-{kind}": sli for job in ("search", "rank") for kind, sli in (("latency", 99.7), ("availability", 99.8))
+    }
+    assert phases(slos) == dict.fromkeys(slis, "Compliant")
+    assert {name: slo["status"]["currentSLI"] for name, slo in slos.items()} == pytest.approx(slis, abs=0.001)
+    assert slos["search-latency"]["spec"]["indicator"]["latency"]["threshold"] == "1s"
 
 
 def test_lag_and_freshness_count_the_time_that_they_are_late(suggested):

@@ -2,8 +2,8 @@
 
 import json
 import re
-import time
 from itertools import accumulate
+from unittest.mock import patch
 
 import pytest
 import yaml
@@ -11,11 +11,11 @@ from click.testing import CliRunner
 
 from slo_operator.cli import main
 from slo_operator.demo.sandbox import Prometheus
-from slo_operator.times import DAY, HOUR, parse_duration
+from slo_operator.times import DAY, parse_duration
 from tests.support.months import MONTH, months, series
 from tests.support.promtool import run_command, slo
 
-END = int(time.time()) // HOUR * HOUR + HOUR
+END = 1_700_006_400
 FIRST, LATER = months("quiet", 0, END - 2 * MONTH)
 TIMES = range(END - 2 * DAY, END + 1, 60)
 
@@ -43,7 +43,8 @@ def url():
         *counters("started_total", "batch", _0=per_minute(lambda m: 500 * (m % 240 == 55))),
         *counters("done_total", "batch", _0=per_minute(lambda m: 500 * (m % 240 == 65))),
     ]
-    with Prometheus(history=history) as prometheus:
+    # The clock stands, so that every command finds the same window.
+    with Prometheus(history=history, retention="100y") as prometheus, patch("time.time", lambda: END):
         yield prometheus.url
 
 
@@ -81,14 +82,14 @@ def test_jobs_that_are_counted_as_good_when_they_end_do_not_page(url):
 def test_the_incidents_are_those_of_explain(url, span):
     manifest = of_job("quiet", "http_requests_total", target=99)
     (explained,) = json.loads(run("explain", url, manifest, "-o", "json", *span))["items"]
-    expected = sorted((one["start"], one["end"], one["spent"]) for one in explained["incidents"])
+    expected = sorted((one["start"], one["end"], one["spent"]) for one in explained["explanation"]["incidents"])
     assert [(one["start"], one["end"], one["spent"]) for one in backtest(url, manifest, *span)["incidents"]] == expected
     assert len(expected) >= 2
 
 
 def test_more_incidents_than_explain_lists_are_all_matched(url):
-    found = backtest(url, of_job("often"), "--to", END - 10 * 60 - HOUR)
-    assert (len(found["incidents"]), found["falsePages"]) == (28, 0)
+    found = backtest(url, of_job("often"))
+    assert (len(found["incidents"]), found["falsePages"]) == (29, 0)
 
 
 def test_an_incident_without_a_page_has_no_time_to_page(url):

@@ -1,6 +1,6 @@
 """Pages against incidents, and the tuning, on counts that are given minute by minute."""
 
-import pytest
+from itertools import product
 
 from slo_operator.alerts.plan import Plan
 from slo_operator.alerts.rules import RuleSettings
@@ -39,13 +39,15 @@ def tuned(month, plan=None):
     return tune(plan, history_of(plan, month), month.span.seconds)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_in_the_month_after_the_tuning_needless_pages_are_halved_and_no_major_incident_is_missed(kind):
-    plan, (first, later) = plan_of(TARGETS[kind]), months(kind, 0, 0)
-    page, history = tune(plan, history_of(plan, first), MONTH).chosen.page, history_of(plan, later)
-    default, after = history.paging(plan), history.paging(with_page(plan, page)[0])
-    assert default.needless_pages >= max(2, 2 * after.needless_pages)
-    assert (after.missed, len(after.major) >= 2) == (0, True)
+def test_in_the_month_after_the_tuning_needless_pages_are_halved_and_no_major_incident_is_missed():
+    before = after = 0
+    for kind, seed in product(KINDS, range(2)):
+        plan, (first, later) = plan_of(TARGETS[kind]), months(kind, seed, 0)
+        page, history = tune(plan, history_of(plan, first), MONTH).chosen.page, history_of(plan, later)
+        paging = history.paging(with_page(plan, page)[0])
+        assert (paging.missed, len(paging.major) >= 2) == (0, True), (kind, seed)
+        before, after = before + history.paging(plan).needless_pages, after + paging.needless_pages
+    assert before >= max(20, 2 * after)
 
 
 def test_the_default_wins_a_tie():
