@@ -102,7 +102,7 @@ class Discovery:
 
     async def boundary(self, candidate: Candidate) -> Decimal | None:
         if (metric := candidate.metric).is_native:
-            query = f"histogram_quantile({FAST_SHARE}, sum({self._newest(candidate.selector)})) >= 0"
+            query = f"histogram_quantile({FAST_SHARE}, sum({candidate.selector.where(*self.implied)})) >= 0"
             quantiles = [value for series in await self._at_instants(query) for _, value in series.points]
             return round_boundary(median(quantiles), metric.units_per_second or 1) if quantiles else None
         buckets = self._newest(candidate.selector.renamed(f"{candidate.metric.name}_bucket"))
@@ -158,8 +158,8 @@ class Discovery:
         labels = label_list(tuple(telling_labels(metric.convention, self._labels)))
         series = self._newest(selector := Selector(metric.counter, self._on_labels))
         if metric.is_native:
-            # This gives nothing for a gauge of such a name.
-            series = f"histogram_count({series})"
+            # This gives nothing for a gauge. Older Prometheus releases drop a histogram in last_over_time.
+            series = f"histogram_count({selector.where(*self.implied)})"
         try:
             answer = await self._at_instants(f"count by {labels} ({series})")
         except Problem as problem:
