@@ -13,7 +13,7 @@ from slo_operator.times import DAY, Span, parse_time
 from tests.support.months import KINDS, MONTH, TARGETS, Month, months, series
 from tests.support.promtool import run_command, slo
 
-FIRST_SEED, SEEDS = 100, 8
+FIRST_SEED, SEEDS = 200, 8
 # The later month is the current window, so an incident's cost is its share of that month's budget.
 START = int(time.time()) // 60 * 60 - 2 * MONTH
 COLUMNS = ("pages", "false", "under 2%", "incidents of 2%", "missed", "planted", "planted and missed")

@@ -184,7 +184,7 @@ def _conclusion(tuning: Tuning) -> Iterator[str]:
         yield f"The default may raise only a ticket for an incident that spends {MAJOR}% slowly, or at the peak."
     else:
         within = format_duration(chosen.within)
-        yield f"These settings page once {chosen.share:g}% of the budget is spent within {within}, even at the peak."
+        yield f"These settings page when {chosen.share:g}% of the budget is spent within {within}, even at the peak."
         if chosen.page.get("minBadEvents") == FEWEST_BAD:
             yield f"Fewer than {FEWEST_BAD} bad events never page, whatever they spend."
         yield "Tune again when the traffic has changed by a quarter."

@@ -112,21 +112,26 @@ class History:
         """A small group's incident may not show in the total, and its page is not false for that."""
         if group not in self._of_groups:
             allowed = float(plan.objective.target.allowed)
-            self._of_groups[group] = list(incident_spans(self.groups[group], self.replay.times, allowed))
+            self._of_groups[group] = list(_incident_spans(self.groups[group], self.replay.times, allowed))
         return self._of_groups[group]
 
 
-def incident_spans(series: RecordedSeries, times: range, allowed: float) -> Iterator[Span]:
-    size = max(1, HOUR // times.step)
+def _pieces(series: RecordedSeries, times: range, steps: range) -> list[Piece]:
+    """Return a piece for each `steps.step` steps."""
+    firsts = range(max(0, steps.start), min(steps.stop, len(times)), steps.step)
+    return [
+        Piece(Span(times[a] - times.step, times[b - 1]), Tally(sum(series.bad[a:b]), sum(series.total[a:b])))
+        for a, b in ((first, min(first + steps.step, len(times))) for first in firsts)
+    ]
 
-    def pieces(first: int, stop: int, steps: int) -> list[Piece]:
-        edges = [(at, min(at + steps, len(times))) for at in range(max(0, first), min(stop, len(times)), steps)]
-        return [
-            Piece(Span(times[a] - times.step, times[b - 1]), Tally(sum(series.bad[a:b]), sum(series.total[a:b])))
-            for a, b in edges
-        ]
 
-    hours = pieces(0, len(times), size)
+def hours_of(series: RecordedSeries, times: range) -> list[Piece]:
+    return _pieces(series, times, range(0, len(times), HOUR // times.step))
+
+
+def _incident_spans(series: RecordedSeries, times: range, allowed: float) -> Iterator[Span]:
+    hours, size = hours_of(series, times), HOUR // times.step
     usual = usual_ratio(hours, allowed)
     for run in suspicious_runs(hours, usual, allowed):
-        yield from map(span_of, incidents_in(pieces((run.start - 1) * size, (run.stop + 1) * size, 1), usual, allowed))
+        near = _pieces(series, times, range((run.start - 1) * size, (run.stop + 1) * size))
+        yield from map(span_of, incidents_in(near, usual, allowed))

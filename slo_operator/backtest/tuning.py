@@ -1,7 +1,7 @@
 """Finds the settings of the page that would have paged least, and that a major incident of a later month still meets.
 
-No threshold is fitted to the errors of the history. Each candidate is worked out from the traffic alone, so that less
-than a major incident meets it even at the busiest time. The history only chooses among these few.
+No threshold is fitted to the incidents of the history. Each candidate is worked out from the traffic and the usual
+errors, so that a major incident meets it even at the busiest time. The history only chooses among these few.
 """
 
 import math
@@ -13,21 +13,25 @@ from typing import Any, NamedTuple
 
 from slo_operator.alerts.plan import Plan
 from slo_operator.api.alerting import AlertingSpec
-from slo_operator.backtest.pages import MAJOR, History, Paging
+from slo_operator.backtest.pages import MAJOR, History, Paging, hours_of
 from slo_operator.backtest.replay import RecordedSeries
-from slo_operator.incidents.timeline import FEWEST_BAD
+from slo_operator.incidents.timeline import FEWEST_BAD, usual_ratio
 from slo_operator.times import DAY, format_duration
 
-# The share of a major incident that pages. The others are for histories in which the first misses one.
-MARGINS = (0.9, 0.6, 0.3)
-# A burn rate holds at any traffic, and a number of events does not. This leaves room for a quarter less.
-LESS_TRAFFIC = 0.75 / MARGINS[0]
+# The percentages of the budget that are to page. The lower ones are tried if the first misses an incident.
+SIZES = (MAJOR, 1.4, 0.7)
+# A burn rate holds at any traffic, and needs less of a margin than a number of events does.
+RATE_MARGIN, COUNT_MARGIN = 0.9, 0.75
+# An incident has 2.5 times the usual error ratio or more, so this share of its errors comes on top of the usual.
+LEAST_EXCESS = 0.6
 # Traffic has a weekly rhythm.
 ENOUGH_HISTORY = 7 * DAY
 # An alert that hardly ever resolves pages seldom, and tells nothing.
 MOST_NEEDLESS_TIME = 0.02
 # So many needless pages, or half of the default's, are worth it to hear of slow incidents.
 TOLERATED_PAGES = 2
+# As a share of that of a whole window.
+SMALLEST_BUDGET = 0.25
 _TUNED_FIELDS = ("windows", "for", "minBadEvents")
 _TWO_DIGITS = Context(prec=2, rounding=ROUND_FLOOR)
 
@@ -74,7 +78,7 @@ def with_page(plan: Plan, page: dict[str, Any]) -> tuple[Plan, dict[str, Any]]:
 
 
 def tune(plan: Plan, history: History, seconds_with_data: int) -> Tuning:
-    plan, block = with_page(plan, {})
+    (plan, block), history = with_page(plan, {}), _repriced(plan, history, seconds_with_data)
     default, needed = history.paging(plan), min(ENOUGH_HISTORY, plan.objective.window.seconds)
     untuned = Tuning(
         TuningResult.DEFAULT, block, Candidate({}), default, default, seconds_with_data, needed, plan, history
@@ -94,8 +98,8 @@ def tune(plan: Plan, history: History, seconds_with_data: int) -> Tuning:
         return tuning.paging.missed, len(tuning.paging.pages)
 
     better: list[Tuning] = []
-    for margin in MARGINS:
-        each = map(tried, _candidates(plan, history, seconds_with_data, margin))
+    for size in SIZES:
+        each = map(tried, _candidates(plan, history, seconds_with_data, size))
         better += [one for one in each if cost(one) < cost(untuned) and one.paging.needless_seconds <= longest]
         if not all(one.paging.missed for one in (untuned, *better)):
             break
@@ -108,38 +112,53 @@ def tune(plan: Plan, history: History, seconds_with_data: int) -> Tuning:
     return min(enough, key=lambda one: (-min(one.chosen.within, slow), cost(one)), default=best)
 
 
-def _candidates(plan: Plan, history: History, seconds_with_data: int, margin: float) -> Iterator[Candidate]:
+def _budget(plan: Plan, history: History, series: RecordedSeries, seconds_with_data: int) -> float:
+    """Return the bad events that a whole window allows, at the traffic of the history."""
+    times, objective = history.replay.times, plan.objective
+    events = sum(series.total[max(0, (history.span.start - times.start) // times.step + 1) :])
+    return float(objective.target.allowed) * events * objective.window.seconds / max(1, seconds_with_data)
+
+
+def _repriced(plan: Plan, history: History, seconds_with_data: int) -> History:
+    """Where the data begins in a period's last days, that period's budget is so small that any hiccup is major."""
+    whole = sum(_budget(plan, history, series, seconds_with_data) for series in history.groups.values())
+    incidents = [
+        replace(one, spent=100 * one.bad / whole)
+        if one.bad and not one.budget.is_window and one.budget.allowed_bad < SMALLEST_BUDGET * whole
+        else one
+        for one in history.incidents
+    ]
+    return replace(history, incidents=incidents)
+
+
+def _candidates(plan: Plan, history: History, seconds_with_data: int, size: float) -> Iterator[Candidate]:
     """Yield the preferred first. They use only the default ranges, which a composite's members record too."""
-    fast, slow, daily, _ = plan.default_windows
-    allowed, window = float(plan.objective.target.allowed), plan.objective.window.seconds
-    first = max(0, (history.span.start - history.replay.times.start) // history.replay.times.step + 1)
+    (fast, slow, daily, _), allowed = plan.default_windows, float(plan.objective.target.allowed)
+    if not (groups := [series for series in history.groups.values() if any(series.total)]):
+        return
+    usual = [usual_ratio(hours_of(series, history.replay.times), allowed) for series in groups]
+    bad = [size / 100 * _budget(plan, history, series, seconds_with_data) for series in groups]
 
-    def major_and_busiest(series: RecordedSeries, long: int) -> tuple[float, float]:
-        """The bad events of a major incident, and the most events that the range has held."""
-        if not series.events:
-            return MAJOR / 100 * allowed * window, long
-        events = sum(series.total[first:]) * window / seconds_with_data
-        return MAJOR / 100 * allowed * events, max(series.events[long])
+    def error_ratios(long: int) -> Iterator[float]:
+        """Of the range with such an incident in it, at each group's busiest time."""
+        for series, own_usual, own_bad in zip(groups, usual, bad, strict=True):
+            # Fewer bad events are no incident, whatever they spend. Without events, each step counts as one.
+            events, most = (max(FEWEST_BAD, own_bad), max(series.events[long])) if series.events else (own_bad, 0)
+            ratio = events / (most or long / history.replay.times.step)
+            yield max(RATE_MARGIN * ratio, own_usual + LEAST_EXCESS * ratio)
 
-    counts_events = all(series.events for series in history.groups.values())
-    # Fewer bad events are no incident, whatever they spend.
-    least = FEWEST_BAD if counts_events else 0
-    ranges = (
-        *((slow.long, slow.short), (slow.long, daily.short), (daily.short, slow.short)),
-        *((fast.long, fast.short), (daily.long, daily.short)),
-    )
+    # With so low a burn rate, a shorter second range would let each stray error after an incident page again.
+    ranges = (slow.long, daily.short), (daily.short, slow.short), (fast.long, fast.short), (daily.long, daily.short)
     for long, short in dict.fromkeys(ranges):
-        groups = [pair for series in history.groups.values() if (pair := major_and_busiest(series, long))[1] > 0]
-        if not groups:
-            return
-        rate = _TWO_DIGITS.create_decimal(repr(min(margin * max(least, bad) / most / allowed for bad, most in groups)))
+        rate = _TWO_DIGITS.create_decimal(repr(min(error_ratios(long)) / allowed))
         # The default's windows stay, so that whatever they page for still pages if it is large enough.
         rates = {(own.long, own.short): own.rate for own in (fast, slow)}
         rates[long, short] = min(rate, rates.get((long, short), fast.rate))
         page: dict[str, Any] = {"windows": [_written(*pair, rates[pair]) for pair in sorted(rates)]}
-        if counts_events:
-            page["minBadEvents"] = max(least, math.floor(LESS_TRAFFIC * margin * min(bad for bad, _ in groups)))
-        yield Candidate(page, long, round(margin * MAJOR, 2))
+        if all(series.events for series in groups):
+            page["minBadEvents"] = max(FEWEST_BAD, math.floor(COUNT_MARGIN * min(bad)))
+        if rate > 0:
+            yield Candidate(page, long, size)
 
 
 def _written(long: int, short: int, rate: Decimal) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Pages against incidents, and the tuning, on counts that are given minute by minute."""
 
+from dataclasses import replace
 from itertools import product
 
 from slo_operator.alerts.plan import Plan
@@ -7,7 +8,8 @@ from slo_operator.alerts.rules import RuleSettings
 from slo_operator.backtest.pages import History
 from slo_operator.backtest.replay import Counts, Replay, recorded_from_counts
 from slo_operator.backtest.tuning import TuningResult, tune, with_page
-from slo_operator.incidents.explanation import PastIncident
+from slo_operator.budget import Piece, Tally
+from slo_operator.incidents.explanation import IncidentBudget, PastIncident
 from slo_operator.suggest.paging import suggested_paging
 from slo_operator.times import DAY, HOUR, Span
 from tests.support.months import KINDS, MONTH, TARGETS, Month, months
@@ -90,7 +92,21 @@ def test_the_block_keeps_what_is_not_tuned():
     assert alerting == written | {"page": {"labels": {"tier": "1"}, "minBadEvents": 648, "windows": WINDOWS}}
 
 
-WINDOWS = [{"long": "1h", "short": "5m", "burnRate": 14.4}, {"long": "6h", "short": "30m", "burnRate": 2.1}]
+WINDOWS = [
+    {"long": "1h", "short": "5m", "burnRate": 14.4},
+    {"long": "6h", "short": "30m", "burnRate": 6},
+    {"long": "6h", "short": "2h", "burnRate": 2.1},
+]
+
+
+def test_a_hiccup_in_a_month_with_only_a_day_of_data_does_not_lower_the_thresholds():
+    plan, month = plan_of(), steady((10, 1, 100))
+    budget = IncidentBudget(Span(-29 * DAY, DAY), is_window=False, allowed_bad=1440)
+    history = replace(
+        history_of(plan, month), incidents=[budget.incident(Piece(month.planted[0][0], Tally(100)), False)]
+    )
+    assert history.paging(plan).missed == 1
+    assert tune(plan, history, month.span.seconds).result is TuningResult.DEFAULT
 
 
 def test_a_small_groups_outage_is_no_false_page_and_is_not_tuned_away():
