@@ -280,6 +280,7 @@ def last_good_figures(status: Status) -> dict[str, Any]:
 
 def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
     budget, coverage, burn_rate = figures.budget, figures.coverage, figures.burn_rate
+    since_first = shown_coverage(figures.coverage_since_first_data)
     fields: dict[str, Any] = {
         "current_sli": budget.sli_percent,
         "error_budget": ErrorBudget(
@@ -292,7 +293,7 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
             start=format_time(figures.window.start),
             end=format_time(figures.window.end),
             coverage=shown_coverage(coverage),
-            coverage_since_first_data=shown_coverage(figures.coverage_since_first_data),
+            coverage_since_first_data=since_first if since_first != shown_coverage(coverage) else None,
         ),
     }
     if (reliability := figures.reliability) and reliability.is_doubtful:
@@ -419,7 +420,6 @@ def validity(interval: float) -> float:
 
 
 def is_sparse(status: Status) -> bool:
-    """A status of an earlier release has only the coverage of the whole window."""
     known = (status.window.coverage_since_first_data, status.window.coverage) if status.window else ()
     return next((coverage < ENOUGH_COVERAGE for coverage in known if coverage is not None), False)
 

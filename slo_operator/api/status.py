@@ -122,7 +122,7 @@ class WindowStatus(Model):
     coverage: float | None = None
     """The percentage of it that has data."""
     coverage_since_first_data: float | None = None
-    """The same of the time since its first data. Under 90, a gate cannot tell."""
+    """The same of the time since its first data, if that differs. Under 90, a gate cannot tell."""
 
 
 class Exclusions(Model):

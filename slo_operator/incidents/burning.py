@@ -208,7 +208,7 @@ class _Ranges:
             return None
         steps = await read_steps(self._reader, since, self._thresholds.scrape_interval)
         own = pieces_by_group(steps, self._places).get(group, []) if group else pieces_of(steps)
-        if (found := beginning_of(own, threshold.error_ratio / 2)) is None:
+        if (found := beginning_of(own, threshold.error_ratio / 2, self._thresholds.scrape_interval)) is None:
             return None
         return found.start, (added(p for p in pieces_of(steps) if p.span.overlaps(found.steady)), found.steady.seconds)
 

@@ -31,7 +31,7 @@ async def read_steps(reader: BucketReader, since: int, scrape_interval: float) -
     return dict(sorted((await raw.read(run, step, looks=0)).items()))
 
 
-def beginning_of(steps: Sequence[Piece], limit: float) -> Beginning | None:
+def beginning_of(steps: Sequence[Piece], limit: float, scrape_interval: float) -> Beginning | None:
     """`limit` is the error ratio below which a step is calm. None if there are too few bad events to go by."""
     over = list(accumulate(bad - limit * total for _, (bad, total) in reversed(steps)))
     if not over or max(over) <= 0:
@@ -46,6 +46,6 @@ def beginning_of(steps: Sequence[Piece], limit: float) -> Beginning | None:
             rest.pop()
     a_step = added(rest).bad / len(rest) if rest else 0
     filled = min(1, first.tally.bad / a_step) if a_step > 0 else 1
-    # Events count when they are scraped, which is half a step after they happen, on average.
-    start = first.span.end - round(first.span.seconds * (filled + 1 / 2))
+    # Events count when they are scraped, which is half an interval after they happen, on average.
+    start = first.span.end - round(first.span.seconds * filled + scrape_interval / 2)
     return Beginning(start, span_of(rest if a_step > 0 else [first, *rest]))

@@ -115,7 +115,7 @@ def test_the_charts_rights_are_enough_for_an_slos_whole_life(cluster, kube, prom
         assert rules()["metadata"]["resourceVersion"] != first_rules["metadata"]["resourceVersion"]
         wait_for(lambda: not any(page["metadata"].get("ownerReferences") for page in ledgers()), what="ownerless pages")
 
-        kube.apply_slo("web", namespace, SPEC, labels=labels)
+        kube.apply_slo("web", namespace, SPEC | {"deletionPolicy": "Delete"}, labels=labels)
         wait_for(lambda: all(page["metadata"].get("ownerReferences") for page in ledgers()), what="owned pages")
         kube.delete("slo", "web", namespace)
         wait_for(lambda: not (kube.get("slo", "web", namespace) or ledgers() or rules()), what="all to be gone")

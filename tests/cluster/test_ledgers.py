@@ -42,7 +42,8 @@ def stage(cluster, steady, forgetful):
     """SLOs whose 30 days were read from a Prometheus that has since been swapped for one with 15."""
     with staged(cluster, steady.url, "--rules", "none") as stage:
         for name in NAMES:
-            stage.apply(name, spec("healthy", evaluationInterval="1h"))
+            policy = {"deletionPolicy": "Delete"} if name in ("retained", "restored") else {}
+            stage.apply(name, spec("healthy", evaluationInterval="1h", **policy))
         for name in NAMES:
             assert coverage(stage.reaches(name, "Compliant")) == 100
         stage.settles()
@@ -139,7 +140,7 @@ def test_a_retained_ledger_outlives_a_foreground_deletion(stage):
     stage.patch("retained", {"spec": {"deletionPolicy": "Retain"}})
     stage.reaches("retained", "Compliant")
     stage.delete("retained", propagation="Foreground")
-    uid = stage.apply("retained", spec("healthy"))["metadata"]["uid"]
+    uid = stage.apply("retained", spec("healthy", deletionPolicy="Delete"))["metadata"]["uid"]
     assert coverage(stage.reaches("retained", "Compliant")) == 100
     assert {ledger["metadata"]["ownerReferences"][0]["uid"] for ledger in stage.ledgers("retained")} == {uid}
 
@@ -150,6 +151,8 @@ def test_a_backup_restores_the_history_in_either_order(stage, ledgers_first):
         ledger | {"metadata": {field: ledger["metadata"][field] for field in ("name", "labels")}}
         for ledger in stage.ledgers("restored")
     ]
+    stage.apply("restored", spec("healthy", deletionPolicy="Delete"))
+    wait_for(lambda: all(ledger["metadata"].get("ownerReferences") for ledger in stage.ledgers("restored")))
     stage.delete("restored")
     assert stage.ledgers("restored") == []
     if not ledgers_first:

@@ -125,5 +125,5 @@ def test_the_namespace_menu_follows_the_list_and_an_ended_incident_keeps_its_cau
     page.goto(f"{shop.url}/slos/{other}/ended")
     past = page.get_by_role("region", name="Past incidents")
     expect(past).to_contain_text("payments:1.1 → payments:1.2")
-    expect(past).to_contain_text("of the excess")
+    expect(past).to_contain_text("pod=payments-")
     kube.delete("slo", "ended", other)
