@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from slo_operator.api import names
-from slo_operator.cli.cluster import in_cluster, namespace_option, selector_option
+from slo_operator.cli.cluster import in_cluster, namespace_option
 from slo_operator.cli.options import ExitStatus
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def _finite(_: click.Context, __: click.Parameter, value: float | None) -> float
 @click.command("gate")
 @click.argument("wanted", metavar="[NAME]...", nargs=-1)
 @namespace_option
-@selector_option
+@click.option("-l", "--selector", metavar="LABELS", default="", show_default=False, help="Only SLOs with these labels.")
 @click.option(
     "--min-budget",
     metavar="PERCENT",

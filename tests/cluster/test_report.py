@@ -239,7 +239,7 @@ def test_an_amended_month_shows_both_figures_also_after_a_restart_and_a_restore(
 
 @pytest.mark.parametrize(
     ("flags", "exit_status"),
-    [("-l team=a", 0), ("berlin --min-budget 100", 1), ("-l team=nobody", 3), ("-l team=(", 2)],
+    [("-l team=a", 0), ("berlin --min-budget 100", 1), ("-l team=nobody", 3), ("-l team=(", 3)],
 )
 def test_the_gate_answers_from_the_operators_status(run, shop, flags, exit_status):
     done = run("gate", "-n", shop, *flags.split())

@@ -788,7 +788,8 @@ spec:
                     description: The percentage of it that has data.
                     type: number
                   coverageSinceFirstData:
-                    description: The same of the time since its first data. Under 90, a gate cannot tell.
+                    description: The same of the time since its first data, if that differs. Under 90, a gate cannot
+                      tell.
                     type: number
               excluded:
                 description: What MaintenanceWindows took out of the window.
