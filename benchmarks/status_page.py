@@ -13,8 +13,12 @@ from aiohttp.test_utils import make_mocked_request
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Raw
+from slo_operator.settings import AuthSettings
 from slo_operator.times import format_time
+from slo_operator.web.clusters import WatchedCluster
+from slo_operator.web.live_view import LiveView
 from slo_operator.web.pages import routes
+from slo_operator.web.sign_in import Access
 
 SLOS = 5000
 RUNS = 9
@@ -42,7 +46,9 @@ async def main() -> bool:
     for index in range(SLOS):
         store.slos.on_event("ADDED", stored_slo(index))
     # The list never asks the API server.
-    listing: Any = routes(store, cast(Kube, None))[0].handler
+    listing: Any = routes([WatchedCluster(LiveView(store, cast(Kube, None)))], Access(settings=AuthSettings("none")))[
+        0
+    ].handler
     medians = []
     for path in ("/", "/?q=service-4", "/?phase=Compliant&page=40"):
         seconds = []

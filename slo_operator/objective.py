@@ -16,9 +16,10 @@ from slo_operator.api.labels import is_name, is_namespace
 from slo_operator.api.objective import CALENDAR_WINDOWS, ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.wire import Metadata
 from slo_operator.budget import Target
+from slo_operator.confinement import spec_mistakes
 from slo_operator.indicators import Indicator, compile_indicator
 from slo_operator.indicators.base import EventIndicator, Fields
-from slo_operator.problems import FieldPath, InvalidSpec, Mistake
+from slo_operator.problems import FieldPath, Forbidden, InvalidSpec, Mistake
 from slo_operator.promql import Matcher
 from slo_operator.promql.go_template import TemplateError, check_template
 from slo_operator.promql.template import PROMQL, Dialect
@@ -131,9 +132,13 @@ class Objective:
 
 
 def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> Objective:
-    """Raises InvalidSpec with every mistake."""
-    spec, mistakes = slo.spec, list[Mistake]()
-    indicator = compile_indicator(spec, Fields(("spec",), dialect, mistakes))
+    """Raises Forbidden, or else InvalidSpec, with every mistake of that kind."""
+    spec, namespace, mistakes = slo.spec, slo.metadata.namespace, list[Mistake]()
+    dialect = dialect.of(namespace)
+    fields = Fields(("spec",), dialect, mistakes, dialect.confining(namespace))
+    indicator = compile_indicator(spec, fields)
+    if forbidden := [*fields.forbidden, *spec_mistakes(spec, namespace, fields.confining)]:
+        raise Forbidden(dict.fromkeys(forbidden))
     mistakes += _group_by_mistakes(spec.group_by or [])
     mistakes += _dependency_mistakes(slo)
     mistakes += alerting_mistakes(spec.alerting)

@@ -39,6 +39,12 @@ class InvalidSpec(Problem):
         super().__init__("; ".join(map(str, self.mistakes)))
 
 
+class Forbidden(InvalidSpec):
+    """The spec reaches beyond the namespace that its datasource confines it to."""
+
+    reason = Reason.FORBIDDEN
+
+
 class UnknownDatasource(Problem):
     reason = Reason.UNKNOWN_DATASOURCE
 

@@ -168,14 +168,14 @@ class Operator:
             return []
         # These cost memory that an operator without them need not spend.
         from slo_operator.web.api import api_routes
+        from slo_operator.web.clusters import WatchedCluster
         from slo_operator.web.live_view import LiveView
         from slo_operator.web.pages import routes
+        from slo_operator.web.sign_in import Access
 
-        view = LiveView(self._cache, self._kube, self._state_of)
-        return [
-            *api_routes(view, self.why_unready),
-            *(routes(self._cache, self._kube, view) if self._settings.ui else ()),
-        ]
+        view, access = LiveView(self._cache, self._kube, self._state_of), Access(self._kube, self._settings.auth)
+        pages = routes([WatchedCluster(view)], access) if self._settings.ui else []
+        return [*api_routes(view, access, self.why_unready), *pages]
 
     def _state_of(self, key: Key) -> SLOState | None:
         return self._leadership.states.by_key.get(key) if self._leadership else None

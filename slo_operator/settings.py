@@ -3,10 +3,21 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 
 from slo_operator.api import names
 from slo_operator.prometheus.config import DatasourceConfig
+
+
+@dataclass(frozen=True)
+class AuthSettings:
+    """How a visitor of the page or the API signs in."""
+
+    mode: str = "kubernetes"
+    trusted_proxies: tuple[IPv4Network | IPv6Network, ...] = ()
+    user_header: str = ""
+    groups_header: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,7 @@ class Settings:
     external_url: str | None = None
     ui: bool = False
     api: bool = False
+    auth: AuthSettings = AuthSettings()
     templates: bool = False
     export_labels: tuple[str, ...] = ()
     archive: str | None = None

@@ -32,7 +32,7 @@ from slo_operator.counting.bucket import Cause
 from slo_operator.figures import ENOUGH_COVERAGE, Figures, GroupFigures, Outcome, Reliability, group_name
 from slo_operator.ledger.past import SLICE
 from slo_operator.objective import Objective
-from slo_operator.phases import REFUSED, PhaseChange, advance
+from slo_operator.phases import REFUSED, STALLED, PhaseChange, advance
 from slo_operator.spending import overspent_since
 from slo_operator.times import MINUTE, format_duration, format_time, parse_duration, parse_time
 
@@ -219,7 +219,7 @@ def findings_of(
         ObservedCondition(ConditionType.COMPLIANT, _COMPLIANT.get(phase, "Unknown"), reason, outcome.message),
     ]
     if ready.status != "True":
-        kind = ConditionType.STALLED if outcome.reason is Reason.INVALID_SPEC else ConditionType.RECONCILING
+        kind = ConditionType.STALLED if outcome.reason in STALLED else ConditionType.RECONCILING
         findings.append(ObservedCondition(kind, "True", ready.reason, ready.message))
     if outcome.is_blind:
         message = "The series have stopped, so more of the budget may be spent than is shown."
@@ -367,7 +367,7 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         fields = shown_figures(outcome.figures, is_known=is_known) if outcome.figures else {}
         fields["last_evaluation_time"] = format_time(outcome.at)
         fields["valid_until"] = format_time(facts.now + validity(parse_duration(spec.evaluation_interval)))
-    elif is_same_spec:
+    elif is_same_spec and outcome.reason is not Reason.FORBIDDEN:
         fields = last_good_figures(previous)
         if held := previous.condition(ConditionType.DATA_RELIABLE):
             findings.append(ObservedCondition(ConditionType.DATA_RELIABLE, held.status, held.reason, held.message))

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from itertools import count
 from typing import Generic, Protocol, TypeVar
 
@@ -35,37 +36,54 @@ class Item(Generic[K]):
     due: float
     lane: str | None = None
     """Set once it is due."""
+    tenant: str = ""
 
 
 class WorkQueue(Generic[K]):
-    """Each lane has its own limit on running keys, so that a blocked lane holds up no other."""
+    """Each lane has its own limit on running keys, so that a blocked lane holds up no other.
 
-    def __init__(self, clock: Callable[[], float], limit: int, lane_of: Callable[[K], str] = lambda _: "") -> None:
-        self._clock, self._lane_of = clock, lane_of
-        self._limits = (limit + URGENT_EXTRA, limit, max(1, limit // 2))
+    In a lane, tenants take turns, and none runs more keys than it leaves places free. So one whose work hangs holds
+    half of the places, two hold two thirds, and there is room for the others.
+    """
+
+    def __init__(
+        self,
+        clock: Callable[[], float],
+        limit: int,
+        lane_of: Callable[[K], str] = lambda _: "",
+        tenant_of: Callable[[K], str] = lambda _: "",
+    ) -> None:
+        self._clock, self._lane_of, self._tenant_of = clock, lane_of, tenant_of
+        self._limits = (limit + URGENT_EXTRA, limit, limit)
+        self._background_limit = max(1, limit // 2)
         self._items: dict[K, Item[K]] = {}
         self._timers: list[tuple[float, int, Item[K]]] = []
-        self._ready: dict[tuple[Priority, str], dict[K, Item[K]]] = {}
+        self._ready: dict[tuple[Priority, str], dict[str, dict[K, Item[K]]]] = {}
         self._running: dict[K, Item[K]] = {}
-        self._load: Counter[str | None] = Counter()
+        self._load: Counter[tuple[str | None, str | None, bool]] = Counter()
+        """By lane, by tenant or None for all, and by whether only background work counts."""
+        self._keys: Counter[str] = Counter()
+        """How many each tenant has, waiting or running."""
         self._order = count()
 
     @property
     def depth(self) -> int:
         """The keys that are due and wait for a worker."""
-        return sum(map(len, self._ready.values()))
+        return sum(len(waiting) for tenants in self._ready.values() for waiting in tenants.values())
 
     def add(self, key: K, priority: Priority, after: float = 0) -> None:
         """Of two requests for one key, the sooner stands. If both are due, so does the better priority."""
         now = self._clock()
-        item = Item(key, priority, now + after)
+        item = Item(key, priority, now + after, tenant=self._tenant_of(key))
         if held := self._items.get(key):
             if held.due <= item.due and (after > 0 or (held.priority <= priority and held.lane is None)):
                 return
             if held.due <= now:
-                item = Item(key, min(priority, held.priority), held.due)
+                item = Item(key, min(priority, held.priority), held.due, tenant=item.tenant)
             if held.lane is not None:
-                del self._ready[held.priority, held.lane][key]
+                self._unready(held)
+        elif key not in self._running:
+            self._keys[item.tenant] += 1
         self._items[key] = item
         if key not in self._running:
             self._schedule(item)
@@ -77,19 +95,48 @@ class WorkQueue(Generic[K]):
             item = heapq.heappop(self._timers)[2]
             if self._items.get(item.key) is item:
                 item.lane = self._lane_of(item.key)
-                self._ready.setdefault((item.priority, item.lane), {})[item.key] = item
-        for (priority, lane), waiting in sorted(self._ready.items()):
-            if waiting and self._load[lane] < self._limits[priority]:
-                item = waiting.pop(next(iter(waiting)))
+                self._ready.setdefault((item.priority, item.lane), {}).setdefault(item.tenant, {})[item.key] = item
+        for (priority, lane), tenants in sorted(self._ready.items()):
+            may_start = partial(self._may_start, priority, lane)
+            if tenants and may_start(None) and (tenant := next(filter(may_start, tenants), None)) is not None:
+                # Its next turn comes after the others'.
+                waiting = tenants[tenant] = tenants.pop(tenant)
+                self._unready(item := next(iter(waiting.values())))
                 self._running[item.key] = self._items.pop(item.key)
-                self._load[lane] += 1
+                self._count(item, 1)
                 return item
         return None
 
     def done(self, key: K) -> None:
-        self._load[self._running.pop(key).lane] -= 1
+        self._count(item := self._running.pop(key), -1)
         if key in self._items:
             self._schedule(self._items[key])
+        elif self._keys[item.tenant] > 1:
+            self._keys[item.tenant] -= 1
+        else:
+            del self._keys[item.tenant]
+
+    def _may_start(self, priority: Priority, lane: str, tenant: str | None) -> bool:
+        """No tenant stands for one that runs nothing. The only tenant there is need leave no room."""
+        limits = {False: self._limits[priority]}
+        if priority is Priority.BACKGROUND:
+            limits[True] = self._background_limit
+        is_shared = tenant is not None and len(self._keys) > 1
+        return all(
+            self._load[lane, None, kind] + is_shared * self._load[lane, tenant, kind] < limit
+            for kind, limit in limits.items()
+        )
+
+    def _count(self, item: Item[K], change: int) -> None:
+        for tenant in (None, item.tenant):
+            for kind in {False, item.priority is Priority.BACKGROUND}:
+                self._load[item.lane, tenant, kind] += change
+
+    def _unready(self, item: Item[K]) -> None:
+        tenants = self._ready[item.priority, item.lane or ""]
+        del tenants[item.tenant][item.key]
+        if not tenants[item.tenant]:
+            del tenants[item.tenant]
 
     def seconds_to_next(self) -> float | None:
         return max(0, self._timers[0][0] - self._clock()) if self._timers else None
@@ -128,8 +175,9 @@ class Workers(Generic[K]):
         limit: int,
         lane_of: Callable[[K], str],
         observer: Observer | None = None,
+        tenant_of: Callable[[K], str] = lambda _: "",
     ) -> None:
-        self.queue: WorkQueue[K] = WorkQueue(time.monotonic, limit, lane_of)
+        self.queue: WorkQueue[K] = WorkQueue(time.monotonic, limit, lane_of, tenant_of)
         self._work, self._observer = work, observer
         self._failures: dict[K, int] = {}
         self._tasks: set[asyncio.Task[None]] = set()

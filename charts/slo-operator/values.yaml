@@ -48,11 +48,27 @@ externalUrl: ""
 exportLabels: []
 
 ui:
-  # The read-only status page, on the Service's port. It has no login.
+  # The read-only status page, on the Service's port.
   enabled: false
 api:
   # The read-only JSON API, for rollout controllers. The status page includes it.
   enabled: false
+auth:
+  # Who sees an SLO in the page and the API. kubernetes: the owner of a token who may list it. proxy: the user that a
+  # trusted proxy names, by the same right. none: anybody.
+  mode: kubernetes
+  # For proxy: the addresses or networks that it connects from. Empty means a sidecar.
+  trustedProxies: []
+
+# Who may reach the port. /metrics there has every SLO's figures, and no login.
+networkPolicy:
+  enabled: true
+  # Where scrapers run. The release's own namespace is added, and those in the datasources' URLs.
+  namespaces: [monitoring, observability, prometheus, cattle-monitoring-system, gmp-system, gke-gmp-system, kube-system, openshift-user-workload-monitoring]
+  # With ui or api: where rollout controllers and the ingress controller run.
+  callerNamespaces: [argo-rollouts, flagger-system, ingress-nginx, istio-system]
+  # Further peers, as in a NetworkPolicy.
+  from: []
 
 templates:
   # Act on SLOTemplates. The operator may then write SLOs, and list Services, Deployments, StatefulSets and Namespaces.

@@ -68,18 +68,6 @@ rules:
   - update
   - patch
   - delete
-- apiGroups:
-  - ''
-  resources:
-  - configmaps
-  verbs:
-  - get
-  - list
-  - watch
-  - create
-  - update
-  - patch
-  - delete
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -262,6 +250,42 @@ spec:
           matchLabels:
             app.kubernetes.io/name: slo-operator
             app.kubernetes.io/instance: slo-operator
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: slo-operator
+  namespace: slo-operator
+  labels:
+    app.kubernetes.io/instance: slo-operator
+    app.kubernetes.io/name: slo-operator
+    app.kubernetes.io/version: 0.1.0
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: slo-operator
+      app.kubernetes.io/instance: slo-operator
+  policyTypes:
+  - Ingress
+  ingress:
+  - ports:
+    - port: http
+      protocol: TCP
+    from:
+    - namespaceSelector:
+        matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+          - cattle-monitoring-system
+          - gke-gmp-system
+          - gmp-system
+          - kube-system
+          - monitoring
+          - observability
+          - openshift-user-workload-monitoring
+          - prometheus
+          - slo-operator
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

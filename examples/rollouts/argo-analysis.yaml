@@ -1,4 +1,5 @@
 # Stops a canary while the SLO burns, or has under a tenth of its budget left. Needs the chart's api.enabled.
+# The Secret slo-gate holds the token of a ServiceAccount that may list the SLO: see docs/api.md.
 # Refer to it from a Rollout's step:  - analysis: {templates: [{templateName: slo-gate}], args: [...]}
 apiVersion: argoproj.io/v1alpha1
 kind: AnalysisTemplate
@@ -8,6 +9,8 @@ spec:
   args:
     - name: namespace
     - name: slo
+    - name: token
+      valueFrom: {secretKeyRef: {name: slo-gate, key: token}}
   metrics:
     - name: slo-gate
       interval: 1m
@@ -18,5 +21,6 @@ spec:
       provider:
         web:
           url: "http://slo-operator.slo-operator.svc:8080/api/v1/gate?namespace={{args.namespace}}&name={{args.slo}}&minBudget=10&notBurning=true"
+          headers: [{key: Authorization, value: "Bearer {{args.token}}"}]
           jsonPath: "{$.verdict}"
           timeoutSeconds: 10

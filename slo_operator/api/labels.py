@@ -1,7 +1,8 @@
 """Kubernetes names, labels and label selectors: which are valid, and which labels a selector takes."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
 
 from slo_operator.api import names
 from slo_operator.api.maintenance import LabelRequirement, LabelSelector
@@ -25,6 +26,11 @@ def is_name(text: str) -> bool:
 
 def is_namespace(text: str) -> bool:
     return bool(NAMESPACE.fullmatch(text))
+
+
+def is_among(namespace: str, patterns: Iterable[str]) -> bool:
+    """Each is a name or a glob."""
+    return any(fnmatchcase(namespace, pattern) for pattern in patterns)
 
 
 def is_label_key(text: str) -> bool:

@@ -28,6 +28,8 @@ RULE_KINDS = {"prometheusrule": PROMETHEUS_RULE, "vmrule": VM_RULE, "gmp": GOOGL
 CONFIG_MAP = Kind("ConfigMap", "configmaps", "v1")
 EVENT = Kind("Event", "events", "v1")
 LEASE = Kind("Lease", "leases", "coordination.k8s.io/v1")
+TOKEN_REVIEW = Kind("TokenReview", "tokenreviews", "authentication.k8s.io/v1")
+ACCESS_REVIEW = Kind("SubjectAccessReview", "subjectaccessreviews", "authorization.k8s.io/v1")
 NAMESPACE = Kind("Namespace", "namespaces", "v1")
 WORKLOAD_KINDS = {
     "Service": Kind("Service", "services", "v1"),

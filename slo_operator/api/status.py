@@ -69,6 +69,7 @@ class Reason(StrEnum):
     CHILD_CONFLICT = "ChildConflict"
     CHILD_FAILED = "ChildFailed"
     INVALID_SPEC = "InvalidSpec"
+    FORBIDDEN = "Forbidden"
     DELETING = "Deleting"
 
 

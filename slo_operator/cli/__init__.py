@@ -21,6 +21,7 @@ COMMANDS = {
     "validate": "Find the mistakes in manifests before they are applied.",
     "gate": "Tell a pipeline whether a release may go ahead.",
     "report": "Report a period's attainment, from the ledgers.",
+    "ui": "Serve the status page on this machine, over several clusters.",
     "history": "Print the ledgers' counts, by the hour or the day.",
     "import": "Convert the SLOs of Sloth, Pyrra and OpenSLO.",
     "backtest": "Show the budget and the alerts that SLOs would have had.",

@@ -43,8 +43,22 @@ def slo_named_by(argument: str) -> str | None:
     return name if name and kind.lower() in _KIND_NAMES else None
 
 
-def namespace_option(command: F) -> F:
-    help_text = "The namespace.  [default: that of the current context]"
+def _contexts(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    """An empty one, as from an unset shell variable, would stand for the current context."""
+    if "" in given:
+        raise click.BadParameter("must not be empty")
+    return tuple(dict.fromkeys(given))
+
+
+def contexts_option(command: F) -> F:
+    help_text = "A context of the kubeconfig. Repeat it for several clusters."
+    return click.option("--context", "contexts", metavar="NAME", multiple=True, callback=_contexts, help=help_text)(
+        command
+    )
+
+
+def namespace_option(command: F, default: str = "that of the current context") -> F:
+    help_text = f"The namespace.  [default: {default}]"
     return click.option("-n", "--namespace", metavar="NS", callback=_namespace, help=help_text)(command)
 
 

@@ -159,7 +159,7 @@ async def _record_of(
     store: KubernetesStore, slo: StoredSLO, maintenance: Sequence[Maintenance], configs: Mapping[str, DatasourceConfig]
 ) -> Record:
     parsed = slo.parsed()
-    objective = compile_objective(parsed, dialect := dialects_of(configs)(parsed.spec.datasource))
+    objective = compile_objective(parsed, dialect := dialects_of(configs)(parsed.spec.datasource).of(slo.key.namespace))
     ledgers = await StoredLedgers.read(store, await store.list(*slo.key))
     objective = replace(objective, ledger_key=ledgers.terms.ledger_key(objective.ledger_key, dialect.scope or None))
     return replace(Record.of(slo, ledgers, maintenance), objective=objective)

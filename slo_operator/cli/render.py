@@ -54,7 +54,10 @@ def command(
         delay = parse_duration(ruler.query_delay) if (ruler := ruler_of(objective.spec.datasource)) else 0
         return RuleSettings(scrape_interval, grafana_url, external_url, export_labels, delay)
 
-    compiled = load_compiled(files, lambda name: ruler.dialect if (ruler := ruler_of(name)) else Dialect())
+    def dialect_of(name: str) -> Dialect:
+        return configs[name].dialect.run_on(ruler.dialect) if (ruler := ruler_of(name)) else Dialect()
+
+    compiled = load_compiled(files, dialect_of)
     for finding in (*compiled.notes, *compiled.findings):
         click.echo(finding, err=True)
     if compiled.findings:

@@ -10,6 +10,7 @@ import click
 from slo_operator.api.labels import is_label_key, parse_selector
 from slo_operator.cli.cluster import (
     archive_options,
+    contexts_option,
     in_archive,
     in_cluster,
     in_clusters,
@@ -39,13 +40,6 @@ def _label_key(_: click.Context, __: click.Parameter, text: str | None) -> str |
     return text
 
 
-def _contexts(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-    """An empty one, as from an unset shell variable, would stand for the current context."""
-    if "" in given:
-        raise click.BadParameter("must not be empty")
-    return tuple(dict.fromkeys(given))
-
-
 def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
     if start is None and end is None:
         return period or Period.last_month(now)
@@ -66,14 +60,7 @@ def _reported_time(period: Period | None, start: int | None, end: int | None, no
 @click.option("--from", "start", type=Time(), help="In place of --period: where the reported time begins.")
 @click.option("--to", "end", type=Time(), help="Where it ends.  [default: now]")
 @click.option("--by", metavar="LABEL", callback=_label_key, help="Sum the results up by this label of the SLOs.")
-@click.option(
-    "--context",
-    "contexts",
-    metavar="NAME",
-    multiple=True,
-    callback=_contexts,
-    help="A context of the kubeconfig. Repeat it for several clusters.",
-)
+@contexts_option
 @click.option(
     "--audience",
     type=click.Choice(["internal", "customer"]),

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,13 @@ def _cluster_name(_: click.Context, __: click.Parameter, text: str | None) -> st
     return text or None
 
 
+def _networks(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> tuple[object, ...]:
+    try:
+        return tuple(ip_network(text) for text in listed(context, parameter, given))
+    except ValueError:
+        raise click.BadParameter("write an address or a network, such as 10.4.0.0/24") from None
+
+
 @click.command("run")
 @backend_options
 @option("--namespace", "namespaces", metavar="NS", multiple=True, callback=listed, help="Serve only these. Repeatable.")
@@ -54,8 +62,24 @@ def _cluster_name(_: click.Context, __: click.Parameter, text: str | None) -> st
 @option("--scrape-interval", type=Duration(), default="30s", help="No alert range is shorter than four of these.")
 @option("--grafana-url", metavar="URL", help="Alerts link to the SLO's dashboard there.")
 @option("--external-url", metavar="URL", help="Where people reach the status page of --ui. Alerts link to it.")
-@option("--ui", is_flag=True, help="Serve a read-only status page, and the API, on the listener. No login.")
+@option("--ui", is_flag=True, help="Serve a read-only status page, and the API, on the listener.")
 @option("--api", is_flag=True, help="Serve the read-only JSON API alone.")
+@option(
+    "--auth",
+    type=click.Choice(["kubernetes", "proxy", "none"]),
+    default="kubernetes",
+    help="Who sees an SLO in the page and the API: a token's owner or a proxy's user who may list it, or anybody.",
+)
+@option(
+    "--trusted-proxies",
+    metavar="CIDR",
+    multiple=True,
+    default=["127.0.0.1", "::1"],
+    callback=_networks,
+    help="Where the proxy of --auth proxy connects from.",
+)
+@option("--user-header", metavar="NAME", default="X-Forwarded-User", help="In which that proxy names the user.")
+@option("--groups-header", metavar="NAME", default="X-Forwarded-Groups", help="In which it lists their groups.")
 @option(
     "--export-labels", metavar="KEYS", multiple=True, callback=label_keys, help="SLO labels for alerts and metrics."
 )
@@ -74,9 +98,15 @@ def command(prometheus_url: str | None, config: Path | None, log_level: str, log
 
     from slo_operator.kube.objects import KubeError
     from slo_operator.process import run_operator, set_up_logs
-    from slo_operator.settings import Settings
+    from slo_operator.prometheus.config import ConfigError, check_access_is_stated
+    from slo_operator.settings import AuthSettings, Settings
 
-    settings = Settings(datasource_configs(config, prometheus_url), **options)
+    auth = AuthSettings(*map(options.pop, ("auth", "trusted_proxies", "user_header", "groups_header")))
+    settings = Settings(datasource_configs(config, prometheus_url), auth=auth, **options)
+    try:
+        check_access_is_stated(settings.datasources)
+    except ConfigError as error:
+        raise click.UsageError(str(error)) from None
     if settings.rules == "directory" and settings.rules_dir is None:
         raise click.UsageError("--rules directory needs --rules-dir")
     if settings.rules == "ruler" and not any(c.rules and c.rules.ruler for c in settings.datasources.values()):

@@ -38,6 +38,7 @@ class ClusterCache:
             rule_kind or names.PROMETHEUS_RULE, OUR_CHILDREN, ChildRef.of, self._rules_changed
         )
         self.is_rule_kind_served = False
+        self.may_use_config_maps = True
         self._maintenance: dict[str, dict[str, Maintenance]] = {}
         self._pages: dict[Key, dict[str, PageObject]] = {}
         self._by_label: dict[Key, Key] = {}

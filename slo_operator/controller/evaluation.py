@@ -74,7 +74,7 @@ class AmendStep:
             await ledger.load(store, stored.generation)
         if ledger.is_read_only:
             raise AmendRefused("a later release wrote this ledger, so it is left untouched")
-        dialect, terms = accepted.datasource.dialect, known.terms
+        dialect, terms = accepted.datasource.dialect.of(slo.key.namespace), known.terms
         earlier = (
             v
             for v in reversed(terms.versions)

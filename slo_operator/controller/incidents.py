@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from slo_operator.alerts.verdict import ExportedVerdict
@@ -28,8 +29,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 SOONEST_AGAIN, LATEST_AGAIN = 5, HOUR
-# One search at a time for a datasource, and each is followed by a rest of this many times its own length.
-REST = 1
+# A namespace has one search at a time on a datasource, and then a rest of this many times its length.
+REST, SEARCHES_AT_ONCE = 1, 3
 LOOKS_IN_A_SCRAPE = 6
 # Prometheus sends an alert's annotations again only after a minute, so the verdict waits this long for the causes.
 FIRST_WAIT = 1
@@ -50,7 +51,10 @@ class IncidentStep:
     wake: Callable[[Key], None]
     scrape_interval: float = DEFAULT_SCRAPE_INTERVAL
     """How often the operator itself is taken to be scraped."""
-    _turns: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    _turns: dict[tuple[str, str], asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    _searches: dict[str, asyncio.Semaphore] = field(
+        default_factory=lambda: defaultdict(partial(asyncio.Semaphore, SEARCHES_AT_ONCE))
+    )
     _downstream: dict[Key, set[Key]] = field(default_factory=lambda: defaultdict(set))
     """By SLO, the burning ones that have looked at its incidents."""
 
@@ -65,7 +69,9 @@ class IncidentStep:
             slo.end_search()
             held = IncidentState(burn.span.start, shown=held.shown if held else None)
         if burn.causes is None:
-            is_first = not (held.has_searched or held.search or self._turns[accepted.datasource.name].locked())
+            is_first = not (
+                held.has_searched or held.search or self._turns[accepted.datasource.name, slo.key.namespace].locked()
+            )
             slo.incident = held = self._searched(slo.key, held, accepted, burn)
             if is_first and held.search:
                 await asyncio.wait([held.search], timeout=FIRST_WAIT)
@@ -105,13 +111,12 @@ class IncidentStep:
             return None
         if (burning := status.condition(ConditionType.BURNING)) is None or burning.status == "Unknown":
             return None
-        # The asking SLO's team may have no right to what another datasource shows.
-        is_shared = len({one.compiled.spec and one.compiled.spec.datasource for one in (slo, asking)}) == 1
-        is_shared |= slo.key.namespace == asking.key.namespace
+        if key.namespace != asking.key.namespace and not _is_open_to(slo, asking.key.namespace):
+            return None
         return [
             Burnt(
                 Span(*(int(parse_time(at or one.since)) for at in (one.since, one.until))),
-                one.changes if is_shared else [],
+                one.changes,
             )
             for one in filter(None, (status.incident, *(status.past_incidents or ())))
         ]
@@ -159,17 +164,27 @@ class IncidentStep:
         self, key: Key, accepted: AcceptedSpec, burn: Burn, *, with_changes: bool
     ) -> tuple[list[IncidentCause] | None, list[IncidentChange] | None]:
         objective, backend, thresholds = accepted.objective, accepted.datasource, accepted.thresholds
-        turn, loop = self._turns[backend.name], asyncio.get_running_loop()
+        turn, loop = self._turns[backend.name, key.namespace], asyncio.get_running_loop()
         await turn.acquire()
         began, search = time.monotonic(), ChangeSearch(backend, objective, thresholds.rate_range)
         try:
-            causes = await _found(key, "causes", causes_of_burn(objective, backend, burn, thresholds.scrape_interval))
-            return causes, await _found(
-                key, "changes", search.changes(burn.span, backend.now())
-            ) if with_changes else None
+            async with self._searches[backend.name]:
+                causes = await _found(
+                    key, "causes", causes_of_burn(objective, backend, burn, thresholds.scrape_interval)
+                )
+                return causes, await _found(
+                    key, "changes", search.changes(burn.span, backend.now())
+                ) if with_changes else None
         finally:
             loop.call_later(REST * (time.monotonic() - began), turn.release)
             loop.call_soon(self.wake, key)
+
+
+def _is_open_to(slo: SLOState, namespace: str) -> bool:
+    """Whether that namespace could read the SLO's series itself."""
+    if not isinstance(accepted := slo.compiled.result, AcceptedSpec):
+        return False
+    return accepted.datasource.config.allows(namespace) and not accepted.datasource.dialect.confining(namespace)
 
 
 async def _found(key: Key, what: str, search: Awaitable[T]) -> T | None:

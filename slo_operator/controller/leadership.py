@@ -68,7 +68,9 @@ class Leadership:
             ),
             StatusStep(kube, cache, states, self._events, metrics),
         )
-        self.workers: Workers[Key] = Workers(self.work, settings.workers, self._lane_of, metrics)
+        self.workers: Workers[Key] = Workers(
+            self.work, settings.workers, self._lane_of, metrics, lambda key: key.namespace
+        )
         self._chores: set[asyncio.Task[None]] = set()
         self.behind_since: dict[Key, float] = {}
         """When each change that has not been reconciled was seen."""

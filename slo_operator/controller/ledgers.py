@@ -86,7 +86,8 @@ class LedgerStep:
         maintenance, page = self.cache.maintenance_of(stored), self._terms_page(slo)
         if slo.terms.inputs == (inputs := (accepted, maintenance, page and page.version)):
             return accepted
-        objective, scope, status = accepted.objective, accepted.datasource.dialect.scope, stored.status
+        objective, status = accepted.objective, stored.status
+        scope = accepted.datasource.dialect.of(slo.key.namespace).scope
         version = Version.of(objective, maintenance, scope, int(time.time()))
         known = held = self.terms(slo)
         if not known.versions and status.ledger_keys and status.target not in (None, objective.target.percent):

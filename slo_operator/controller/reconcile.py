@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from slo_operator.alerts.outputs import RuleState
 from slo_operator.api import names
 from slo_operator.api.status import Phase, Reason
 from slo_operator.controller.cache import ClusterCache
@@ -20,6 +21,7 @@ from slo_operator.controller.status import StatusStep
 from slo_operator.figures import Outcome
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.phases import STALLED
 from slo_operator.retries import FIRST_RETRY
 from slo_operator.times import parse_duration, parse_time
 from slo_operator.workqueue import Priority, Requeue, Result, Retry
@@ -28,7 +30,7 @@ from slo_operator.workqueue import Priority, Requeue, Result, Retry
 # batches, which takes far less CPU than waking up for each.
 MOMENTS = 60
 SOON = Requeue(0.05, Priority.BACKGROUND)
-_UNTIL_THE_SPEC_CHANGES = (Reason.SUSPENDED, Reason.INVALID_SPEC)
+_UNTIL_THE_SPEC_CHANGES = (Reason.SUSPENDED, *STALLED)
 AT_ONCE = Requeue(0, Priority.URGENT)
 
 
@@ -86,6 +88,10 @@ class Reconciler:
             await self.ledgers.save(slo, accepted, outcome)
         else:
             outcome, is_done = accepted, True
+            if outcome and outcome.reason is Reason.FORBIDDEN:
+                # Rules from before its access was narrowed would go on reading what it no longer may.
+                await self.rules.withdraw(slo)
+                slo.rules = RuleState()
         if outcome is None:
             # What it waits for wakes it.
             return Requeue(2) if is_done else AT_ONCE

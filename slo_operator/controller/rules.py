@@ -40,6 +40,11 @@ _NO_RULER = alerts_loaded(
     "NoRuler",
     "No backend can run this SLO's rules, so it has no alerts. Give its datasource a rules setting.",
 )
+_NO_OUTPUT = alerts_loaded(
+    "False",
+    "NoOutput",
+    "The cluster serves no PrometheusRule, so this SLO has no alerts. Install that CRD, or set rules.mode.",
+)
 _UNPARSABLE = alerts_loaded(
     "False",
     "Unparsable",
@@ -89,7 +94,7 @@ class RuleStep:
         held, has_series = slo.rules, accepted.datasource.name in self._targets
         target = self._targets[accepted.datasource.name] if has_series else self._target_of_verdict(accepted)
         is_withheld = self._is_withheld(slo)
-        output = self._output_of(target) if target and not is_withheld else None
+        output = self._output_of(target) if target and not is_withheld and self._has_output(target) else None
         quiet = quiet_spans(self._cache.maintenance_of(stored), int(time.time()))
         is_violated = slo.status.has_open_violation if target and target.is_namespace_enforced else None
         # The kind of a span matters too, and equality ignores it.
@@ -180,6 +185,9 @@ class RuleStep:
         reads_verdict = Plan(accepted.objective, self._rule_settings).reads_verdict
         return target if target and reads_verdict and not target.is_namespace_enforced else None
 
+    def _has_output(self, target: RuleTarget) -> bool:
+        return self._cache.may_use_config_maps or self._output_of(target) is not self._config_maps
+
     def _output_of(self, target: RuleTarget) -> Output:
         mode, config = self._settings.rules, target.ruler.config.rules
         if mode == "directory" or (config and config.directory):
@@ -201,7 +209,10 @@ class RuleStep:
         objective, has_series = accepted.objective, accepted.datasource.name in self._targets
         if has_series and target.ruler.dialect != accepted.datasource.dialect:
             try:
-                objective = replace(compile_objective(stored.parsed(), target.ruler.dialect), spec=objective.spec)
+                objective = replace(
+                    compile_objective(stored.parsed(), accepted.datasource.dialect.run_on(target.ruler.dialect)),
+                    spec=objective.spec,
+                )
             except InvalidSpec as error:
                 raise ChildFailed(f"Datasource {target.ruler.name} cannot run the rules: {error}") from None
         settings = replace(self._rule_settings, query_delay=(target.ruler if has_series else accepted.datasource).delay)
@@ -218,6 +229,8 @@ class RuleStep:
             return _NO_RULER
         if rules.is_withheld:
             return _UNPARSABLE
+        if not self._has_output(rules.target):
+            return _NO_OUTPUT
         reads_operator = (
             rules.is_violated is None and slo.compiled.objective and VIOLATED.is_enabled(slo.compiled.objective)
         )

@@ -18,7 +18,7 @@ from slo_operator.controller.cache import ClusterCache
 from slo_operator.kube.cache import Informer, MetadataOnly, ObjectCache
 from slo_operator.kube.client import SILENT_WATCH_SECONDS, WATCH_SECONDS, Kube
 from slo_operator.kube.credentials import load_credentials
-from slo_operator.kube.objects import Key, KubeError, Raw, version_of
+from slo_operator.kube.objects import Denied, Key, KubeError, Raw, version_of
 from slo_operator.ledger.kubernetes import PAGE_METADATA
 from slo_operator.memory import return_free_memory
 from slo_operator.settings import Settings
@@ -57,7 +57,9 @@ class Watches:
         await self._relist_slos()
         await self._follow(self._cache.windows)
         await self._follow(self._cache.pages, PAGE_METADATA)
-        if self._settings.rules in ("auto", "configmap"):
+        if self._settings.rules == "auto":
+            self._cache.may_use_config_maps = await self._may_list(names.CONFIG_MAP)
+        if self._settings.rules in ("auto", "configmap") and self._cache.may_use_config_maps:
             await self._follow(self._cache.config_maps)
         await self._check_rule_kind()
 
@@ -77,6 +79,13 @@ class Watches:
         await has_listed.wait()
         if informer.failure:
             raise KubeError(informer.failure)
+
+    async def _may_list(self, kind: names.Kind) -> bool:
+        with suppress(Denied):
+            for namespace in self._settings.namespaces or (None,):
+                await anext(self._kube.pages(kind, namespace, metadata_only=True, name=names.OPERATOR))
+            return True
+        return False
 
     async def _relist_slos(self) -> None:
         for namespace in self._settings.namespaces or (None,):

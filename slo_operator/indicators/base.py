@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeVar
 
 from slo_operator.api.names import WINDOW_PLACEHOLDER
+from slo_operator.confinement import query_faults
 from slo_operator.indicators.counters import Counters
 from slo_operator.indicators.terms import LOOKBACK, Term, sum_by
 from slo_operator.problems import FieldPath, Mistake
-from slo_operator.promql import PromQLError, Selector, Template
+from slo_operator.promql import Matcher, PromQLError, Selector, Template, tree
 from slo_operator.promql.template import Dialect
 from slo_operator.times import format_duration
 
@@ -24,6 +25,9 @@ class Fields:
     path: FieldPath
     dialect: Dialect
     mistakes: list[Mistake]
+    confining: tuple[Matcher, ...] = ()
+    """Those of the dialect's matchers that keep the SLO to its namespace."""
+    forbidden: list[Mistake] = field(default_factory=list)
 
     def under(self, *path: str | int) -> Fields:
         return replace(self, path=(*self.path, *path))
@@ -31,12 +35,16 @@ class Fields:
     def refuse(self, name: str, message: str) -> None:
         self.mistakes.append(Mistake((*self.path, name), message))
 
+    def _check_reach(self, name: str, root: tree.Node) -> None:
+        self.forbidden.extend(Mistake((*self.path, name), fault) for fault in query_faults(root, self.confining))
+
     def selector(self, name: str, text: str) -> tuple[Selector, str]:
         try:
             selector = Selector.parse(text)
         except PromQLError as error:
             self.refuse(name, str(error))
             return Selector("invalid", ()), ""
+        self._check_reach(name, tree.VectorSelector(selector.name, selector.matchers))
         return selector.where(*self.dialect.matchers), selector.canonical()
 
     def template(self, name: str, text: str, *, needs_window: bool = False) -> tuple[Template, str]:
@@ -46,6 +54,8 @@ class Fields:
         except PromQLError as error:
             self.refuse(name, str(error))
             return Template.parse("vector(0)"), ""
+        if template.root:
+            self._check_reach(name, template.root)
         if needs_window and not template.has_window:
             example = f"sum(increase(requests_total[{WINDOW_PLACEHOLDER}]))"
             self.refuse(name, f"must count events over {WINDOW_PLACEHOLDER}, as in {example}")

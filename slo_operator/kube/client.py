@@ -13,7 +13,7 @@ from slo_operator import __version__
 from slo_operator.api import names
 from slo_operator.api.names import Kind
 from slo_operator.kube.credentials import Credentials, load_credentials
-from slo_operator.kube.objects import Conflict, Key, KubeError, NotFound, NotLeading, Raw, Unreachable
+from slo_operator.kube.objects import Conflict, Denied, Key, KubeError, NotFound, NotLeading, Raw, Unreachable
 
 TIMEOUT = 15
 ATTEMPTS = 4
@@ -121,6 +121,11 @@ class Kube:
         with suppress(NotFound, Conflict):
             await self._request("DELETE", kind, _path(kind, *key), {"preconditions": {"uid": uid}})
 
+    async def review(self, kind: Kind, spec: Raw) -> Raw:
+        """Ask the API server who has a token, or what they may do. That stores nothing."""
+        body = {"apiVersion": kind.api_version, "kind": kind.name, "spec": spec}
+        return dict((await self._request("POST", kind, _path(kind), body)).get("status") or {})
+
     async def close(self) -> None:
         await self._api.close()
 
@@ -134,12 +139,13 @@ class Kube:
         sent_as: str = _JSON,
         accept: str = _JSON,
     ) -> Raw:
+        is_write = method != "GET" and kind not in (names.TOKEN_REVIEW, names.ACCESS_REVIEW)
         for attempt in range(ATTEMPTS):
             headers = {"Accept": accept, "Content-Type": sent_as}
             _, url, headers, _, _ = await self._api.param_serialize(
                 method, path, None, list((query or {}).items()), headers, auth_settings=["BearerToken"]
             )
-            if method != "GET" and kind is not names.LEASE and not self.may_write():
+            if is_write and kind is not names.LEASE and not self.may_write():
                 raise NotLeading("This replica does not hold the Lease.")
             try:
                 response = await self._api.call_api(method, url, headers, body, None, aiohttp.ClientTimeout(TIMEOUT))
@@ -154,7 +160,7 @@ class Kube:
             else:
                 break
         answer = _answer(response.status, data)
-        if method != "GET":
+        if is_write:
             self.on_write(kind)
         return answer
 
@@ -167,7 +173,7 @@ def _answer(status: int, data: bytes) -> Raw:
     if status < HTTPStatus.MULTIPLE_CHOICES and isinstance(document, dict):
         return document
     said = document.get("message", "") if isinstance(document, dict) else ""
-    failure = {404: NotFound, 409: Conflict}.get(status, KubeError)
+    failure = {403: Denied, 404: NotFound, 409: Conflict}.get(status, KubeError)
     raise failure(f"The API server answered with HTTP {status}. {said}".strip())
 
 

@@ -28,6 +28,10 @@ class Conflict(KubeError):
     """The object has changed, or exists already: read it again."""
 
 
+class Denied(KubeError):
+    """The caller lacks the right."""
+
+
 class NotLeading(KubeError):
     """This replica may not write."""
 

@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import yaml
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from slo_operator.api import names
 from slo_operator.api.fields import LabelName, duration_between
+from slo_operator.api.labels import is_among
 from slo_operator.api.wire import SpecModel
 from slo_operator.promql import Matcher
-from slo_operator.promql.template import Dialect
+from slo_operator.promql.template import Confinement, Dialect
 
 # What a ConfigMap can hold.
 MAX_CONFIG_MEBIBYTES = 1
 
 SIGN_INS = {"sigv4": "aws", "google": "google", "azure": "azure", "oauth2": None}
 """Each is a field of a datasource and a module of `sign_in`, with the extra that it needs."""
+
+# The chart has the same pattern.
+_SOUNDS_SECRET = re.compile("auth|token|key|secret|password|cookie", re.IGNORECASE)
 
 Secret = Annotated[str, Field(repr=False)]
 HeaderName = Annotated[str, Field(pattern="^[A-Za-z0-9_-]+$")]
@@ -103,6 +108,19 @@ class RulesConfig(SpecModel):
     enforced_namespace: bool = False
 
 
+NamespacePatterns = list[Annotated[str, Field(pattern=r"^[-a-z0-9*?\[\]!]{1,63}$")]]
+
+
+class ConfineConfig(SpecModel):
+    label: LabelName
+    excepted: Annotated[NamespacePatterns, Field(alias="except")] = Field(default_factory=list)
+
+
+class AccessConfig(SpecModel):
+    namespaces: NamespacePatterns
+    confine: ConfineConfig | None = None
+
+
 class DatasourceConfig(SpecModel):
     url: Annotated[URL, Field(repr=False)]
     path_prefix: str = ""
@@ -116,7 +134,9 @@ class DatasourceConfig(SpecModel):
     timeout: Annotated[str, duration_between("100ms", "4m")] = "30s"
     matchers: dict[LabelName, str] = Field(default_factory=dict)
     metrics_ql: Annotated[bool, Field(alias="metricsQL")] = False
-    namespaces: list[str] | None = None
+    access: AccessConfig | None = None
+    namespaces: NamespacePatterns | None = None
+    """Short for an `access` that has nothing else."""
     max_concurrency: Annotated[int, Field(ge=1, le=256)] = 20
     max_queries_per_second: Annotated[float, Field(gt=0)] = 500
     max_response_bytes: Annotated[int, Field(ge=1024)] = 32 * 2**20
@@ -140,7 +160,24 @@ class DatasourceConfig(SpecModel):
         given = {"bearerTokenFile": self.bearer_token_file, "basicAuth": self.basic_auth}
         if len(chosen := [name for name in (*given, *SIGN_INS) if given.get(name) or getattr(self, name, None)]) > 1:
             raise ValueError(f"set {chosen[0]} or {chosen[1]}, not both")
+        if self.access and self.namespaces is not None:
+            raise ValueError("set access or namespaces, not both: move the list to access.namespaces")
         return self
+
+    @property
+    def allowed_namespaces(self) -> list[str] | None:
+        """None if that is not stated."""
+        return self.access.namespaces if self.access else self.namespaces
+
+    def allows(self, namespace: str) -> bool:
+        return self.allowed_namespaces is None or is_among(namespace, self.allowed_namespaces)
+
+    @property
+    def has_credentials(self) -> bool:
+        url = urlsplit(self.url)
+        sent = (*self.headers, *self.params, *parse_qs(url.query))
+        files = self.bearer_token_file, self.basic_auth, self.header_files, self.tls.cert_file
+        return any((*files, self.sign_in, url.username, url.password, *map(_SOUNDS_SECRET.search, sent)))
 
     @property
     def sign_in(self) -> str | None:
@@ -157,7 +194,11 @@ class DatasourceConfig(SpecModel):
 
     @property
     def dialect(self) -> Dialect:
-        return Dialect(self.metrics_ql, tuple(Matcher(name, "=", value) for name, value in self.matchers.items()))
+        matchers = tuple(Matcher(name, "=", value) for name, value in self.matchers.items())
+        confine = self.access and self.access.confine
+        return Dialect(
+            self.metrics_ql, matchers, (Confinement(confine.label, (*confine.excepted,)),) if confine else ()
+        )
 
 
 class Config(SpecModel):
@@ -188,6 +229,18 @@ def load_config(path: Path | None, default_url: str | None) -> Mapping[str, Data
             for found in error.errors()
         )
         raise ConfigError("\n".join(f"{path or '--prometheus-url'}: {line}" for line in lines)) from None
+
+
+def check_access_is_stated(configs: Mapping[str, DatasourceConfig]) -> None:
+    """Whoever may write an SLO reads with the operator's credentials, so that must be somebody's decision."""
+    if unstated := [name for name, one in configs.items() if one.has_credentials and one.allowed_namespaces is None]:
+        raise ConfigError(
+            f"{' and '.join(f'datasources.{name}' for name in unstated)}: a datasource with credentials must say who "
+            "may read with them. To let each namespace read its own series, add this line to it in --config:\n"
+            '  access: {namespaces: ["*"], confine: {label: namespace}}\n'
+            "To let every namespace read everything, add:\n"
+            '  access: {namespaces: ["*"]}'
+        )
 
 
 def _explain(kind: str, message: str) -> str:

@@ -214,9 +214,7 @@ class Datasources:
 
     def find(self, name: str, namespace: str) -> Datasource:
         """One that the namespace may not use looks like one that does not exist."""
-        usable = [
-            known.name for known in self if known.config.namespaces is None or namespace in known.config.namespaces
-        ]
+        usable = [known.name for known in self if known.config.allows(namespace)]
         if name not in usable:
             choice = f"Use one of: {', '.join(usable)}." if usable else "There is none."
             raise UnknownDatasource(f"spec.datasource: namespace {namespace} has no datasource named {name}. {choice}")

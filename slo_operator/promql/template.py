@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
 
+from slo_operator.api.labels import is_among
 from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.promql import tree
 from slo_operator.promql.fallbacks import may_answer_without_series, series_behind_fallback, without_nan_verdict
@@ -149,6 +150,15 @@ def _canonical(token: Token) -> _CanonicalToken:
 
 
 @dataclass(frozen=True)
+class Confinement:
+    """Each namespace reads only the series that have its name in this label."""
+
+    label: str
+    excepted: tuple[str, ...] = ()
+    """Names or globs."""
+
+
+@dataclass(frozen=True)
 class Dialect:
     """How a datasource wants its queries."""
 
@@ -156,6 +166,21 @@ class Dialect:
     """Pass queries through unparsed, as MetricsQL needs."""
     matchers: tuple[Matcher, ...] = ()
     """Added to every selector."""
+    confinements: tuple[Confinement, ...] = ()
+
+    def confining(self, namespace: str) -> tuple[Matcher, ...]:
+        own = (one for one in self.confinements if not is_among(namespace, one.excepted))
+        return tuple(dict.fromkeys(Matcher(one.label, "=", namespace) for one in own))
+
+    def of(self, namespace: str) -> Dialect:
+        """Return it with the matchers of this namespace. What cannot be parsed cannot be confined."""
+        if not (own := self.confining(namespace)):
+            return self
+        return replace(self, opaque=False, matchers=tuple(dict.fromkeys((*self.matchers, *own))))
+
+    def run_on(self, ruler: Dialect) -> Dialect:
+        """Return that of rules which another datasource runs. They stay confined."""
+        return replace(ruler, confinements=tuple(dict.fromkeys((*self.confinements, *ruler.confinements))))
 
     @property
     def scope(self) -> str:

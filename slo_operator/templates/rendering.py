@@ -1,7 +1,7 @@
 """The SLO that a template gives a workload."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -126,7 +126,9 @@ def compile_template(name: str, spec: TemplateSpec, dialect: Dialect) -> Compile
 def _spec_mistakes(written: dict[str, Any], dialect: Dialect) -> list[Mistake]:
     try:
         spec = ObjectiveSpec.model_validate(written)
-        compile_objective(ServiceLevelObjective(metadata=Metadata(name="sample"), spec=spec), dialect)
+        compile_objective(
+            ServiceLevelObjective(metadata=Metadata(name="sample"), spec=spec), replace(dialect, confinements=())
+        )
     except ValidationError as error:
         return mistakes_in(error, ObjectiveSpec, ("spec",))
     except InvalidSpec as error:

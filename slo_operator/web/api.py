@@ -11,11 +11,12 @@ import orjson
 from aiohttp import web
 
 from slo_operator.api import names
-from slo_operator.api.labels import parse_selector
+from slo_operator.api.labels import is_namespace, parse_selector
 from slo_operator.gate import Ruling, Verdict, gate_item, overall, rule
 from slo_operator.kube.objects import Key, Raw
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.record import objective_of
+from slo_operator.settings import AuthSettings
 from slo_operator.status import shown_events
 from slo_operator.times import DAY, Span, format_time
 from slo_operator.web.live_view import LiveView
@@ -30,6 +31,7 @@ from slo_operator.web.openapi import (
     Selection,
     openapi,
 )
+from slo_operator.web.sign_in import CHALLENGES, Access, NotSignedIn, ReviewFailed
 
 MOST_BYTES = 2 * 2**20
 LONGEST_HISTORY = 401 * DAY
@@ -49,20 +51,32 @@ class _Refusal(Exception):
         self.status = status
 
 
-def api_routes(view: LiveView, why_unready: Callable[[], str | None]) -> list[web.RouteDef]:
-    api = JSONAPI(view)
+def api_routes(view: LiveView, access: Access, why_unready: Callable[[], str | None]) -> list[web.RouteDef]:
+    api, unchecked = JSONAPI(view, access), JSONAPI(view, Access(settings=AuthSettings("none")))
+
+    async def answered(answer: Callable[[web.Request], Awaitable[Answer]], request: web.Request) -> Answer:
+        try:
+            if why := why_unready():
+                raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, f"The operator is not ready: {why}.")
+            return await answer(request)
+        except (BadParameter, _Refusal) as error:
+            return error.status if isinstance(error, _Refusal) else HTTPStatus.BAD_REQUEST, {"error": str(error)}
 
     def served(answer: Callable[[web.Request], Awaitable[Answer]]) -> Callable[[web.Request], Awaitable[web.Response]]:
         async def handle(request: web.Request) -> web.Response:
+            headers = [*_HEADERS.items()]
             try:
-                if why := why_unready():
-                    raise _Refusal(HTTPStatus.SERVICE_UNAVAILABLE, f"The operator is not ready: {why}.")
-                status, body = await answer(request)
-            except (BadParameter, _Refusal) as error:
-                status = error.status if isinstance(error, _Refusal) else HTTPStatus.BAD_REQUEST
-                body = {"error": str(error)}
+                await access.visible(request, ())
+                status, body = await answered(answer, request)
+            except NotSignedIn as why:
+                # Flagger can send no token.
+                if answer == api.check:
+                    return web.Response(status=(await answered(unchecked.check, request))[0], headers=headers)
+                status, body, headers = HTTPStatus.UNAUTHORIZED, {"error": str(why)}, [*headers, *CHALLENGES]
+            except ReviewFailed as why:
+                status, body = HTTPStatus.SERVICE_UNAVAILABLE, {"error": str(why)}
             return web.Response(
-                body=orjson.dumps(body), status=status, content_type="application/json", headers=_HEADERS
+                body=orjson.dumps(body), status=status, content_type="application/json", headers=headers
             )
 
         return handle
@@ -83,6 +97,7 @@ def api_routes(view: LiveView, why_unready: Callable[[], str | None]) -> list[we
 @dataclass(frozen=True)
 class JSONAPI:
     view: LiveView
+    access: Access
 
     async def description(self, _: web.Request) -> Answer:
         return HTTPStatus.OK, openapi()
@@ -90,17 +105,17 @@ class JSONAPI:
     async def listing(self, request: web.Request) -> Answer:
         asked = ListParameters.of(request.query.items())
         after = tuple(asked.after.split("/"))
-        rest = [slo for slo in self._selected(asked) if slo.key > after]
+        rest = [slo for slo in await self._selected(request, asked) if slo.key > after]
         items = _while_they_fit(map(_whole, rest[: asked.limit]))
         metadata = {"continue": str(rest[len(items) - 1].key)} if len(items) < len(rest) else {}
         return HTTPStatus.OK, {"apiVersion": "v1", "kind": "List", "metadata": metadata, "items": items}
 
     async def one(self, request: web.Request) -> Answer:
         Parameters.of(request.query.items())
-        return HTTPStatus.OK, _whole(self._named(request))
+        return HTTPStatus.OK, _whole(await self._named(request))
 
     async def history(self, request: web.Request) -> Answer:
-        asked, slo, now = HistoryParameters.of(request.query.items()), self._named(request), int(time.time())
+        asked, slo, now = HistoryParameters.of(request.query.items()), await self._named(request), int(time.time())
         objective = objective_of(slo)
         if not objective or not objective.ledger_key:
             raise _Refusal(HTTPStatus.NOT_FOUND, "This SLO counts no events of its own, so it has no history.")
@@ -130,7 +145,7 @@ class JSONAPI:
     async def _judged(self, request: web.Request) -> tuple[Verdict, Raw]:
         asked = GateParameters.of([*request.query.items(), *await _in_the_body(request)])
         is_cut_off, now = await self.view.silent_since() is not None, time.time()
-        found = {slo.key: slo for slo in self._selected(asked)}
+        found = {slo.key: slo for slo in await self._selected(request, asked)}
 
         def ruling_of(slo: StoredSLO | None) -> Ruling:
             if slo is None:
@@ -153,16 +168,19 @@ class JSONAPI:
             {"omitted": left} if (left := len(rulings) - len(items)) else {}
         )
 
-    def _selected(self, asked: Selection) -> list[StoredSLO]:
-        selects, slos = parse_selector(asked.label_selector), self.view.cache.slos.objects
-        return [
-            slos[key] for key in sorted(slos) if asked.namespace in ("", key.namespace) and selects(slos[key].labels)
-        ]
+    async def _selected(self, request: web.Request, asked: Selection) -> list[StoredSLO]:
+        selects, slos = parse_selector(asked.label_selector), dict(self.view.cache.slos.objects)
+        named = [asked.namespace] if is_namespace(asked.namespace) else []
+        shown = await self.access.visible(request, named if asked.namespace else {key.namespace for key in slos})
+        return [slos[key] for key in sorted(slos) if key.namespace in shown and selects(slos[key].labels)]
 
-    def _named(self, request: web.Request) -> StoredSLO:
-        if slo := self.view.cache.slos.objects.get(Key(request.match_info["namespace"], request.match_info["name"])):
+    async def _named(self, request: web.Request) -> StoredSLO:
+        """One that the caller may not list looks like one that does not exist."""
+        key = Key(request.match_info["namespace"], request.match_info["name"])
+        is_shown = is_namespace(key.namespace) and await self.access.visible(request, [key.namespace])
+        if is_shown and (slo := self.view.cache.slos.objects.get(key)):
             return slo
-        raise _Refusal(HTTPStatus.NOT_FOUND, "This operator serves no such SLO.")
+        raise _Refusal(HTTPStatus.NOT_FOUND, "There is no such SLO that can be shown to you.")
 
 
 async def _in_the_body(request: web.Request) -> Iterable[tuple[str, str]]:

@@ -41,13 +41,20 @@ async def listening(
 
         return answer
 
-    application = web.Application()
     probes = [web.get("/healthz", probe(operator.why_unhealthy)), web.get("/readyz", probe(operator.why_unready))]
-    application.add_routes([web.get("/metrics", metrics), *probes, *pages])
+    async with serving(address, [web.get("/metrics", metrics), *probes, *pages]):
+        yield
+
+
+@asynccontextmanager
+async def serving(address: tuple[str, int], routes: Iterable[web.RouteDef]) -> AsyncIterator[int]:
+    """Yield the port."""
+    application = web.Application()
+    application.add_routes(routes)
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
         await web.TCPSite(runner, address[0] or None, address[1]).start()
-        yield
+        yield runner.addresses[0][1]
     finally:
         await runner.cleanup()

@@ -137,9 +137,11 @@ def _operation(
     ]
     for field, schema in query.model_json_schema()["properties"].items():
         parameters.append({"name": field, "in": "query", "description": schema.pop("description"), "schema": schema})
-    errors = {"400": "A parameter is wrong.", "503": "It cannot be told just now."} | (
-        {"404": "There is none."} if is_of_one else {}
-    )
+    errors = {
+        "400": "A parameter is wrong.",
+        "401": "The caller is not signed in.",
+        "503": "It cannot be told just now.",
+    } | ({"404": "There is none."} if is_of_one else {})
     responses = {status: _answer(meaning, _named("Error")) for status, meaning in errors.items()} | answers
     return {"operationId": name, "summary": summary, "parameters": parameters, "responses": responses}
 
@@ -168,7 +170,7 @@ def openapi() -> Schema:
         "409": _answer("Closed.", _named("Gate")),
         "503": _answer("Unknown, or the operator is not ready.", {"anyOf": [_named("Gate"), _named("Error")]}),
     }
-    check = "Whether a release may go ahead, as the HTTP status."
+    check = "Whether a release may go ahead, as the HTTP status. A caller that is not signed in gets only that."
     body = {
         "description": "Parameters, by themselves or under metadata.",
         "content": {"application/json": {"schema": {"type": "object"}}},
@@ -210,5 +212,6 @@ def openapi() -> Schema:
         "openapi": "3.1.0",
         "info": {"title": names.OPERATOR, "version": __version__},
         "paths": {PREFIX + path: operations for path, operations in paths.items()},
-        "components": {"schemas": schemas},
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{"token": []}],
     }

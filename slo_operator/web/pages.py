@@ -6,34 +6,28 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cache as cached
-from functools import cached_property
 from http import HTTPStatus
 from importlib.resources import files
-from typing import Any
 from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
-import orjson
 from aiohttp import web
 from jinja2 import ChoiceLoader, PackageLoader
 
-from slo_operator.api.status import MAX_LISTED_GROUPS, ConditionType, GroupStatus, Phase, Status
+from slo_operator.api.labels import is_namespace
+from slo_operator.api.status import MAX_LISTED_GROUPS, GroupStatus
 from slo_operator.budget import Piece
-from slo_operator.controller.cache import ClusterCache
 from slo_operator.figures import Figures
-from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
-from slo_operator.kube.slos import StoredSLO
-from slo_operator.ledger.store import StoredLedgers
 from slo_operator.phrases import moment
-from slo_operator.record import Record
 from slo_operator.reports.documents import CONTENT_SECURITY_POLICY, environment
-from slo_operator.reports.statement import Statement, Statements
-from slo_operator.status import FAST_BURN, STALE, NotCurrent, shown_group, why_not_current
-from slo_operator.web.live_view import LiveView
+from slo_operator.reports.statement import Statement
+from slo_operator.status import shown_group
+from slo_operator.web.clusters import WORST_FIRST, Cluster, Entry, Silence
+from slo_operator.web.sign_in import CHALLENGES, Access, NotSignedIn, ReviewFailed
 
 MOST_STEPS = 800
 
@@ -41,8 +35,6 @@ MOST_STEPS = 800
 PAGE_POLICY = f"{CONTENT_SECURITY_POLICY}; script-src 'self'; connect-src 'self'"
 PAGE_SIZE = 100
 BURNING = "Burning"
-WORST_FIRST = (Phase.VIOLATED, Phase.ERROR, STALE, Phase.PENDING, Phase.EVALUATING, Phase.DELETING, Phase.COMPLIANT)
-_NO_FIGURES = Status()
 _environment = environment.overlay(
     loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("slo_operator.reports")])
 )
@@ -63,80 +55,6 @@ def _moment_or_text(text: str, zone: ZoneInfo) -> str:
 _environment.filters["in_zone"] = _in_zone
 
 
-@dataclass(frozen=True)
-class Entry:
-    namespace: str
-    name: str
-    spec_json: bytes
-    status: Status
-    not_current: NotCurrent | None
-
-    @cached_property
-    def spec(self) -> dict[str, Any]:
-        """Read only for the entries that are shown or searched."""
-        return dict(orjson.loads(self.spec_json))
-
-    @property
-    def queries(self) -> list[tuple[str, str]]:
-        """What the SLO counts, as its spec has it, by field."""
-        counted = {name: self.spec.get(name) for name in ("metricQuery", "indicator", "groupBy", "datasource")}
-        return list(_fields(counted))
-
-    @property
-    def state(self) -> str:
-        return self.not_current.state if self.not_current else str(self.status.phase)
-
-    @property
-    def current(self) -> Status:
-        """Figures that are not current are not shown."""
-        return _NO_FIGURES if self.not_current else self.status
-
-    @property
-    def burn(self) -> str | None:
-        """FastBurn or SlowBurn."""
-        return burning.reason if (burning := self.current.burning) else None
-
-    @property
-    def shown_as(self) -> str:
-        """What its colour goes by. An SLO that burns is never green."""
-        return (
-            self.state
-            if not self.burn
-            else Phase.VIOLATED
-            if self.burn == FAST_BURN or self.state == Phase.VIOLATED
-            else Phase.ERROR
-        )
-
-    @property
-    def rank(self) -> tuple[object, ...]:
-        """The fastest burn first, then the worst phase and the least budget."""
-        burn = (self.burn != FAST_BURN, self.burn is None, -(self.current.burn_rate or 0) if self.burn else 0)
-        return *burn, WORST_FIRST.index(self.state), self.budget or 0, self.namespace, self.name
-
-    @property
-    def budget(self) -> float | None:
-        return self.current.error_budget.remaining if self.current.error_budget else None
-
-    @property
-    def is_data_in_doubt(self) -> bool:
-        reliable = self.status.condition(ConditionType.DATA_RELIABLE)
-        return reliable is not None and reliable.status == "False"
-
-    def mentions(self, words: Sequence[str]) -> bool:
-        text = f"{self.namespace}/{self.name} {self.spec.get('service', '')} {self.spec.get('description', '')}"
-        return all(word in text.casefold() for word in words)
-
-
-def _fields(value: object, path: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for name, own in value.items():
-            yield from _fields(own, f"{path}.{name}" if path and path != "indicator" else name)
-    elif isinstance(value, list):
-        yield path, ", ".join(" ".join(text for _, text in _fields(own)) for own in value)
-    elif value is not None:
-        yield path, str(value)
-
-
 @dataclass(frozen=True, slots=True)
 class Search:
     text: str = ""
@@ -150,7 +68,7 @@ class Search:
         return f"?{urlencode(query)}" if query else "./"
 
 
-def list_page(entries: Sequence[Entry], search: Search, now: float, silent_since: float | None = None) -> str:
+def list_page(entries: Sequence[Entry], search: Search, now: float, silences: Sequence[Silence] = ()) -> str:
     words = search.text.casefold().split()
     found = [e for e in entries if search.namespace in ("", e.namespace) and (not words or e.mentions(words))]
     totals = Counter(entry.state for entry in found)
@@ -167,7 +85,8 @@ def list_page(entries: Sequence[Entry], search: Search, now: float, silent_since
         totals={state: totals[state] for state in WORST_FIRST if totals[state] or state == search.phase},
         namespaces=sorted({search.namespace, *(entry.namespace for entry in entries)} - {""}),
         burning=len(burning),
-        silent_since=silent_since,
+        has_clusters=any(entry.cluster for entry in entries),
+        silences=silences,
         policy=PAGE_POLICY,
         page=page,
         pages=pages,
@@ -175,7 +94,7 @@ def list_page(entries: Sequence[Entry], search: Search, now: float, silent_since
     )
 
 
-def slo_page(entry: Entry, statement: Statement, now: float, silent_since: float | None = None) -> str:
+def slo_page(entry: Entry, statement: Statement, now: float, silences: Sequence[Silence] = ()) -> str:
     figures, pieces = statement.figures, statement.timeline
     shown = {"points": chart(figures, pieces) if figures and pieces else None, "groups": _groups(entry, figures)}
     zone = statement.terms.zone if statement.terms else ZoneInfo("UTC")
@@ -184,7 +103,7 @@ def slo_page(entry: Entry, statement: Statement, now: float, silent_since: float
         entry=entry,
         statement=statement,
         now=now,
-        silent_since=silent_since,
+        silences=silences,
         policy=PAGE_POLICY,
         zone=zone,
         **shown,
@@ -225,10 +144,6 @@ def _groups(entry: Entry, figures: Figures | None) -> list[GroupStatus]:
     return sorted(listed, key=lambda group: -rate if (rate := group.burn_rate or 0) > 1 else 0)[:MAX_LISTED_GROUPS]
 
 
-def missing_page(namespace: str, name: str, now: float) -> str:
-    return render("missing.html", namespace=namespace, name=name, now=now)
-
-
 _HEADERS = {
     "Content-Security-Policy": f"{PAGE_POLICY}; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -241,30 +156,39 @@ _SCRIPTS = {
 }
 
 
-def routes(cache: ClusterCache, kube: Kube, view: LiveView | None = None) -> list[web.RouteDef]:
-    live = view or LiveView(cache, kube)
+def routes(clusters: Sequence[Cluster], access: Access) -> list[web.RouteDef]:
+    async def visible(request: web.Request, namespaces: Collection[str]) -> Collection[str]:
+        try:
+            return await access.visible(request, namespaces)
+        except (NotSignedIn, ReviewFailed) as why:
+            is_failure = isinstance(why, ReviewFailed)
+            text = render("refused.html", title="Try again" if is_failure else "Sign in", why=why, now=time.time())
+            refusal = web.HTTPServiceUnavailable if is_failure else web.HTTPUnauthorized
+            headers = [*_HEADERS.items(), *(() if is_failure else CHALLENGES)]
+            raise refusal(text=text, content_type="text/html", headers=headers) from None
 
     async def listing(request: web.Request) -> web.Response:
-        silent_since, now, query = await live.silent_since(), time.time(), request.query
-        page = query.get("page", "")
+        await visible(request, ())
+        silences = [one for one in await asyncio.gather(*(cluster.silence() for cluster in clusters)) if one]
+        now, query, page = time.time(), request.query, request.query.get("page", "")
         number = int(page) if page.isdecimal() and len(page) < 10 else 1
         search = Search(query.get("q", ""), query.get("namespace", ""), query.get("phase", "").capitalize(), number)
-        return _html(list_page([_entry(slo, now) for slo in cache.slos.objects.values()], search, now, silent_since))
+        entries = [entry for cluster in clusters for entry in cluster.entries(now)]
+        shown = await visible(request, {entry.namespace for entry in entries})
+        return _html(list_page([entry for entry in entries if entry.namespace in shown], search, now, silences))
 
     async def one(request: web.Request) -> web.Response:
         key, now = Key(request.match_info["namespace"], request.match_info["name"]), int(time.time())
-        if (slo := cache.slos.objects.get(key)) is None:
-            return _html(missing_page(*key, now), HTTPStatus.NOT_FOUND)
-        silent_since, figures = await live.silent_since(), live.figures(slo)
-        record = Record.of(slo, StoredLedgers(), cache.maintenance_of(slo))
-        statement = Statement(record, figures.terms if figures else record.terms_of_window(now), figures)
-        if figures is None and not silent_since and (records := await live.records(slo)):
-            statement = Statements(records, lambda one: one.terms_of_window(now), now, with_burn_rates=True).of(
-                records[key]
-            )
-        elif figures is None:
-            statement = replace(statement, notes=("The ledger cannot be read just now.",))
-        return _html(slo_page(_entry(slo, now), statement, now, silent_since))
+        # One that the caller may not list looks like one that does not exist.
+        shown = await visible(request, [key.namespace] if is_namespace(key.namespace) else [])
+        silences: list[Silence] = []
+        for cluster in (one for one in clusters if shown and request.query.get("cluster", one.name) == one.name):
+            silence = await cluster.silence()
+            if found := await cluster.one(key, now):
+                return _html(slo_page(*found, now, [silence] if silence else []))
+            silences += [silence] if silence and silence.since is None else []
+        text = render("missing.html", namespace=key.namespace, name=key.name, silences=silences, now=now)
+        return _html(text, HTTPStatus.SERVICE_UNAVAILABLE if silences else HTTPStatus.NOT_FOUND)
 
     async def without_the_slash(request: web.Request) -> web.Response:
         raise web.HTTPFound(f"../{quote(request.match_info['name'], safe='')}")
@@ -291,8 +215,3 @@ def _packed(name: str) -> bytes:
 
 def _html(text: str, status: int = HTTPStatus.OK) -> web.Response:
     return web.Response(text=text, status=status, content_type="text/html", headers=_HEADERS)
-
-
-def _entry(slo: StoredSLO, now: float) -> Entry:
-    doubt = why_not_current(slo.status, slo.generation, now, is_deleting=slo.deleted_at is not None)
-    return Entry(*slo.key, slo.spec, slo.status, doubt)

@@ -30,6 +30,7 @@ def stage(cluster, steady, remote, tmp_path_factory):
             "headers": {"X-Scope-OrgID": "header-value"},
             "bearerTokenFile": str(folder / "token"),
             "maxConcurrency": 2,
+            "access": {"namespaces": ["test-*"]},
         },
         "private": {"url": steady.url, "namespaces": ["elsewhere"]},
         "scoped": {"url": steady.url, "matchers": {"job": "failing"}, "rules": {"labels": {"ruler": "scoped"}}},

@@ -23,8 +23,10 @@ from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
 from slo_operator.web.api import api_routes
+from slo_operator.web.clusters import WatchedCluster
 from slo_operator.web.live_view import LiveView
 from slo_operator.web.pages import routes
+from slo_operator.web.sign_in import Access
 from slo_operator.workqueue import Requeue
 from tests.support.kube import Kube
 from tests.support.memory_cluster import MemoryCluster
@@ -104,7 +106,9 @@ class Timelapse:
             stored, cache = self._stored(), self.cluster.cache if is_leader else self._cache()
             view = LiveView(cache, stored, state_of=self.leadership.states.by_key.get if is_leader else lambda _: None)
             application = web.Application()
-            application.add_routes([*api_routes(view, lambda: None), *routes(cache, stored, view)])
+            application.add_routes(
+                [*api_routes(view, Access(), lambda: None), *routes([WatchedCluster(view)], Access())]
+            )
             async with TestClient(TestServer(application)) as client:
                 return await (await client.get(path)).text()
 

@@ -6,6 +6,6 @@ datasources:
     url: https://mimir.example.com/prometheus
     bearerTokenFile: /etc/slo-operator/secrets/mimir/token
     headers: {X-Scope-OrgID: shop}
-    namespaces: [shop, payments]
+    access: {namespaces: [shop, payments], confine: {label: namespace}}
     # Without this its SLOs have no alerts.
     rules: {runOn: default}

@@ -51,6 +51,14 @@
 {{- if dig "enabled" false (.Values.api | default dict) }}
 - --api
 {{- end }}
+{{- with .Values.auth }}
+{{- if ne .mode "kubernetes" }}
+- --auth={{ .mode }}
+{{- end }}
+{{- range .trustedProxies }}
+- {{ printf "--trusted-proxies=%s" . | quote }}
+{{- end }}
+{{- end }}
 {{- with .Values.exportLabels }}
 - --export-labels={{ join "," . }}
 {{- end }}

@@ -1,3 +1,14 @@
+{{- /* Not empty where auto has put rules into ConfigMaps. Without the right they would go stale, and never be removed. */}}
+{{- define "slo-operator.hasRulesInConfigMaps" -}}
+{{- if and .Release.IsUpgrade (eq .Values.rules.mode "auto") (not (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1/PrometheusRule")) }}
+{{- range $namespace := .Values.namespaces | default (list "") }}
+{{- range (lookup "v1" "ConfigMap" $namespace "").items }}
+{{- if dig "metadata" "labels" "slo-operator.dev/slo" "" . }}yes{{ end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "slo-operator.rules" -}}
 - apiGroups: [slo-operator.dev]
   resources: [servicelevelobjectives]
@@ -43,7 +54,7 @@
   resources: [rules]
   verbs: [get, list, watch, create, update, patch, delete]
 {{- end }}
-{{- if has .Values.rules.mode (list "auto" "configmap") }}
+{{- if or (eq .Values.rules.mode "configmap") (include "slo-operator.hasRulesInConfigMaps" .) }}
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, list, watch, create, update, patch, delete]
@@ -134,5 +145,32 @@ metadata:
   name: {{ $templates }}
   labels: {{- include "slo-operator.labels" . | nindent 4 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $templates }}}
+{{ include "slo-operator.subjects" . }}
+{{- end }}
+
+{{- if and (or .Values.ui.enabled (.Values.api).enabled) (ne ((.Values.auth).mode | default "") "none") }}
+{{- $signIn := printf "%s-sign-in" (include "slo-operator.globalName" .) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $signIn }}
+  labels: {{- include "slo-operator.labels" . | nindent 4 }}
+rules:
+  {{- if ne ((.Values.auth).mode | default "") "proxy" }}
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  {{- end }}
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $signIn }}
+  labels: {{- include "slo-operator.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $signIn }}}
 {{ include "slo-operator.subjects" . }}
 {{- end }}

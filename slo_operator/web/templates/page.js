@@ -114,6 +114,7 @@ async function refresh() {
   try {
     const answer = await fetch(location.href, { signal: AbortSignal.timeout(REFRESH_EVERY) });
     const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("main");
+    if (answer.status >= 500) throw new Error(answer.statusText);
     if (!fresh.querySelector("#refreshed")) return location.reload();
     update(document.querySelector("main"), fresh);
     refreshedAt = Date.now();

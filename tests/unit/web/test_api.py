@@ -14,6 +14,7 @@ from slo_operator.times import DAY, HOUR, round_down
 from slo_operator.web import api
 from slo_operator.web.live_view import LiveView
 from slo_operator.web.openapi import openapi
+from slo_operator.web.sign_in import Access
 from tests.support.stored import ReadOnlyCluster, current_status, hourly_ledger, stored_pages, stored_slo
 
 EXAMPLES = Path(__file__).parents[3] / "examples/rollouts"
@@ -53,7 +54,7 @@ async def ask():
     for raw in cluster.objects:
         (cache.slos if raw["kind"] == names.SLO.name else cache.pages).on_event("ADDED", raw)
     application = web.Application()
-    application.add_routes(api.api_routes(LiveView(cache, cluster), lambda: None))
+    application.add_routes(api.api_routes(LiveView(cache, cluster), Access(), lambda: None))
     async with TestClient(TestServer(application)) as client:
 
         async def ask(path, method="GET", **options):

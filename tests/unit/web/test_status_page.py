@@ -6,8 +6,12 @@ from aiohttp.test_utils import make_mocked_request
 from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.kube.objects import Unreachable
+from slo_operator.settings import AuthSettings
 from slo_operator.times import DAY, HOUR, round_down
+from slo_operator.web.clusters import WatchedCluster
+from slo_operator.web.live_view import LiveView
 from slo_operator.web.pages import routes
+from slo_operator.web.sign_in import Access
 from tests.support.stored import ReadOnlyCluster, current_status, hourly_ledger, stored_pages, stored_slo
 
 STALE = {"validUntil": "2020-01-01T00:00:00Z"}
@@ -25,7 +29,7 @@ async def get(cluster, path):
     store = ClusterCache("")
     for raw in cluster.objects:
         (store.slos if raw["kind"] == names.SLO.name else store.pages).on_event("ADDED", raw)
-    listing, one, *_ = routes(store, cluster)
+    listing, one, *_ = routes([WatchedCluster(LiveView(store, cluster))], Access(settings=AuthSettings("none")))
     found = re.fullmatch("/slos/(?P<namespace>.+?)/(?P<name>.+)", path)
     request = make_mocked_request("GET", path, match_info=found.groupdict() if found else {})
     return await (one if found else listing).handler(request)
