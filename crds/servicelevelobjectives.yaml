@@ -912,6 +912,43 @@ spec:
                   frozen:
                     description: Whether rollouts of the selected workloads are refused.
                     type: boolean
+              beforeFreeze:
+                description: What the selected workloads may go back to. Present only while they are frozen.
+                required:
+                - until
+                - observedGeneration
+                - revisions
+                type: object
+                properties:
+                  until:
+                    description: When the freeze began.
+                    format: date-time
+                    type: string
+                  observedGeneration:
+                    description: The generation whose selector chose them.
+                    type: integer
+                  revisions:
+                    description: Two hundred at most, the newest of each workload first.
+                    items:
+                      description: A pod template that a workload has had.
+                      required:
+                      - workload
+                      - images
+                      - checksum
+                      type: object
+                      properties:
+                        workload:
+                          description: Its kind and name, as in Deployment/checkout.
+                          type: string
+                        images:
+                          description: Those of its containers.
+                          items:
+                            type: string
+                          type: array
+                        checksum:
+                          description: Of the whole template.
+                          type: integer
+                    type: array
               ledgerKeys:
                 description: The keys of the ledgers that this SLO has counted in, the current one first.
                 items:

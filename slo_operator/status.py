@@ -12,6 +12,7 @@ from slo_operator.api.status import (
     MAX_LISTED_GROUPS,
     MAX_MESSAGE_LENGTH,
     MAX_PAST_INCIDENTS,
+    BeforeFreeze,
     Condition,
     ConditionType,
     ErrorBudget,
@@ -350,6 +351,7 @@ class Facts:
     handled_reconcile: str | None = None
     handled_recount: str | None = None
     deletion_policy: str | None = None
+    before_freeze: BeforeFreeze | None = None
 
 
 def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
@@ -389,6 +391,7 @@ def next_status(previous: Status, facts: Facts) -> tuple[Status, PhaseChange]:
         scrape_interval=_scrape_interval(previous, facts),
         violations=change.violations or None,
         policy=policy,
+        before_freeze=facts.before_freeze or previous.before_freeze if policy and policy.frozen else None,
         ledger_keys=list(dict.fromkeys(filter(None, keys)))[:MAX_LEDGER_KEYS] or None,
         last_handled_reconcile=facts.handled_reconcile,
         last_handled_recount=facts.handled_recount,

@@ -1069,6 +1069,43 @@ spec:
               backfillProgress:
                 description: The percentage of the window's history that has been read. Absent once all of it has.
                 type: number
+              beforeFreeze:
+                description: What the selected workloads may go back to. Present only while they are frozen.
+                properties:
+                  observedGeneration:
+                    description: The generation whose selector chose them.
+                    type: integer
+                  revisions:
+                    description: Two hundred at most, the newest of each workload first.
+                    items:
+                      description: A pod template that a workload has had.
+                      properties:
+                        checksum:
+                          description: Of the whole template.
+                          type: integer
+                        images:
+                          description: Those of its containers.
+                          items:
+                            type: string
+                          type: array
+                        workload:
+                          description: Its kind and name, as in Deployment/checkout.
+                          type: string
+                      required:
+                      - workload
+                      - images
+                      - checksum
+                      type: object
+                    type: array
+                  until:
+                    description: When the freeze began.
+                    format: date-time
+                    type: string
+                required:
+                - until
+                - observedGeneration
+                - revisions
+                type: object
               burnRate:
                 description: How fast the last hour spent the budget. 1 spends it in exactly one window.
                 type: number

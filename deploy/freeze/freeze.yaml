@@ -1,4 +1,41 @@
 # Generated from charts/slo-operator by `make generate`. Do not edit.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: slo-operator-freeze
+  labels:
+    app.kubernetes.io/name: slo-operator
+    app.kubernetes.io/instance: slo-operator
+    app.kubernetes.io/version: 0.1.0
+rules:
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  - statefulsets
+  - daemonsets
+  - replicasets
+  - controllerrevisions
+  verbs:
+  - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: slo-operator-freeze
+  labels:
+    app.kubernetes.io/name: slo-operator
+    app.kubernetes.io/instance: slo-operator
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: slo-operator-freeze
+subjects:
+- kind: ServiceAccount
+  name: slo-operator
+  namespace: slo-operator
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -49,14 +86,25 @@ spec:
   - name: reason
     expression: 'has(object.metadata.annotations) && ''slo-operator.dev/override-freeze'' in object.metadata.annotations
       ? string(object.metadata.annotations[''slo-operator.dev/override-freeze'']).trim() : '''''
+  - name: text
+    expression: '''%s''.format([dyn(object.spec).template])'
+  - name: checksum
+    expression: '''0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ''.split('''').map(sign, [ variables.text.split(sign).size()
+      - 1, ''0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ''.indexOf(sign) + 2 ]).map(n, n[0] *
+      (n[1] * n[1] * n[1] * n[1] * n[1] * n[1] * n[1] % 1000003)).sum()'
+  - name: goesBack
+    expression: has(params.status.beforeFreeze) && params.status.beforeFreeze.revisions.exists(revision, revision.workload
+      == request.kind.kind + '/' + request.name && revision.images == dyn(object.spec).template.spec.containers.map(container,
+      container.image) && revision.checksum == variables.checksum)
   validations:
-  - expression: variables.reason != '' && variables.reason != variables.earlierReason
+  - expression: (variables.reason != '' && variables.reason != variables.earlierReason) || variables.goesBack
     reason: Forbidden
     message: Rollouts are frozen by an SLO. Set the annotation slo-operator.dev/override-freeze to a new reason.
     messageExpression: '''Rollouts are frozen: SLO '' + string(params.metadata.name) + '' has '' + (has(params.status.errorBudget)
       ? string(params.status.errorBudget.remaining) + ''%'' : ''too little'') + '' of its error budget left, and
-      freezes below '' + string(params.spec.policy.freeze.below) + ''%. '' + ''To let a fix or a rollback through,
-      set the annotation slo-operator.dev/override-freeze to a new reason '' + ''in the same request.'''
+      freezes below '' + string(params.spec.policy.freeze.below) + ''%. '' + ''Going back to a revision from before
+      the freeze is allowed. '' + ''To let a fix through, set the annotation slo-operator.dev/override-freeze to
+      a new reason '' + ''in the same request.'''
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -108,6 +156,16 @@ spec:
   - name: reason
     expression: 'has(object.metadata.annotations) && ''slo-operator.dev/override-freeze'' in object.metadata.annotations
       ? string(object.metadata.annotations[''slo-operator.dev/override-freeze'']).trim() : '''''
+  - name: text
+    expression: '''%s''.format([dyn(object.spec).template])'
+  - name: checksum
+    expression: '''0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ''.split('''').map(sign, [ variables.text.split(sign).size()
+      - 1, ''0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ''.indexOf(sign) + 2 ]).map(n, n[0] *
+      (n[1] * n[1] * n[1] * n[1] * n[1] * n[1] * n[1] % 1000003)).sum()'
+  - name: goesBack
+    expression: has(params.status.beforeFreeze) && params.status.beforeFreeze.revisions.exists(revision, revision.workload
+      == request.kind.kind + '/' + request.name && revision.images == dyn(object.spec).template.spec.containers.map(container,
+      container.image) && revision.checksum == variables.checksum)
   auditAnnotations:
   - key: override
     valueExpression: 'variables.reason != '''' && variables.reason != variables.earlierReason ? string(params.metadata.name)

@@ -14,6 +14,7 @@ MAX_LISTED_GROUPS = 20
 MAX_LEDGER_KEYS = 6
 MAX_CAUSES = 3
 MAX_CHANGES = 3
+MAX_REVISIONS = 200
 MAX_UPSTREAM = 5
 MAX_PAST_INCIDENTS = 10
 MAX_UNSAVED_LENGTH = 4096
@@ -224,6 +225,28 @@ class PolicyStatus(Model):
     """Whether rollouts of the selected workloads are refused."""
 
 
+class WorkloadRevision(Model):
+    """A pod template that a workload has had."""
+
+    workload: str
+    """Its kind and name, as in Deployment/checkout."""
+    images: list[str]
+    """Those of its containers."""
+    checksum: int
+    """Of the whole template."""
+
+
+class BeforeFreeze(Model):
+    """What the selected workloads may go back to. Present only while they are frozen."""
+
+    until: Time
+    """When the freeze began."""
+    observed_generation: int
+    """The generation whose selector chose them."""
+    revisions: list[WorkloadRevision]
+    """Two hundred at most, the newest of each workload first."""
+
+
 class Status(Model):
     """What the operator found."""
 
@@ -258,6 +281,7 @@ class Status(Model):
     groups: list[GroupStatus] | None = None
     """The worst twenty groups."""
     policy: PolicyStatus | None = None
+    before_freeze: BeforeFreeze | None = None
     ledger_keys: list[str] | None = None
     """The keys of the ledgers that this SLO has counted in, the current one first."""
     last_handled_reconcile: str | None = None

@@ -10,6 +10,7 @@ import orjson
 from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.evaluation import AmendStep, EvaluationStep
+from slo_operator.controller.freeze import FreezeStep
 from slo_operator.controller.incidents import IncidentStep
 from slo_operator.controller.ledgers import LedgerStep
 from slo_operator.controller.maintenance import MaintenanceReporter
@@ -67,6 +68,7 @@ class Leadership:
                 states, self._events, lambda key: self.workers.add(key, Priority.BACKGROUND), settings.scrape_interval
             ),
             StatusStep(kube, cache, states, self._events, metrics),
+            FreezeStep(kube),
         )
         self.workers: Workers[Key] = Workers(
             self.work, settings.workers, self._lane_of, metrics, lambda key: key.namespace

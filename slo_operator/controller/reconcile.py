@@ -13,6 +13,7 @@ from slo_operator.api import names
 from slo_operator.api.status import Phase, Reason
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.evaluation import EvaluationStep
+from slo_operator.controller.freeze import FreezeStep
 from slo_operator.controller.incidents import IncidentStep, next_look
 from slo_operator.controller.ledgers import LedgerStep
 from slo_operator.controller.rules import RuleStep
@@ -69,6 +70,7 @@ class Reconciler:
     evaluation: EvaluationStep
     incidents: IncidentStep
     status: StatusStep
+    freeze: FreezeStep
 
     async def reconcile(self, key: Key) -> Result:
         if (stored := self.cache.slos.objects.get(key)) is None:
@@ -97,6 +99,8 @@ class Reconciler:
             return Requeue(2) if is_done else AT_ONCE
 
         await self._report(slo, stored, outcome)
+        if await self.freeze.note_revisions(slo):
+            await self._report(slo, stored, outcome)
         if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo) or slo.has_new_scrape_interval:
             return AT_ONCE
         return next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo)) if is_done else SOON

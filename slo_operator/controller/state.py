@@ -14,7 +14,7 @@ from slo_operator.alerts.outputs import RuleState
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
 from slo_operator.alerts.verdict import ExportedVerdict
 from slo_operator.api.objective import ObjectiveSpec
-from slo_operator.api.status import Incident, IncidentCause, IncidentChange, Reason, Status
+from slo_operator.api.status import BeforeFreeze, Incident, IncidentCause, IncidentChange, Reason, Status
 from slo_operator.figures import Outcome
 from slo_operator.incidents.burning import AlertMemory
 from slo_operator.kube.cache import ObjectCache
@@ -151,6 +151,9 @@ class SLOState:
     """The value of the amend annotation that has had its Warning."""
     terms: TermsState = field(default_factory=TermsState)
     deletes_ledger: bool = False
+    before_freeze: BeforeFreeze | None = None
+    revisions_due: float = 0
+    """When they may be listed again, after that has failed."""
     _wait: asyncio.Timeout | None = None
 
     @property

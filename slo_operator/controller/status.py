@@ -75,6 +75,7 @@ def _facts(
         slo.compiled.generation,
         child_fault=next((health.fault for health in slo.child_health if health.fault), None),
         findings=findings,
+        before_freeze=slo.before_freeze,
         deletion_policy="Delete" if stored.deletes_ledger else "Retain",
         ledger_key=slo.ledger.ledger_key if slo.ledger and outcome.figures else None,
         handled_reconcile=stored.annotations.get(names.RECONCILE_ANNOTATION),

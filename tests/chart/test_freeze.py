@@ -3,11 +3,13 @@
 import json
 import secrets
 import subprocess
+from contextlib import suppress
 
 import pytest
 
 from slo_operator.api import names
 from slo_operator.demo.sandbox import ControlPlane, Prometheus, SandboxError, find_program
+from slo_operator.demo.sandbox.programs import SandboxError
 from tests.support.chart import render
 from tests.support.kube import ApiError, Kube
 from tests.support.operator import Operator
@@ -240,3 +242,61 @@ def test_neither_a_restart_of_the_api_server_nor_the_loss_of_the_crd_blocks_a_ro
         assert web.refusal() is None
     finally:
         cluster.install_crds()
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "DaemonSet"])
+def test_a_workload_can_go_back_to_a_revision_from_before_the_freeze_and_to_nothing_newer(
+    cluster, kube, namespace, kind
+):
+    Workload(kube, namespace, kind)
+
+    def change(image, timeout, **metadata):
+        """Keep the revision, as its controller would."""
+        env = [{"name": "TIMEOUT", "value": timeout}, {"name": "SECRET", "value": 'hunter2 "é"\n<&>'}]
+        container = {"name": "main", "image": image, "env": env, "ports": [{"containerPort": 8080}], "stdin": True}
+        patch = {"metadata": metadata, "spec": {"template": {"spec": {"containers": [container]}}}}
+        now = kube.patch(kind, "web", namespace, patch)
+        number, own = now["metadata"]["generation"], now["spec"]["template"]
+        owner = {
+            "apiVersion": "apps/v1",
+            "kind": kind,
+            "name": "web",
+            "uid": now["metadata"]["uid"],
+            "controller": True,
+        }
+        metadata = {"name": f"web-{number}", "labels": {"app": "web"}, "ownerReferences": [owner]}
+        body = {"kind": "ControllerRevision", "revision": number}
+        body["data"] = {"spec": {"template": own | {"$patch": "replace"}}}
+        if kind == "Deployment":
+            own["metadata"]["labels"]["pod-template-hash"] = str(number)
+            metadata["annotations"] = {"deployment.kubernetes.io/revision": str(number)}
+            body = {"kind": "ReplicaSet", "spec": {"selector": now["spec"]["selector"], "template": own}}
+        kube.apply({"apiVersion": "apps/v1", "metadata": metadata, **body}, namespace)
+
+    def is_accepted(*command):
+        with suppress(SandboxError):
+            return cluster.kubectl(*command, "--dry-run=server")
+
+    def before_freeze():
+        return kube.get("slo", "availability", namespace).get("status", {}).get("beforeFreeze")
+
+    change("web:1.2", "5s")
+    change("web:1.3", "5s")
+    with Prometheus() as prometheus, Operator(cluster, prometheus.url, namespace, "--rules", "none"):
+        kube.apply_slo(
+            "availability", namespace, {"target": 99, "metricQuery": "vector(0.5)", "policy": SPEC["policy"]}
+        )
+        assert "hunter2" not in str(wait_for(before_freeze))
+    undo = "rollout", "undo", f"{kind}/web", "-n", namespace
+    wait_for(
+        lambda: not is_accepted("set", "image", f"{kind}/web", "main=web:2.1", "-n", namespace) and is_accepted(*undo)
+    )
+    with pytest.raises(ApiError, match="Rollouts are frozen"):
+        change("web:1.2", "6s")
+    cluster.kubectl(*undo)
+    assert kube.get(kind, "web", namespace)["spec"]["template"]["spec"]["containers"][0]["image"] == "web:1.2"
+
+    change("web:1.4", "5s", annotations={"slo-operator.dev/override-freeze": "a fix"})
+    change("web:1.3", "5s")
+    with pytest.raises(ApiError, match="Rollouts are frozen"):
+        change("web:1.4", "5s")

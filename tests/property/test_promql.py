@@ -4,7 +4,13 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from slo_operator.alerts.groups import rule_groups
+from slo_operator.alerts.rules import RuleSettings
+from slo_operator.api.objective import ServiceLevelObjective
+from slo_operator.objective import compile_objective
+from slo_operator.problems import Forbidden
 from slo_operator.promql import Matcher, PromQLError, Selector, Template, escape_regex, quote, tree
+from slo_operator.promql.template import Confinement, Dialect
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -76,3 +82,21 @@ def test_a_damaged_query_is_either_usable_or_refused_with_a_message(query, posit
         return
     assert Template.parse(str(template), opaque=opaque).canonical() == template.canonical()
     assert not Template.parse(f"({template.over(60)})", opaque=opaque).has_window
+
+
+@seeded
+@given(queries, st.booleans())
+def test_every_selector_of_a_confined_query_and_of_its_rules_has_the_matcher(query, is_metrics_ql):
+    slo = {"metadata": {"name": "a", "namespace": "shop"}, "spec": {"target": 99, "metricQuery": query}}
+    dialect = Dialect(is_metrics_ql, (), (Confinement("job"),))
+    try:
+        objective = compile_objective(ServiceLevelObjective.model_validate(slo), dialect)
+    except Forbidden:
+        assert any(matcher.name == "job" for one in Template.parse(query).selectors() for matcher in one.matchers)
+        return
+    rules = [
+        rule.query for group in rule_groups(objective, RuleSettings()) for rule in (*group.recordings, *group.alerts)
+    ]
+    for sent in (objective.indicator.query.over(60), *rules[:4]):
+        read = [one for one in Template.parse(sent).selectors() if not one.name.startswith("slo")]
+        assert all(Matcher("job", "=", "shop") in one.matchers for one in read)

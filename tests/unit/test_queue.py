@@ -81,3 +81,15 @@ def test_backoff_doubles_with_jitter_up_to_five_minutes():
     assert 9 <= waits[0] <= 10
     assert 270 <= backoff(10, 10_000) <= LONGEST
     assert backoff(10, 1) != backoff(10, 1)
+
+
+@pytest.mark.parametrize("priority", list(Priority))
+def test_tenants_whose_work_hangs_leave_room_for_another(priority):
+    queue = WorkQueue(lambda: 0, 16, tenant_of=lambda key: key[0])
+    queue.add("c", ROUTINE, after=60)
+    for key in (f"{tenant}{number}" for tenant in "ab" for number in range(200)):
+        queue.add(key, priority)
+    hanging = [item.key[0] for item in iter(queue.take, None)]
+    assert abs(hanging.count("a") - hanging.count("b")) <= 1 < len(hanging)
+    queue.add("c", max(priority, ROUTINE))
+    assert queue.take().key == "c"

@@ -52,6 +52,20 @@ spec:
         has({{ $workload }}.metadata.annotations) && 'slo-operator.dev/override-freeze' in {{ $workload }}.metadata.annotations
         ? string({{ $workload }}.metadata.annotations['slo-operator.dev/override-freeze']).trim() : ''
     {{- end }}
+    # The operator works the same checksum out: how often each letter and digit occurs, weighted.
+    - name: text
+      expression: "'%s'.format([dyn(object.spec).template])"
+    - name: checksum
+      expression: >-
+        '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'.split('').map(sign, [
+        variables.text.split(sign).size() - 1, '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'.indexOf(sign) + 2
+        ]).map(n, n[0] * (n[1] * n[1] * n[1] * n[1] * n[1] * n[1] * n[1] % 1000003)).sum()
+    - name: goesBack
+      expression: >-
+        has(params.status.beforeFreeze) && params.status.beforeFreeze.revisions.exists(revision,
+        revision.workload == request.kind.kind + '/' + request.name &&
+        revision.images == dyn(object.spec).template.spec.containers.map(container, container.image) &&
+        revision.checksum == variables.checksum)
   {{- if $isOverride }}
   auditAnnotations:
     - key: override
@@ -65,14 +79,15 @@ spec:
         'This rollout overrides the freeze of SLO ' + string(params.metadata.name) + ': ' + variables.reason
   {{- else }}
   validations:
-    - expression: variables.reason != '' && variables.reason != variables.earlierReason
+    - expression: (variables.reason != '' && variables.reason != variables.earlierReason) || variables.goesBack
       reason: Forbidden
       message: Rollouts are frozen by an SLO. Set the annotation slo-operator.dev/override-freeze to a new reason.
       messageExpression: >-
         'Rollouts are frozen: SLO ' + string(params.metadata.name) + ' has ' +
         (has(params.status.errorBudget) ? string(params.status.errorBudget.remaining) + '%' : 'too little') +
         ' of its error budget left, and freezes below ' + string(params.spec.policy.freeze.below) + '%. ' +
-        'To let a fix or a rollback through, set the annotation slo-operator.dev/override-freeze to a new reason ' +
+        'Going back to a revision from before the freeze is allowed. ' +
+        'To let a fix through, set the annotation slo-operator.dev/override-freeze to a new reason ' +
         'in the same request.'
   {{- end }}
 ---
@@ -95,5 +110,35 @@ spec:
         - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
   {{- end }}
 {{- end }}
+{{- end }}
+
+{{- /* The operator notes the revisions that a workload may go back to. */}}
+{{- $revisions := printf "%s-freeze" (include "slo-operator.globalName" .) }}
+{{- range $namespace := .Values.namespaces | default (list "") }}
+{{- $kind := ternary "ClusterRole" "Role" (empty $namespace) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  name: {{ $revisions }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "slo-operator.labels" $ | nindent 4 }}
+rules:
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets, replicasets, controllerrevisions]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  name: {{ $revisions }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "slo-operator.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $revisions }}}
+{{ include "slo-operator.subjects" $ }}
 {{- end }}
 {{- end }}
