@@ -9,7 +9,6 @@ import pytest
 
 from slo_operator.api import names
 from slo_operator.demo.sandbox import ControlPlane, Prometheus, SandboxError, find_program
-from slo_operator.demo.sandbox.programs import SandboxError
 from tests.support.chart import render
 from tests.support.kube import ApiError, Kube
 from tests.support.operator import Operator
