@@ -25,7 +25,9 @@ def main():
         calm, noisy = new_namespace(kube), new_namespace(kube)
         with Operator(cluster, backend.url, None, "--rules", "none") as operator, backend.hang("noisy") as hanging:
             for number in range(CALM):
-                kube.apply_slo(f"calm{number}", calm, spec(f"calm{number}", window="1h", evaluationInterval=f"{INTERVAL}s"))
+                kube.apply_slo(
+                    f"calm{number}", calm, spec(f"calm{number}", window="1h", evaluationInterval=f"{INTERVAL}s")
+                )
                 kube.wait_for_phase(f"calm{number}", calm, "Compliant")
             for number in range(options.hanging):
                 kube.apply_slo(f"noisy{number}", noisy, spec(f"noisy{number}", window="1h", evaluationInterval="5s"))
@@ -38,7 +40,9 @@ def main():
                             times.append(time.time())
                 time.sleep(0.05)
             failed = operator.metrics().value("slo_operator_reconciles_total", result="retry") or 0
-    gaps = [later - earlier for times in seen.values() for earlier, later in pairwise([end - options.seconds, *times, end])]
+    gaps = [
+        later - earlier for times in seen.values() for earlier, later in pairwise([end - options.seconds, *times, end])
+    ]
     print(f"{hanging.hits} queries hung, and {failed:.0f} reconciles failed by then.")
     print(f"{sum(map(len, seen.values()))} evaluations of {CALM * options.seconds // INTERVAL} due.")
     print(f"The latest came {max(gaps) - INTERVAL:.1f} s late.")

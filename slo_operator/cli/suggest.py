@@ -94,7 +94,7 @@ def command(
         span = RollingWindow(int(parse_duration(window))).period(backend.now())
         discovery = Discovery(backend, span, match, backend.dialect.matchers)
         settings = RuleSettings(scrape_interval)
-        suggester = Suggester(discovery, window, datasource, backend.dialect, backend.config.namespaces, settings)
+        suggester = Suggester(discovery, window, datasource, backend.dialect, backend.config.allows, settings)
         try:
             results = asyncio.run(suggester.run(on_progress))
         except Problem as problem:

@@ -1,6 +1,6 @@
 """Suggests SLOs. Their evidence comes from the evaluation that the operator will run."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
@@ -49,8 +49,8 @@ class Suggester:
     window: str
     datasource: str
     dialect: Dialect
-    namespaces: Collection[str] | None
-    """The namespaces that may use the datasource, if not all."""
+    allows: Callable[[str], bool]
+    """Whether a namespace may use the datasource."""
     settings: RuleSettings
 
     async def run(self, on_progress: OnProgress) -> list[Suggestion | Skipped]:
@@ -60,7 +60,7 @@ class Suggester:
         for candidate in candidates:
             if is_whole_proxy(candidate, candidates):
                 skipped.append(_skipped(candidate, "the proxy also counts these requests by service"))
-            elif self.namespaces is not None and (candidate.namespace or "default") not in self.namespaces:
+            elif not self.allows(candidate.namespace or "default"):
                 skipped.append(_skipped(candidate, f"its namespace may not use the datasource {self.datasource}"))
             else:
                 wanted.append(candidate)

@@ -3,15 +3,19 @@
 import json
 import shutil
 import time
+from contextlib import ExitStack
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
 from slo_operator.api import names
 from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from tests.support.chart import CHART, CHECKOUT, arguments_of, helm, of_kind, pod_of, render
+from tests.support.faulty_backend import FaultyBackend
 from tests.support.kube import ApiError, Kube
 from tests.support.operator import Operator
 from tests.support.prometheus_rule import install_prometheus_rule_crd
+from tests.support.rule_kinds import install_rule_kind
 from tests.support.waiting import wait_for
 
 SPEC = {"target": 99, "window": "1d", "indicator": {"ratio": {"errors": "failed_total", "total": "served_total"}}}
@@ -130,6 +134,39 @@ def test_the_charts_rights_are_enough_for_an_slos_whole_life(cluster, kube, prom
     for path in out_of_reach:
         with pytest.raises(ApiError, match="403"):
             account.request("GET", path)
+
+
+@pytest.mark.usefixtures("release")
+@pytest.mark.parametrize("mode", ["prometheusrule", "vmrule", "gmp", "directory", "ruler", "none"])
+def test_the_charts_rights_are_enough_in_each_other_rule_mode(cluster, kube, prometheus, namespace, mode, tmp_path):
+    if (kind := names.RULE_KINDS.get(mode)) and mode != "prometheusrule":
+        install_rule_kind(kube, kind)
+    values = NOTHING_SHARED | {"prometheusUrl": prometheus.url, "namespaces": [namespace], "api": {"enabled": True}}
+    values["rules"] = {"mode": mode, "directory": str(tmp_path / "rules") if mode == "directory" else ""}
+    manifests = render(values, namespace=namespace)
+    for manifest in manifests:
+        kube.apply(manifest)
+    kubeconfig = cluster.kubeconfig_for(namespace, pod_of(manifests)["spec"]["serviceAccountName"])
+    flags = [flag for flag in arguments_of(manifests)[1:] if not flag.startswith("--listen")]
+    (tmp_path / "rules").mkdir()
+    with ExitStack() as running:
+        if mode == "ruler":
+            ruler = running.enter_context(FaultyBackend(prometheus.url))
+            running.enter_context(ruler.answer(status=202))
+            config = {"datasources": {"default": {"rules": {"ruler": {"url": ruler.url}}}}}
+            (tmp_path / "config.yaml").write_text(json.dumps(config))
+            flags += ["--config", tmp_path / "config.yaml"]
+        operator = running.enter_context(
+            Operator(cluster, None, None, *flags, "--lease-namespace", namespace, kubeconfig=kubeconfig)
+        )
+        kube.apply_slo("web", namespace, SPEC)
+        kube.wait_for_phase("web", namespace, "Compliant")
+        assert kind is None or kube.get(kind.name, names.child_name("web"), namespace)
+        asked = Request(f"{operator.url}/api/v1/slos", headers={"Authorization": f"Bearer {cluster.token}"})
+        assert len(json.load(build_opener(ProxyHandler({})).open(asked))["items"]) == 1
+        kube.delete("slo", "web", namespace)
+        wait_for(lambda: not kube.get("slo", "web", namespace))
+        assert "forbidden" not in operator.output().lower()
 
 
 @pytest.mark.usefixtures("release")

@@ -8,7 +8,7 @@ import yaml
 from slo_operator.cli import main
 from slo_operator.cli.run import command as run
 from slo_operator.demo.sandbox import find_program
-from slo_operator.prometheus.config import load_config
+from slo_operator.prometheus.config import DatasourceConfig, load_config
 from tests.support.chart import CHART, CHECKOUT, HelmError, arguments_of, helm, manifests_in, of_kind, pod_of, render
 
 NO_CRDS = {"crds": {"install": False}}
@@ -108,7 +108,7 @@ def test_listed_namespaces_get_roles_and_nothing_is_bound_cluster_wide():
 @pytest.mark.parametrize(
     ("mode", "children"),
     [
-        ("auto", {"prometheusrules", "configmaps"}),
+        ("auto", {"prometheusrules"}),
         ("prometheusrule", {"prometheusrules"}),
         ("configmap", {"configmaps"}),
         ("none", set()),
@@ -261,3 +261,39 @@ def test_a_file_archive_is_on_its_claim():
 def test_an_archive_that_cannot_work_is_refused(values, named):
     with pytest.raises(HelmError, match=named):
         render(values)
+
+
+CREDENTIALS = [
+    {"bearerTokenFile": "/token"},
+    {"google": {}},
+    {"headers": {"X-Api-Key": "k"}},
+    {"url": "https://me:k@mimir"},
+    {"url": "https://mimir?access_token=k"},
+    {"tls": {"certFile": "/c", "keyFile": "/k"}},
+]
+
+
+@pytest.mark.parametrize("source", CREDENTIALS)
+def test_the_chart_and_the_operator_agree_on_what_needs_access_stated(source):
+    source = {"url": "https://mimir", **source}
+    assert DatasourceConfig.model_validate(source).has_credentials
+    with pytest.raises(HelmError, match=r'(?s)datasources.mimir has credentials.*access: \{namespaces: \["\*"\]\}'):
+        render({"datasources": {"mimir": source}})
+
+
+def test_a_tenant_header_is_no_credential_and_stated_access_is_enough():
+    open_to_all = {"url": "https://mimir?team=token", "headers": {"X-Scope-OrgID": "shop"}}
+    assert not DatasourceConfig.model_validate(open_to_all).has_credentials
+    stated = {"url": "https://mimir", "google": {}, "access": {"namespaces": ["*"]}}
+    assert of_kind(render({"datasources": {"open": open_to_all, "stated": stated}}), "ConfigMap")
+
+
+def test_only_scrapers_reach_the_port_and_only_the_page_brings_callers_and_reviews(default):
+    def admitted(manifests):
+        (policy,) = of_kind(manifests, "NetworkPolicy")
+        return set(policy["spec"]["ingress"][0]["from"][0]["namespaceSelector"]["matchExpressions"][0]["values"])
+
+    with_page = render({"ui": {"enabled": True}, "prometheusUrl": "http://query.thanos.svc.cluster.local:9090"})
+    assert {"monitoring", "slo-operator"} <= admitted(default)
+    assert {"thanos", "flagger-system"} <= admitted(with_page) - admitted(default)
+    assert ["tokenreviews" in str(manifests) for manifests in (default, with_page)] == [False, True]
