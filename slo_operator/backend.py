@@ -1,7 +1,7 @@
 """What evaluation needs of a metrics backend. Every failure is a `Problem`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from slo_operator.problems import Problem, QueryTimedOut, QueryTooLarge, SeriesClash
@@ -11,6 +11,22 @@ T = TypeVar("T")
 P = TypeVar("P")
 # Handing work to a thread costs more than so little of it.
 SMALL = 100
+
+
+class CaselessLabels(dict[str, str]):
+    """A series' labels from a backend that ignores case. They are kept in lower case, and found by a name in any."""
+
+    def __init__(self, labels: Mapping[str, str]) -> None:
+        super().__init__((name.lower(), value.lower()) for name, value in labels.items())
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return super().get(name.lower(), default)
+
+    def __getitem__(self, name: str) -> str:
+        return super().__getitem__(name.lower())
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(str(name).lower())
 
 
 class Series(NamedTuple):

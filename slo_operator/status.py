@@ -66,6 +66,11 @@ _DOUBTS = {
         "{series} appeared at {time} with a value that may be new events or old ones. Export it from the start of its "
         f"process, at 0. {_COVER_IT}",
     ),
+    Cause.FIRST_SAMPLE: (
+        "FirstSampleDropped",
+        "{series} appeared at {time}, and Google's collector drops the events that a series is born with. Export it "
+        f"from the start of its process, at 0. {_COVER_IT}",
+    ),
 }
 _REPAIRS = {
     Cause.GLITCH: "left its course and came back, and was set aside",

@@ -8,13 +8,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from slo_operator.alerts.plan import Recorded
-from slo_operator.alerts.rules import loaded_revision
+from slo_operator.alerts.rules import loaded_revision, without_cluster
 from slo_operator.api import names
 from slo_operator.api.series import SLOSeries
 from slo_operator.api.status import ConditionType
 from slo_operator.backend import Series
 from slo_operator.kube.objects import Key
-from slo_operator.problems import Problem
+from slo_operator.problems import Problem, QueryFailed
 from slo_operator.prometheus.datasource import Datasource
 from slo_operator.status import ObservedCondition, Truth
 
@@ -30,6 +30,10 @@ class LoadedGroup(NamedTuple):
     failing_rule: str | None
     is_scoped: bool = False
     """The ruler has added a matcher of its own to the selectors."""
+    file: str = ""
+    """Its name, without the folder."""
+    is_twice: bool = False
+    """Another file has a group of this name too."""
 
 
 def alerts_loaded(truth: Truth, reason: str, message: str) -> ObservedCondition:
@@ -53,7 +57,6 @@ class LoadedRules:
         """Our groups by name, or why they are not known, or None before the first poll."""
         self._with_verdict: frozenset[Key] = frozenset()
         self._written = asyncio.Event()
-        # Each backend ignores the filters that it lacks.
         api = ruler.config.rules and ruler.config.rules.ruler
         self._filter = {"match[]": f'{{{names.NAMESPACE_SERIES_LABEL}=~".+"}}'} | (
             {"file[]": api.namespace} if api else {}
@@ -76,6 +79,13 @@ class LoadedRules:
         for name, revision in revisions.items():
             if (group := state.get(name)) is None:
                 return alerts_loaded("False", "NotLoaded", f"{who} does not run this SLO's rules. {advice}")
+            unmarked = without_cluster(name)
+            if group.is_twice or (unmarked != name and unmarked in state):
+                message = (
+                    f"{who} runs this SLO's rules twice, so it may page twice. Delete those that an earlier --rules "
+                    "mode or release wrote. Its rules page shows their file."
+                )
+                return alerts_loaded("False", "LoadedTwice", message)
             if group.revision != revision:
                 return alerts_loaded(
                     "False", "Outdated", f"{who} runs an earlier version of this SLO's rules. {advice}"
@@ -127,9 +137,18 @@ class LoadedRules:
     def _is_known(self) -> bool:
         return isinstance(self._state, dict)
 
+    async def _groups(self) -> list[object]:
+        """Most backends ignore a filter that they lack. Google's rule-evaluator refuses it."""
+        try:
+            return await self._ruler.rule_groups(_shrink, self._filter)
+        except QueryFailed:
+            if self._filter.pop("match[]", None) is None:
+                raise
+            return await self._groups()
+
     async def _poll(self) -> dict[str, LoadedGroup] | str:
         try:
-            groups = await self._ruler.rule_groups(_shrink, self._filter)
+            groups = await self._groups()
             if not groups and not await self._ruler.has_ruler():
                 return f"Datasource {self._ruler.name} knows of no ruler. Give its address as rules.statusUrl."
         except Problem as problem:
@@ -141,7 +160,11 @@ class LoadedRules:
             # Replicas behind a query layer each list the group. It runs well only if all of them agree.
             other = found.get(group.name, group)
             revision = group.revision if group.revision == other.revision else None
-            found[group.name] = group._replace(revision=revision, failing_rule=group.failing_rule or other.failing_rule)
+            found[group.name] = group._replace(
+                revision=revision,
+                failing_rule=group.failing_rule or other.failing_rule,
+                is_twice=other.is_twice or group.file != other.file,
+            )
         return found
 
 
@@ -152,9 +175,10 @@ def _shrink(value: dict[str, Any]) -> object:
     if not str(value.get("name")).startswith(names.OPERATOR):
         return None
     failing = next((str(rule.get("name")) for rule in value["rules"] if rule.get("health") == "err"), None)
-    return LoadedGroup(value["name"], loaded_revision(value), failing, any(map(_is_scoped, value["rules"])))
+    file = str(value.get("file")).rpartition("/")[2]
+    return LoadedGroup(value["name"], loaded_revision(value), failing, any(map(_is_scoped, value["rules"])), file)
 
 
 def _is_scoped(rule: dict[str, Any]) -> bool:
     matchers = _OPERATORS_SERIES.search(str(rule.get("query"))) if rule.get("name") == Recorded.VIOLATION_OPEN else None
-    return bool(matchers and matchers[1].count("=") > 2)
+    return bool(matchers and matchers[1].count('="') > 2)

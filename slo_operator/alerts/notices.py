@@ -78,7 +78,7 @@ class Notice:
             fallback = labels.pop(name)
             if "{{" not in fallback:
                 labels[name] = f"{{{{ or {_label(name)} {quote(fallback)} }}}}"
-        return labels | plan.identity
+        return labels | plan.identity | {name: literal(value) for name, value in plan.scope_label.items()}
 
     def _annotations(self, plan: Plan) -> dict[str, str]:
         objective, spec = plan.objective, plan.objective.spec

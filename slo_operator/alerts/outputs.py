@@ -1,10 +1,12 @@
 """Where an SLO's rules go: the ruler of each datasource, and the child objects that hold rules."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from slo_operator.alerts.google import stored_size
 from slo_operator.alerts.rules import RuleGroup, rule_file, rule_file_name, rule_object
 from slo_operator.api import names
 from slo_operator.api.status import Status
@@ -14,6 +16,7 @@ from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import (
     DIGEST_ANNOTATION,
     ChildRef,
+    Denied,
     Key,
     NotFound,
     Raw,
@@ -22,11 +25,17 @@ from slo_operator.kube.objects import (
     digest,
     owner_reference,
 )
+from slo_operator.problems import InvalidSpec
 from slo_operator.prometheus.config import RulesConfig
 from slo_operator.prometheus.datasource import Datasource, Datasources
+from slo_operator.promql import Matcher
 from slo_operator.retries import ChildConflict, ChildFailed, ChildHealth
 from slo_operator.settings import Settings
 
+# Of the ConfigMap's MiB. The rest is left to the cluster's other rules.
+GOOGLE_ROOM = 768 * 1024
+OPERATOR_CONFIG = names.Kind("OperatorConfig", "operatorconfigs", names.GOOGLE_RULES.api_version)
+GOOGLE_CONFIG = Key("gmp-public", "config")
 _ADVICE = {
     names.PROMETHEUS_RULE: "Check that the Prometheus's ruleSelector and ruleNamespaceSelector match the "
     "PrometheusRule; the operator's --rule-labels adds labels to it.",
@@ -43,6 +52,8 @@ class RuleSet:
     uid: str
     groups: Sequence[RuleGroup]
     labels: Mapping[str, str]
+    scope: Sequence[Matcher] = ()
+    """The datasource's matchers, which the rules have."""
 
     @property
     def key(self) -> Key:
@@ -138,7 +149,10 @@ class ChildOutput:
         return _ADVICE[self.object_cache.kind]
 
     async def put(self, rules: RuleSet) -> tuple[bool, int]:
-        key, wanted = _child_key(rules.key), self._manifest(rules)
+        return await self._put(rules, self._manifest(rules))
+
+    async def _put(self, rules: RuleSet, wanted: Raw) -> tuple[bool, int]:
+        key = _child_key(rules.key)
         child = self.object_cache.objects.get(key)
         is_current = child is not None and child.matches(wanted)
         if child is None or not is_current:
@@ -178,7 +192,7 @@ class ChildOutput:
         return written
 
     def _manifest(self, rules: RuleSet) -> Raw:
-        manifest = rule_object(self.object_cache.kind, rules.metadata, rules.groups, rules.labels)
+        manifest = rule_object(self.object_cache.kind, rules.metadata, rules.groups, rules.labels, rules.scope)
         if self.object_cache.kind is names.CONFIG_MAP:
             # Sidecars put the keys of all namespaces into one folder.
             data = {rule_file_name(*rules.key): rule_file(rules.groups)}
@@ -186,6 +200,54 @@ class ChildOutput:
         manifest["metadata"]["ownerReferences"] = [owner_reference(rules.key, rules.uid)]
         manifest["metadata"]["annotations"] = {DIGEST_ANNOTATION: digest(manifest)}
         return manifest
+
+
+@dataclass(eq=False)
+class GoogleOutput(ChildOutput):
+    """Google puts all rules of a cluster into one ConfigMap. Once that is full, nobody's changes load."""
+
+    _sizes: dict[Key, tuple[int, int]] = field(default_factory=dict)
+    """The bytes that each child takes there: as it is, and compressed."""
+    _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def put(self, rules: RuleSet) -> tuple[bool, int]:
+        try:
+            key, wanted = _child_key(rules.key), self._manifest(rules)
+        except InvalidSpec as error:
+            raise ChildFailed(str(error)) from None
+        groups = wanted["spec"]["groups"]
+        sizes = stored_size(groups, is_compressed=False), stored_size(groups, is_compressed=True)
+        async with self._lock:
+            child = self.object_cache.objects.get(key)
+            if child is None or not (child.matches(wanted) or sizes <= self._sizes.get(key, (0, 0))):
+                await self._check_room(key, sizes)
+            result = await self._put(rules, wanted)
+            self._sizes[key] = sizes
+        return result
+
+    async def remove(self, slo: Key, uid: str) -> None:
+        await super().remove(slo, uid)
+        self._sizes.pop(_child_key(slo), None)
+
+    async def _check_room(self, key: Key, sizes: tuple[int, int]) -> None:
+        """A child that has not been seen since the start is taken to be as large as this one."""
+        others = [self._sizes.get(other, sizes) for other in self.object_cache.objects if other != key]
+        plain, compressed = map(sum, zip(sizes, *others, strict=True))
+        full = "Google keeps all rules of a cluster in one ConfigMap, and these would leave others too little of it."
+        if compressed > GOOGLE_ROOM:
+            raise ChildFailed(f"{full} Let a Prometheus run them, with the datasource's rules.runOn.")
+        if plain > GOOGLE_ROOM and not await self._is_compressed():
+            raise ChildFailed(
+                f"{full} Set features.config.compression to gzip in the OperatorConfig {GOOGLE_CONFIG}, and let the "
+                "operator get that object."
+            )
+
+    async def _is_compressed(self) -> bool:
+        try:
+            config = await self.kube.get(OPERATOR_CONFIG, GOOGLE_CONFIG) or {}
+        except Denied:
+            return False
+        return bool(config.get("features", {}).get("config", {}).get("compression") == "gzip")
 
 
 def _child_key(slo: Key) -> Key:

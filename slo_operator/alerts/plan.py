@@ -13,7 +13,7 @@ from slo_operator.api.alerting import BurnAlertSpec, BurnWindowSpec
 from slo_operator.budget import Target
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
-from slo_operator.promql import quote, spell_label
+from slo_operator.promql import Matcher, escape_regex, spell_label
 from slo_operator.promql.tree import label_list
 from slo_operator.times import DAY, HOUR, MINUTE, Span, format_duration, merge, parse_duration, round_down
 
@@ -29,6 +29,7 @@ _REACHABLE = Decimal("0.9")
 RANGE_LABEL = "slo_range"
 INDICATOR_LABEL = "slo_indicator"
 SIDE_LABEL = "slo_side"
+SCOPE_LABEL = "slo_scope"
 _DEFAULT_ALERT = BurnAlertSpec()
 
 
@@ -213,6 +214,12 @@ class Plan:
         metadata = self.objective.metadata
         return {names.NAMESPACE_SERIES_LABEL: metadata.namespace, names.NAME_SERIES_LABEL: metadata.name}
 
+    @cached_property
+    def scope_label(self) -> dict[str, str]:
+        """Tells the recordings and alerts from those of another cluster's SLO of the same name."""
+        scope = ",".join(f"{matcher.name}={matcher.value}" for matcher in sorted(self.settings.share))
+        return {SCOPE_LABEL: scope} if scope else {}
+
     @property
     def rate_range(self) -> int:
         """The range of the recorded rates. Two minutes hold two samples also at Prometheus's default interval."""
@@ -241,7 +248,7 @@ class Plan:
         return not self.is_raw(seconds) and any(seconds == w.long for w in (*self.default_windows, *self.windows))
 
     def record(self, name: Recorded, query: str, seconds: int | None = None) -> Recording:
-        return Recording(name.value, query, self._labels(name, seconds))
+        return Recording(name.value, query, self._labels(name, seconds) | self.scope_label)
 
     def series(
         self,
@@ -254,11 +261,12 @@ class Plan:
     ) -> str:
         """A selector of this SLO's series, or of another's in its namespace."""
         labels = self._labels(name, seconds) | ({names.NAME_SERIES_LABEL: of} if of else {}) | dict(where or {})
-        return _selector(name, labels | ({} if side is None else {SIDE_LABEL: side}))
+        return self._selector(name, labels | ({} if side is None else {SIDE_LABEL: side}))
 
     def history(self, name: Recorded, seconds: int) -> str:
         """A range of this series, of every SLO with this indicator. Match it with one of this SLO's own."""
-        return f"{_selector(name, {INDICATOR_LABEL: self.objective.ledger_key or ''})}[{format_duration(seconds)}]"
+        selector = self._selector(name, {INDICATOR_LABEL: self.objective.ledger_key or ""})
+        return f"{selector}[{format_duration(seconds)}]"
 
     def per_group(self, query: str, *more: str) -> str:
         """Copies of a recording that differ in a ruler's external labels count once."""
@@ -271,6 +279,12 @@ class Plan:
         key = self.objective.ledger_key
         return self.identity | ({INDICATOR_LABEL: key} if key and name in _OF_ONE_INDICATOR else {})
 
-
-def _selector(name: str, labels: Mapping[str, str]) -> str:
-    return f"{name}{{{','.join(f'{spell_label(label)}={quote(value)}' for label, value in labels.items())}}}"
+    def _selector(self, name: str, labels: Mapping[str, str]) -> str:
+        """The operator's own series have a cluster's label only if whoever sends them adds it."""
+        matchers = [Matcher(label, "=", value) for label, value in labels.items()]
+        if isinstance(name, Recorded):
+            matchers += [Matcher(label, "=", value) for label, value in self.scope_label.items()]
+        else:
+            clusters = (matcher for matcher in self.settings.share if "cluster" in matcher.name)
+            matchers += [Matcher(one.name, "=~", f"{escape_regex(one.value)}|") for one in clusters]
+        return f"{name}{{{','.join(map(str, matchers))}}}"

@@ -11,8 +11,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from slo_operator.alerts.google import for_google
 from slo_operator.api import names
 from slo_operator.api.wire import Metadata
+from slo_operator.promql import Matcher
 from slo_operator.times import format_duration
 from slo_operator.yaml_values import to_yaml
 
@@ -26,7 +28,6 @@ _TRACKING_DOMAINS = (
 )
 _IN_TRACKING_DOMAIN = re.compile(rf"(.*\.)?({'|'.join(map(re.escape, _TRACKING_DOMAINS))})/")
 _TRACKING_LABELS = ("app.kubernetes.io/instance", names.MANAGED_BY_LABEL, "heritage", "chart")
-_SET_BY_GOOGLE = ("project_id", "location", "cluster", "namespace")
 _SUFFIX = ".yaml"
 
 
@@ -38,6 +39,8 @@ class RuleSettings:
     export_labels: tuple[str, ...] = ()
     query_delay: float = 0
     """How late the ruler's samples arrive."""
+    share: tuple[Matcher, ...] = ()
+    """For a ruler that clusters share, the matchers that choose this one's series."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,11 @@ def loaded_revision(api_group: Mapping[str, Any]) -> str | None:
     return None
 
 
+def without_cluster(group_name: str) -> str:
+    """In a ruler that clusters may share, a group's name has the cluster as a fifth part."""
+    return ":".join(group_name.split(":")[:4])
+
+
 def is_tracking_label(name: str) -> bool:
     return name in _TRACKING_LABELS or bool(_IN_TRACKING_DOMAIN.match(name))
 
@@ -107,9 +115,16 @@ def child_labels_of(metadata: Metadata, extra: Mapping[str, str]) -> dict[str, s
 
 
 def rule_object(
-    kind: names.Kind, metadata: Metadata, groups: Sequence[RuleGroup], extra_labels: Mapping[str, str]
+    kind: names.Kind,
+    metadata: Metadata,
+    groups: Sequence[RuleGroup],
+    extra_labels: Mapping[str, str],
+    scope: Sequence[Matcher] = (),
 ) -> dict[str, Any]:
+    """`scope` is the datasource's matchers. Raises InvalidSpec if Google would refuse the rules."""
     wired = [group.to_wire() for group in groups]
+    if kind is names.GOOGLE_RULES:
+        wired = [for_google(group, metadata.namespace, scope) for group in wired]
     return {
         "apiVersion": kind.api_version,
         "kind": kind.name,
@@ -118,15 +133,8 @@ def rule_object(
             "namespace": metadata.namespace,
             "labels": child_labels_of(metadata, extra_labels),
         },
-        "spec": {"groups": [_for_google(group) for group in wired] if kind is names.GOOGLE_RULES else wired},
+        "spec": {"groups": wired},
     }
-
-
-def _for_google(group: dict[str, Any]) -> dict[str, Any]:
-    """Google sets some labels itself, and refuses a rule that has one. Its default interval would delay a page."""
-    for rule in group["rules"]:
-        rule["labels"] = {name: value for name, value in rule["labels"].items() if name not in _SET_BY_GOOGLE}
-    return {"name": group["name"], "interval": "30s"} | group
 
 
 def rule_file_name(namespace: str, name: str) -> str:

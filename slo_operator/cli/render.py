@@ -40,6 +40,7 @@ def command(
     from slo_operator.alerts.rules import RuleSettings, rule_object
     from slo_operator.manifests.compiled import load_compiled
     from slo_operator.objective import Objective
+    from slo_operator.problems import InvalidSpec
     from slo_operator.prometheus.config import DatasourceConfig
     from slo_operator.promql.template import Dialect
     from slo_operator.times import parse_duration
@@ -68,7 +69,11 @@ def command(
     if output == "rules":
         documents = [{"groups": [group.to_wire() for _, groups in rendered for group in groups]}]
     else:
-        documents = [
-            rule_object(names.RULE_KINDS[output], metadata, groups, rule_labels) for metadata, groups in rendered
-        ]
+        documents = []
+        for objective, (metadata, groups) in zip(objectives, rendered, strict=True):
+            try:
+                documents.append(rule_object(names.RULE_KINDS[output], metadata, groups, rule_labels, objective.scope))
+            except InvalidSpec as error:
+                click.echo(f"{metadata.namespace}/{metadata.name}: {error}", err=True)
+                raise SystemExit(ExitStatus.NO) from None
     click.echo("---\n".join(map(to_yaml, documents)), nl=False)

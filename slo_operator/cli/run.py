@@ -85,7 +85,12 @@ def _networks(context: click.Context, parameter: click.Parameter, given: tuple[s
 )
 @option("--templates", is_flag=True, help="Act on SLOTemplates. It needs to read the metadata of workloads.")
 @option("--archive", metavar="URL", help="Keep each ledger there too: s3://, gs://, az:// or file://.")
-@option("--cluster-name", metavar="NAME", callback=_cluster_name, help="Tells this cluster from others in the archive.")
+@option(
+    "--cluster-name",
+    metavar="NAME",
+    callback=_cluster_name,
+    help="Tells it from others in an archive or ruler.",
+)
 @option("--workers", type=click.IntRange(1, 256), default=16, help="Reconciles at once, for each datasource.")
 @option("--leader-elect", is_flag=True, help="Work only while holding the shard's Lease.")
 @option("--lease-name", metavar="NAME", help="Names the shard.  [default: from --namespace and --selector]")

@@ -7,12 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from slo_operator.alerts.directory import DirectoryOutput
+from slo_operator.alerts.former import former_kinds, remove_former
 from slo_operator.alerts.groups import rule_groups
 from slo_operator.alerts.loaded import LOADED, LoadedRules, alerts_loaded
 from slo_operator.alerts.notices import VIOLATED
-from slo_operator.alerts.outputs import ChildOutput, Output, RuleSet, RuleState, RuleTarget, rule_targets
+from slo_operator.alerts.outputs import ChildOutput, GoogleOutput, Output, RuleSet, RuleState, RuleTarget, rule_targets
 from slo_operator.alerts.plan import Plan, quiet_spans
-from slo_operator.alerts.ruler import RulerOutput
+from slo_operator.alerts.ruler import ClusterID, RulerOutput
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.alerts.verdict import watch_error_ratios
 from slo_operator.api import names
@@ -57,16 +58,19 @@ class RuleStep:
     def __init__(
         self, settings: Settings, kube: Kube, cache: ClusterCache, datasources: Datasources, wake: Callable[[Key], None]
     ) -> None:
-        self._settings, self._cache, self._wake = settings, cache, wake
+        self._settings, self._cache, self._wake, self._kube = settings, cache, wake, kube
         self._rule_settings = RuleSettings(
             settings.scrape_interval, settings.grafana_url, settings.external_url, settings.export_labels
         )
         self._targets = rule_targets(settings, datasources) if settings.rules != "none" else {}
-        self._rule_objects = ChildOutput(kube, cache.rule_objects)
+        # A folder or ruler that only another mode writes to is still looked after, to remove what that mode left.
+        addressed = (*rule_targets(replace(settings, rules="auto"), datasources).values(), *self._targets.values())
+        known = {target.ruler: target for target in addressed}.values()
+        self._rule_objects = (GoogleOutput if settings.rules == "gmp" else ChildOutput)(kube, cache.rule_objects)
         self._config_maps = ChildOutput(kube, cache.config_maps)
         self._folders = {
             target: DirectoryOutput(target.directory, target.ruler, settings, wake, lambda: kube.may_write())
-            for target in self._targets.values()
+            for target in known
             if target.directory
         }
         self._rulers = {
@@ -74,10 +78,10 @@ class RuleStep:
                 RulerAPI(target.ruler, rules.ruler),
                 settings,
                 wake,
-                lambda: kube.may_write(),
+                kube,
                 sweeps="namespace" in rules.ruler.model_fields_set,
             )
-            for target in self._targets.values()
+            for target in known
             if (rules := target.ruler.config.rules) and rules.ruler
         }
         self._loaded = {target: LoadedRules(target.ruler) for target in self._targets.values()}
@@ -87,7 +91,11 @@ class RuleStep:
         outputs = [*(f.run(exists) for f in self._folders.values()), *(r.run(exists) for r in self._rulers.values())]
         polls = (loaded.run(lambda: self._wake_those_with_news(states)) for loaded in self._loaded.values())
         looks = (watch_error_ratios(t.ruler, partial(_page_limits, states, t), self._wake) for t in self._loaded)
-        await asyncio.gather(*outputs, *polls, *looks)
+        former = (
+            remove_former(self._kube, kind, self._settings.namespaces, partial(_has_current_rules, states))
+            for kind in former_kinds(self._settings)
+        )
+        await asyncio.gather(*outputs, *polls, *looks, *former)
 
     async def publish(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> RuleState:
         """A failure shows in the state's health."""
@@ -109,7 +117,8 @@ class RuleStep:
         with held.health.attempt(accepted.objective.interval):
             revisions, has_written, version = {}, False, None
             if target and output:
-                rules = await asyncio.to_thread(self._rule_set, stored, accepted, target, quiet, is_violated)
+                cluster = await output.cluster() if isinstance(output, RulerOutput) else None
+                rules = await asyncio.to_thread(self._rule_set, stored, accepted, target, quiet, is_violated, cluster)
                 revisions = {group.name: group.revision for group in rules.groups}
                 has_written, version = await output.put(rules)
             await self.withdraw(slo, keep=output)
@@ -177,7 +186,7 @@ class RuleStep:
             self._finding(slo),
             status.observed_generation == generation and status.last_evaluation_time,
         )
-        return not (was_answered or (finding and finding.reason in ("Loaded", "RuleFailing")))
+        return not (was_answered or (finding and finding.reason in ("Loaded", "LoadedTwice", "RuleFailing")))
 
     def _target_of_verdict(self, accepted: AcceptedSpec) -> RuleTarget | None:
         """A verdict needs no data beside it, so the default ruler can alert for a datasource that has none."""
@@ -205,6 +214,7 @@ class RuleStep:
         target: RuleTarget,
         quiet: tuple[Span, ...],
         is_violated: bool | None,
+        cluster: ClusterID | None,
     ) -> RuleSet:
         objective, has_series = accepted.objective, accepted.datasource.name in self._targets
         if has_series and target.ruler.dialect != accepted.datasource.dialect:
@@ -216,8 +226,11 @@ class RuleStep:
             except InvalidSpec as error:
                 raise ChildFailed(f"Datasource {target.ruler.name} cannot run the rules: {error}") from None
         settings = replace(self._rule_settings, query_delay=(target.ruler if has_series else accepted.datasource).delay)
+        settings = replace(settings, share=target.ruler.dialect.matchers if cluster else ())
         groups = rule_groups(objective, settings, quiet, is_violated=is_violated, has_series=has_series)
-        return RuleSet(objective.metadata, stored.uid, groups, target.labels)
+        if cluster:
+            groups = [replace(group, name=f"{group.name}:{cluster}") for group in groups]
+        return RuleSet(objective.metadata, stored.uid, groups, target.labels, objective.scope)
 
     def _finding(self, slo: SLOState) -> ObservedCondition | None:
         rules = slo.rules
@@ -247,6 +260,11 @@ class RuleStep:
             is_news = finding and (not held or (finding.reason, finding.message) != (held.reason, held.message))
             if is_news and slo.written.phase is not Phase.ERROR:
                 self._wake(slo.key)
+
+
+def _has_current_rules(states: SLOStates, key: Key, uid: str) -> bool:
+    slo = states.by_key.get(key)
+    return slo is not None and slo.uid == uid and slo.rules.is_current
 
 
 def _has_verdict(slo: SLOState) -> bool:

@@ -208,6 +208,22 @@ def judge_birth(birth: Birth, service: Service, span: Span, *, part_is_good: boo
             yield Judgement(trace.id, birth.time, doubt=Cause.APPEARANCE, more=first)
 
 
+def judge_dropped_samples(birth: Birth) -> Iterator[Judgement]:
+    """Doubt for the events that series were born with, where the backend subtracts those from every later sample.
+
+    They may be as many as the next scrape brought. A series that joins a running process was born with one at least,
+    or with all that the process's other series fell short by in that scrape.
+    """
+    traces, process, least = [trace for trace in birth.traces if trace.id.lacks_first_sample], birth.process, 0.0
+    if traces and birth.on_known_process and (dropped := process.scrape_before(birth.time)):
+        served = size((step.trace, max(0, step.rise)) for step in process.steps_at(dropped))
+        older = ScrapedProcess([trace for trace in process.traces if trace.times[0] < birth.time])
+        least = max(1, older.peak(dropped) - served)
+    for trace in traces:
+        if lost := max(trace.values[0], least):
+            yield Judgement(trace.id, birth.time, doubt=Cause.FIRST_SAMPLE, more=lost)
+
+
 def _copies_live_series(birth: Birth, service: Service) -> bool:
     """Whether it goes on with the same values as older series that are still scraped."""
     live = [t for t in service.traces if t.times[0] < birth.time - GRID and t.times[-1] > birth.time]

@@ -27,6 +27,8 @@ class Cause(StrEnum):
     """A burst or a glitch."""
     APPEARANCE = "appearance"
     """New events or an old counter."""
+    FIRST_SAMPLE = "first-sample"
+    """The backend has dropped what a series was born with."""
     OUT_OF_RANGE = "out-of-range"
 
 

@@ -11,7 +11,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from slo_operator.counting.births import Birth, Service, births, judge_birth, with_renamed_linked, without_duplicates
+from slo_operator.counting.births import (
+    Birth,
+    Service,
+    births,
+    judge_birth,
+    judge_dropped_samples,
+    with_renamed_linked,
+    without_duplicates,
+)
 from slo_operator.counting.bucket import Anomaly, Cause, DataQuality, merged
 from slo_operator.counting.expiry import Expiries, History, expiries_of
 from slo_operator.counting.process import Judgement, ScrapedProcess
@@ -94,7 +102,7 @@ def count_events(samples: SpanSamples) -> SpanEvents:
         found = list(judge_birth(birth, service, span, part_is_good=samples.part_is_good))
         for judgement in found:
             events[judgement.series] += judgement.extra
-        judgements += found
+        judgements += [*found, *judge_dropped_samples(birth)]
         has_old_counters |= birth.size > 0 and not any(judgement.extra for judgement in found)
         if not birth.is_plainly_new:
             unexplained.append(birth)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from operator import gt, sub
 from typing import NamedTuple
 
-from slo_operator.backend import Series
+from slo_operator.backend import CaselessLabels, Series
 from slo_operator.counting.bucket import Group
 from slo_operator.indicators.counters import Counters, Side
 from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, is_probed
@@ -59,6 +59,11 @@ class SeriesID(NamedTuple):
         """What is the same however it was scraped."""
         return self.side, tuple(pair for pair in self.labels if pair not in self.scrape)
 
+    @property
+    def lacks_first_sample(self) -> bool:
+        """Whether it has the labels that Google gives every series. Its collector drops a counter's first sample."""
+        return {"project_id", "location", "job", "instance"} <= {name for name, _ in self.labels}
+
     def __str__(self) -> str:
         text = str(Selector(self.name, tuple(Matcher(name, "=", value) for name, value in self.labels)))
         return text if len(text) <= MAX_NAME_LENGTH else f"{text[: MAX_NAME_LENGTH - 3]}..."
@@ -76,7 +81,7 @@ def identify(counters: Counters, source: int, labels: Mapping[str, str], group_b
     return SeriesID(
         counters.sources[source].selector.name,
         pairs,
-        counters.side_of(source, labels),
+        counters.side_of(source, labels, ignores_case=isinstance(labels, CaselessLabels)),
         tuple(labels.get(name, "") for name in group_by),
         target,
         scrape,

@@ -99,13 +99,17 @@ class Counters:
         """Whether groups by these labels each hold only good events or only bad ones."""
         return bool(self._narrowing) and self.outcome_labels <= set(labels)
 
-    def side_of(self, source: int, labels: Mapping[str, str]) -> Side:
+    def side_of(self, source: int, labels: Mapping[str, str], *, ignores_case: bool = False) -> Side:
         """For a series of the source at this index."""
         if self._narrowing is None:
             return Side.PART if source else Side.TOTAL
-        return Side.BOTH if all(holds(m, labels.get(m.name, "")) for m in self._narrowing) else Side.TOTAL
+        is_part = all(holds(m, labels.get(m.name, ""), ignores_case=ignores_case) for m in self._narrowing)
+        return Side.BOTH if is_part else Side.TOTAL
 
 
-def holds(matcher: Matcher, value: str) -> bool:
-    found = value == matcher.value if matcher.op in ("=", "!=") else matches(matcher.value, value)
+def holds(matcher: Matcher, value: str, *, ignores_case: bool = False) -> bool:
+    if matcher.op in ("=", "!="):
+        found: bool | None = value.lower() == matcher.value.lower() if ignores_case else value == matcher.value
+    else:
+        found = matches(f"(?i){matcher.value}" if ignores_case else matcher.value, value)
     return found == (matcher.op in ("=", "=~"))

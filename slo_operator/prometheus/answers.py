@@ -26,13 +26,18 @@ from slo_operator.problems import (
 MAX_RETRY_AFTER = 300
 _TOO_LARGE = re.compile(
     r"too many samples|exceeded maximum resolution|exceeds? the (limit|max)|limit .*exceeded|exceeded the max"
-    r"|err-mimir-max|-search\.max|too many points|ResourceExhausted",
+    r"|err-mimir-max|-search\.max|too many points|ResourceExhausted|exceeds limit",
     re.IGNORECASE,
 )
+# Cortex and Thanos on one query's limits. Thanos wraps it in ResourceExhausted, or in a warning.
+_LIMIT_HIT = re.compile(r"the query hit the (max|aggregated)|limit \d+ violated", re.IGNORECASE)
+# Azure's words, and Amazon's two.
+_RANGE_TOO_LONG = re.compile(r"time range (cannot exceed|exceeds the limit)|long day range")
+_UNKNOWN_PARAMETER = "Cannot bind query parameter"
 # With a status of 5xx, these speak of the server's load and not of the query's size.
 _BUSY = re.compile(r"concurren|Resource ?Exhausted|too many (outstanding|inflight|requests)|queue", re.IGNORECASE)
 # Thanos puts the address before what another of its queriers said.
-_REMARK = re.compile(r"(remote query warning \(.*?\): )*PromQL (info|warning)")
+_REMARK = re.compile(r"(remote query warning \(.*?\): )*(PromQL (info|warning)|\d+ more \w+ annotations omitted)")
 # Thanos answers 422 for whatever goes wrong while a query runs.
 _STORE_FAILED = re.compile(
     r"proxy Series\(\)|(receive|fetch) series|failed to receive any data|remote query error|No StoreAPIs matched"
@@ -57,6 +62,10 @@ class Throttled(BackendUnavailable):
         self.seconds = seconds
 
 
+class UnknownParameter(QueryFailed):
+    """Google refuses a request with a parameter that it does not know, where others ignore it."""
+
+
 def document_of(
     name: str, status: int, headers: Mapping[str, str], body: bytes, parse: Callable[[bytes], Any] = orjson.loads
 ) -> dict[str, Any]:
@@ -71,6 +80,8 @@ def document_of(
     if document.get("status") != "success" or not isinstance(document.get("data"), dict):
         raise not_an_answer(name)
     warnings = document.get("warnings") or []
+    if _LIMIT_HIT.search(str(warnings)):
+        raise _too_large(f"Datasource {name}")
     # Since 2.48 Prometheus also puts remarks on the query there. They say nothing of missing data.
     if document.get("isPartial") or not isinstance(warnings, list) or not all(_REMARK.match(str(w)) for w in warnings):
         raise BackendUnavailable(f"Datasource {name} gave a partial answer: one of its stores is not answering.")
@@ -86,10 +97,19 @@ def _refusal(who: str, status: int, headers: Mapping[str, str], text: str) -> Pr
         return BackendUnauthorized(f"{who} refused the credentials (HTTP {status}).")
     if status == HTTPStatus.TOO_MANY_REQUESTS or "Retry-After" in headers:
         return Throttled(f"{who} is throttling queries (HTTP {status}).", _retry_after(headers.get("Retry-After", "1")))
+    if _UNKNOWN_PARAMETER in text:
+        return UnknownParameter(f"{who} does not know one of the request's parameters. Check its params.")
+    if _RANGE_TOO_LONG.search(text):
+        return QueryTooLarge(
+            f"{who} refused a range that long. Azure and Amazon allow 32 days. Shorten the window or the query's "
+            "ranges, or use an indicator that counts events, which is read in pieces."
+        )
+    if _LIMIT_HIT.search(text):
+        return _too_large(who)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR and _BUSY.search(text):
         return BackendUnavailable(f"{who} is too busy to answer (HTTP {status}).")
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or _TOO_LARGE.search(text):
-        return QueryTooLarge(f"{who} refused the query as too large. Narrow the selectors, or raise its limits.")
+        return _too_large(who)
     if status == HTTPStatus.GATEWAY_TIMEOUT or "query timed out" in text:
         return QueryTimedOut(f"{who} did not finish the query in time.")
     is_the_querys_fault = any(sign in text for sign in _KNOWN_FAILURES) or _PARSE_ERROR.search(text)
@@ -104,6 +124,10 @@ def _refusal(who: str, status: int, headers: Mapping[str, str], text: str) -> Pr
         return failure(f"{who} refused the query (HTTP {status}): {cause}.")
     hint = " Check its URL and path." if status < HTTPStatus.INTERNAL_SERVER_ERROR else ""
     return BackendUnavailable(f"{who} answered with HTTP {status}.{hint}")
+
+
+def _too_large(who: str) -> QueryTooLarge:
+    return QueryTooLarge(f"{who} refused the query as too large. Narrow the selectors, or raise its limits.")
 
 
 def _retry_after(value: str) -> float:

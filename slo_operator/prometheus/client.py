@@ -10,16 +10,16 @@ from typing import Any
 from prometheus_api_client import PrometheusConnect
 from requests.adapters import HTTPAdapter
 
-from slo_operator.backend import Series
+from slo_operator.backend import CaselessLabels, Series
 from slo_operator.problems import BackendUnavailable
-from slo_operator.prometheus.answers import document_of, not_an_answer
+from slo_operator.prometheus.answers import UnknownParameter, document_of, not_an_answer
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.session import DatasourceSession
 from slo_operator.prometheus.sign_in import SignIn
 
 MAX_RULES_BYTES = 512 * 2**20
 MOVES_OF_THE_START = 4
-# Thanos may otherwise answer from downsampled data, which hides restarts and glitches. Other backends ignore it.
+# Thanos may otherwise answer from downsampled data, which hides restarts and glitches.
 _RAW_ONLY = {"max_source_resolution": "0"}
 
 Shrink = Callable[[dict[str, Any]], object]
@@ -34,21 +34,16 @@ class Client:
         # In place of the library's, which retries by itself.
         self._session.mount(self._session.base_url, HTTPAdapter(pool_maxsize=config.max_concurrency + 2))
         self._params = {name: value for name, value in _RAW_ONLY.items() if not self._session.has_parameter(name)}
+        self._labels = CaselessLabels if config.ignores_case else dict
 
     def instant(self, query: str, at: float, timeout: float | None = None) -> list[Series]:
-        try:
-            return _series(self._api.custom_query(query, {"time": at, **self._params}, timeout=timeout))
-        except (LookupError, TypeError, ValueError, RecursionError):
-            raise not_an_answer(self._name) from None
+        return self._ask(lambda params: self._api.custom_query(query, {"time": at, **params}, timeout=timeout))
 
     def ranged(self, query: str, first: int, last: int, step: int, timeout: float | None = None) -> list[Series]:
         """Mimir moves a start that lies before its retention, and answers at other times than were asked for."""
         for _ in range(MOVES_OF_THE_START):
             start, end = (datetime.fromtimestamp(time, UTC) for time in (first, last))
-            try:
-                answer = _series(self._api.custom_query_range(query, start, end, str(step), self._params, timeout))
-            except (LookupError, TypeError, ValueError, RecursionError):
-                raise not_an_answer(self._name) from None
+            answer = self._ask(partial(self._api.custom_query_range, query, start, end, str(step), timeout=timeout))
             moved = [time for _, points in answer for time, _ in (points[0], points[-1]) if (time - first) % step]
             if not moved:
                 return answer
@@ -74,8 +69,21 @@ class Client:
     def close(self) -> None:
         self._api.close()
 
+    def _ask(self, call: Callable[[dict[str, str]], list[Any]]) -> list[Series]:
+        """Google is told by its refusal of our parameters, since it is often reached through a proxy."""
+        params = self._params
+        try:
+            return _series(call(params), self._labels)
+        except UnknownParameter:
+            if not params:
+                raise
+            self._params = {}
+            return self._ask(call)
+        except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
+            raise not_an_answer(self._name) from None
 
-def _series(result: list[Any]) -> list[Series]:
+
+def _series(result: list[Any], labels: Callable[[dict[str, str]], dict[str, str]]) -> list[Series]:
     if result and not isinstance(result[0], dict):
         return [Series({}, [(float(result[0]), float(result[1]))])]
     found = []
@@ -83,5 +91,5 @@ def _series(result: list[Any]) -> list[Series]:
         # A native histogram has neither key, and no place in a count.
         points = series.get("values") or ([series["value"]] if "value" in series else ())
         if points:
-            found.append(Series(dict(series["metric"]), [(float(time), float(value)) for time, value in points]))
+            found.append(Series(labels(series["metric"]), [(float(time), float(value)) for time, value in points]))
     return found

@@ -133,6 +133,7 @@ class DatasourceConfig(SpecModel):
     query_delay: Annotated[str, duration_between("0s", "1d")] = "0s"
     timeout: Annotated[str, duration_between("100ms", "4m")] = "30s"
     matchers: dict[LabelName, str] = Field(default_factory=dict)
+    case_insensitive: bool = False
     metrics_ql: Annotated[bool, Field(alias="metricsQL")] = False
     access: AccessConfig | None = None
     namespaces: NamespacePatterns | None = None
@@ -182,6 +183,12 @@ class DatasourceConfig(SpecModel):
     @property
     def sign_in(self) -> str | None:
         return next((name for name in SIGN_INS if getattr(self, name)), None)
+
+    @property
+    def ignores_case(self) -> bool:
+        """Whether it is Azure's, where matchers ignore case and a label may come back in any."""
+        is_azure = self.azure is not None or ".prometheus.monitor.azure." in (urlsplit(self.url).hostname or "")
+        return self.case_insensitive or is_azure
 
     def at(self, url: str) -> DatasourceConfig:
         """The same credentials and TLS, for another address. What is sent encrypted is not sent there in the clear."""

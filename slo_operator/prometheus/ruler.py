@@ -15,6 +15,11 @@ from slo_operator.prometheus.session import DatasourceSession
 
 TIMEOUT = 10
 _LIMIT = re.compile(r"(rule groups|rules per rule group)[a-z ]* limit \(limit: ([0-9]{1,9})")
+_GROUPS_LIMIT = re.compile(r"rule groups[a-z ]* limit \(limit: ([0-9]{1,9}) actual: ([0-9]{1,9})")
+
+
+class AtGroupLimit(BackendUnavailable):
+    """The tenant has exactly as many groups as it may. Mimir and Cortex then refuse even a change of one."""
 
 
 class RulerAPI:
@@ -67,4 +72,6 @@ class RulerAPI:
             cause = "it has no such API. Give rules.ruler.url the whole path, which ends in /rules"
         else:
             cause = "see its log"
-        return BackendUnavailable(f"{self._who} refused the rules (HTTP {status}): {cause}.")
+        counts = _GROUPS_LIMIT.search(text)
+        problem = AtGroupLimit if counts and int(counts[2]) == int(counts[1]) + 1 else BackendUnavailable
+        return problem(f"{self._who} refused the rules (HTTP {status}): {cause}.")

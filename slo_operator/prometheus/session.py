@@ -43,6 +43,8 @@ class DatasourceSession(requests.Session):
                 "User-Agent": f"slo-operator/{__version__}",
                 "Content-Type": "application/x-www-form-urlencoded",
                 "Accept-Encoding": "identity",
+                # Else a query frontend answers a second reading from its cache, without the samples that came late.
+                "Cache-Control": "no-store",
                 "Connection": "keep-alive" if keep_alive else "close",
             }
         )

@@ -8,9 +8,12 @@ import pytest
 import yaml
 
 from slo_operator.api import names
-from slo_operator.demo.sandbox import Prometheus
+from slo_operator.demo.sandbox import ControlPlane, Prometheus
+from tests.support.kube import Kube
+from tests.support.operator import Operator
 from tests.support.rule_kinds import install_rule_kind
 from tests.support.ruler import Ruler
+from tests.support.services import Google
 from tests.support.slos import condition, spec
 from tests.support.stage import staged
 from tests.support.waiting import wait_for
@@ -64,9 +67,10 @@ def test_a_rulers_groups_are_written_repaired_and_removed_and_its_refusals_show(
             "rules": {"ruler": {"url": ruler.url, "namespace": "eu/slos"}},
         }
         with configured(cluster, prometheus.url, tmp_path, "--rules", "ruler", **settings) as stage:
+            uid = stage.kube.get("Namespace", "kube-system", None)["metadata"]["uid"]
 
             def key(name):
-                return "eu/slos", f"slo-operator:{stage.namespace}:{name}:fast"
+                return "eu/slos", f"slo-operator:{stage.namespace}:{name}:fast:@{uid[:13]}"
 
             def refusal(name, reason="ChildFailed"):
                 return condition(stage.reaches(name, "Pending", reason), "Ready")["message"]
@@ -104,11 +108,80 @@ def test_a_rulers_groups_are_written_repaired_and_removed_and_its_refusals_show(
 
             written = ruler.groups[key("kept")]
             ruler.groups[key("kept")] = written | {"rules": written["rules"][1:]}
-            wait_for(lambda: ruler.groups[key("kept")] == written)
+            ruler.most_groups = len(ruler.groups)
+            wait_for(lambda: ruler.groups.get(key("kept")) == written)
             ruler.is_down = True
             stage.delete("kept")
             ruler.is_down = False
             wait_for(lambda: ruler.groups == theirs)
+
+
+def test_two_clusters_keep_their_own_groups_in_one_ruler_and_an_earlier_releases_group_goes(cluster, steady, tmp_path):
+    with Ruler(None, "shop") as ruler, ControlPlane() as other:
+        settings = {"headers": {"X-Scope-OrgID": "shop"}, "rules": {"ruler": {"url": ruler.url}}}
+        config = tmp_path / "us.json"
+        config.write_text(json.dumps({"datasources": {"default": settings | {"matchers": {"cluster": "us"}}}}))
+
+        def scopes():
+            return sorted(str(group["rules"][0]["labels"].get("slo_scope")) for group in list(ruler.groups.values()))
+
+        with configured(cluster, steady.url, tmp_path, matchers={"cluster": "eu"}, **settings) as stage:
+            stage.operator.kill()
+            name = f"slo-operator:{stage.namespace}:shop:fast"
+            rule = {"record": "slo:rules:info", "expr": "vector(1)", "labels": {"slo_revision": "1"}}
+            ruler.groups["slo-operator", name], ruler.most_groups = {"name": name, "rules": [rule]}, 1
+            stage.apply("shop", SLO)
+            stage.operator.start()
+            wait_for(lambda: scopes() == ["cluster=eu"])
+
+            ruler.most_groups, kube, ours = 70, Kube(other), dict(ruler.groups)
+            kube.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": stage.namespace}})
+            kube.apply_slo("shop", stage.namespace, SLO)
+            with Operator(other, steady.url, stage.namespace, "--config", config):
+                wait_for(lambda: scopes() == ["cluster=eu", "cluster=us"])
+                kube.delete("slo", "shop", stage.namespace)
+                wait_for(lambda: ruler.groups == ours)
+
+            stage.operator.kill()
+            stage.operator.flags += ["--cluster-name", "eu"]
+            stage.operator.start()
+            wait_for(lambda: [":fast:eu@" in name for _, name in list(ruler.groups)] == [True])
+            stage.operator.kill()
+            stage.operator.flags += ["--rules", "none"]
+            stage.operator.start()
+            wait_for(lambda: not ruler.groups)
+
+
+def test_after_a_change_of_mode_the_old_rules_go_once_the_new_are_written(cluster, steady, tmp_path):
+    with staged(cluster, steady.url, "--rules", "configmap") as stage:
+        for name in ("shop", "invalid"):
+            stage.apply(name, SLO)
+            stage.reaches(name, "Compliant")
+        stage.operator.kill()
+        stage.patch("invalid", {"spec": {"indicator": {"ratio": {"total": "sum("}}}})
+        stage.operator.flags += ["--rules", "directory", "--rules-dir", str(tmp_path)]
+        stage.operator.start()
+        wait_for(lambda: stage.get(names.child_name("shop"), "ConfigMap") is None)
+        assert [path.name for path in tmp_path.iterdir()] == [f"slo-operator_{stage.namespace}_shop.yaml"]
+        stage.reaches("invalid", "Error", "InvalidSpec")
+        assert stage.get(names.child_name("invalid"), "ConfigMap")
+
+
+def test_googles_one_config_map_is_not_filled_and_the_slos_without_room_say_what_to_do(cluster, steady):
+    with staged(cluster, steady.url, "--rules", "gmp") as stage:
+        install_rule_kind(stage.kube, names.GOOGLE_RULES)
+        stage.apply("first", SLO | {"evaluationInterval": "1h"})
+        wait_for(lambda: stage.kube.list("Rules", stage.namespace))
+        for number in range(44):
+            stage.apply(f"shop-{number}", SLO | {"evaluationInterval": "1h"})
+
+        def refusals():
+            said = [condition(slo, "Ready") or {} for slo in stage.kube.list("slo", stage.namespace)]
+            return [ready for ready in said if "compression to gzip" in ready.get("message", "")]
+
+        wait_for(lambda: len(refusals()) + len(stage.kube.list("Rules", stage.namespace)) == 45, interval=0.5)
+        assert refusals()
+        assert 2**19 < Google.config_map_bytes(stage.kube.list("Rules", stage.namespace)) < 0.8 * 2**20
 
 
 def test_each_replica_is_reloaded_and_a_query_layer_without_a_ruler_is_no_verdict(cluster, steady, tmp_path):

@@ -22,6 +22,7 @@ CLOUDS = [
     clouds.OAuth2InTheBody,
     clouds.Google,
     clouds.GoogleByDefault,
+    clouds.GoogleFromAWS,
     clouds.Azure,
     clouds.AzureWithASecret,
     clouds.Amazon,

@@ -107,6 +107,21 @@ class GoogleByDefault(Google):
         self.config["google"] = None
 
 
+class GoogleFromAWS(Cloud):
+    """Workload identity federation, with AWS keys as the proof (google-auth, google/auth/aws.py)."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        source = {"environment_id": "aws1", "regional_cred_verification_url": f"{self.url}/sts"}
+        account = {"type": "external_account", "audience": "pool", "token_url": f"{self.url}/token"}
+        account |= {"subject_token_type": "urn:ietf:params:aws:token-type:aws4_request", "credential_source": source}
+        self.config["google"] = {"credentialsFile": self.file("account.json", json.dumps(account))}
+        self.env = {"AWS_ACCESS_KEY_ID": "static", "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_REGION": "eu-west-1"}
+
+    def grant(self, call):
+        return "AWS4-HMAC-SHA256 Credential=static/" in unquote_plus(call.form["subject_token"]) and self.issue()
+
+
 class Azure(Cloud):
     """With workload identity."""
 

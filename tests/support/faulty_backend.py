@@ -111,7 +111,8 @@ class FaultyBackend:
         """Leave earlier points out of the answers, as if their store were gone."""
         self._forgotten_until = moment
 
-    def remembered(self, reply):
+    def served(self, request, reply):
+        """The upstream's reply, as the client is to get it."""
         if not self._forgotten_until or reply.status != 200:
             return reply
         document = json.loads(reply.body)
@@ -168,7 +169,7 @@ class _Handler(BaseHTTPRequestHandler):
         upstream, fault = backend.admit(request)
         if request.query and is_form and (rewritten := backend.rewrite(params)) != params:
             body = urlencode(rewritten).encode()
-        reply = fault.reply or backend.refusal(request) or backend.remembered(self._forward(upstream, body))
+        reply = fault.reply or backend.refusal(request) or backend.served(request, self._forward(upstream, body))
         if fault.hangs:
             fault.released.wait()
         self.send_response(reply.status)

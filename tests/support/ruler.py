@@ -11,6 +11,7 @@ PREFIX = "/prometheus/config/v1/rules/"
 
 class Ruler(HTTPStandIn):
     def __init__(self, prometheus, tenant):
+        """Without a Prometheus the groups are only kept."""
         super().__init__()
         self._prometheus, self.tenant, self.most_groups, self.is_down = prometheus, tenant, 70, False
         self.groups = {}
@@ -32,12 +33,15 @@ class Ruler(HTTPStandIn):
         group = yaml.safe_load(call.body)
         if call.headers["Content-Type"] != "application/yaml" or len(group["rules"]) > 20:
             return 400, f"per-user rules per rule group limit (limit: 20 actual: {len(group['rules'])}) exceeded"
-        if (count := len(self.groups.keys() | {(namespace, group["name"])})) > self.most_groups:
+        # Mimir and Cortex, pkg/ruler/api.go: a change of a group counts as one more group.
+        if (count := len(self.groups) + 1) > self.most_groups:
             return 400, f"per-user rule groups limit (limit: {self.most_groups} actual: {count}) exceeded"
         self.groups[namespace, group["name"]] = group
         return self._accepted()
 
     def _accepted(self):
-        (self._prometheus.rules_dir / "ruler.yaml").write_text(yaml.safe_dump({"groups": list(self.groups.values())}))
-        self._prometheus.reload()
+        if self._prometheus:
+            text = yaml.safe_dump({"groups": list(self.groups.values())})
+            (self._prometheus.rules_dir / "ruler.yaml").write_text(text)
+            self._prometheus.reload()
         return 202, {"status": "success"}

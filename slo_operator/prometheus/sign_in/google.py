@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from datetime import UTC
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 import google.auth
 import requests
-from google.auth import identity_pool
+from google.auth import aws, identity_pool, pluggable
 from google.auth.transport.requests import Request
 from google.oauth2 import credentials as user_account
 from google.oauth2 import service_account
@@ -18,9 +19,18 @@ from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.sign_in import TIMEOUT, Grant, SignInRefused
 
 SCOPES = ["https://www.googleapis.com/auth/monitoring.read"]
-_LOADERS = {
+
+
+def _external_account(info: dict[str, Any], scopes: list[str]) -> Any:
+    """The proof comes from AWS, from a program, or from a file or URL."""
+    source = info.get("credential_source") or {}
+    kind: Any = aws if "environment_id" in source else pluggable if "executable" in source else identity_pool
+    return kind.Credentials.from_info(info, scopes=scopes)
+
+
+_LOADERS: dict[str, Callable[..., Any]] = {
     "service_account": service_account.Credentials.from_service_account_info,
-    "external_account": identity_pool.Credentials.from_info,
+    "external_account": _external_account,
     "authorized_user": user_account.Credentials.from_authorized_user_info,
 }
 
