@@ -11,8 +11,9 @@ from typing import Any, Protocol, TypeVar
 
 from slo_operator.backend import Backend, Series, in_pieces
 from slo_operator.indicators.counters import holds
+from slo_operator.indicators.terms import TERM_LABEL, tagged
 from slo_operator.problems import Problem, QueryFailed
-from slo_operator.promql import Matcher, Selector, escape_regex
+from slo_operator.promql import Matcher, Selector
 from slo_operator.promql.tree import NAME_LABEL, label_list
 from slo_operator.suggest.candidates import Candidate, SeriesGroup, Traffic, candidates_of, telling_labels
 from slo_operator.suggest.conventions import BY_SHAPE, CONVENTIONS
@@ -24,7 +25,7 @@ from slo_operator.times import DAY, MINUTE, Span, format_duration, round_up
 AT_ONCE = 4
 MAX_GUESSED_METRICS = 200
 SCRAPES_COUNTED_OVER = 30 * MINUTE
-_NAMES_PER_QUERY = 50
+_NAMES_PER_QUERY = 25
 _INSTANTS = 24
 # The default of spec.absentAfter: an SLO of older series would have no verdict.
 _LIVE = "10m"
@@ -74,7 +75,7 @@ class Discovery:
         found = list(request_metrics(all_names := await self._index(f"label/{NAME_LABEL}/values")))
         self._labels = await self._index("labels")
         holders = {label for convention in CONVENTIONS for label in convention.namespaces} & {*self._labels}
-        self._namespaces = {value for label in holders for value in await self._index(f"label/{label}/values")}
+        self._namespaces = {value for label in holders for value in await self._values_of(label)}
         metrics = [m for m in found if isinstance(m, RequestMetric) and any(map(self._wants, _spellings(m)))]
         skipped = [each for each in found if isinstance(each, Skipped) and self._wants(each.name)]
 
@@ -131,20 +132,28 @@ class Discovery:
         span = {"start": str(self.window.start), "end": str(self.window.end)}
         return list(map(str, (await self.backend.get(f"/api/v1/{path}", wrapped, **span)).get("values", ())))
 
+    async def _values_of(self, label: str) -> list[str]:
+        """Azure lists the values of no label but the name. There the scrape targets tell."""
+        try:
+            return await self._index(f"label/{label}/values")
+        except Problem:
+            query = f"count by {label_list((label,))} ({self._newest(Selector('up'))})"
+            answer = await self.backend.instant(query, self.window.end)
+            return [series.labels[label] for series in answer if label in series.labels]
+
     async def _screen(self, metrics: Sequence[RequestMetric]) -> list[RequestMetric | Skipped]:
         """Keep the histograms that have series, and the counters whose series have a status label."""
-        names = Matcher(NAME_LABEL, "=~", "|".join(escape_regex(metric.counter) for metric in metrics))
-        statuses = [label for label in self._labels if underscored(label) in BY_SHAPE.statuses]
-        query = (
-            f"count by {label_list((NAME_LABEL, *statuses))} ({self._newest(Selector('', (names, *self._on_labels)))})"
-        )
+        statuses = label_list(tuple(label for label in self._labels if underscored(label) in BY_SHAPE.statuses))
+        # A term for each, since Google refuses a pattern for the name.
+        each = (self._newest(Selector(metric.counter, self._on_labels)) for metric in metrics)
+        query = tagged({str(index): f"count by {statuses} ({series})" for index, series in enumerate(each)})
         try:
             answer = await self.backend.instant(query, self.window.end)
         except Problem as problem:
             return [Skipped(metric.name, str(problem), is_failure=True) for metric in metrics]
         has_status: dict[str, bool] = defaultdict(bool)
         for labels, _ in answer:
-            has_status[labels.get(NAME_LABEL, "")] |= len(labels) > 1
+            has_status[metrics[int(labels[TERM_LABEL])].counter] |= len(labels) > 1
         return [
             metric if is_shaped else Skipped(metric.name, NO_STATUS)
             for metric in metrics

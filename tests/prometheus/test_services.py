@@ -31,7 +31,7 @@ def history():
         yield from Google.collected((s.replace(f'"{job}"', f'"google-{job}"'), *rest) for s, *rest in run.history)
     for outcome, rate in {"Success": 90, "ServerError": 10}.items():
         yield counter(f'calls_total{{job="mixed",instance="Pod-A",outcome="{outcome}",Route="/a"}}', rate, START, NOW)
-    yield from service("ledger", 99, 1, START, NOW, labels=',namespace="books"')
+    yield from service("ledger", 99, 1, START, NOW + 2 * HOUR, labels=',namespace="books"')
 
 
 @pytest.fixture(scope="module")
