@@ -111,9 +111,8 @@ class Backtester:
             return Backtest(objective, span, outcome)
         if not objective.indicator.has_past:
             return Backtest(objective, span, _NO_PAST)
-        # A member's explanation looks for no causes, and a backtest shows none.
         explainer = Explainer(
-            self._records, self.backend_of, scrape_interval=self.settings.scrape_interval, is_of_member=True
+            self._records, self.backend_of, scrape_interval=self.settings.scrape_interval, finds_causes=False
         )
         times = self._times(objective, span, figures)
         try:

@@ -12,14 +12,14 @@ from slo_operator.alerts.plan import Plan
 from slo_operator.alerts.thresholds import thresholds_of
 from slo_operator.backtest.replay import Counts, Line, Replay, added, zero_filled
 from slo_operator.budget import Piece, Tally
-from slo_operator.budget import added as tally_of
 from slo_operator.counting.bucket import Bucket, Group
 from slo_operator.figures import Terms, figures_of
+from slo_operator.incidents.burning import judged_groups
 from slo_operator.incidents.lag import LONGEST_LAG
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.ledger.past import SLICE, Past, pieces_by_group, pieces_of
+from slo_operator.ledger.past import SLICE, Past
 from slo_operator.spending import counted_buckets
 from slo_operator.times import HOUR, Span, merge
 
@@ -37,7 +37,7 @@ async def counts_by_step(
     terms = Terms(Span(times.start, times[-1]), objective.zone, objective.target, is_rolling=True)
     past = await filler.read(reader, terms.lay_out(Past.at(filler.ledger, now, {})), TimeBudget())
     buckets = {span: b for span, b in counted_buckets(figures_of(past, terms)).items() if b.has_data}
-    groups = _alert_groups(plan, indicator, buckets)
+    groups = judged_groups(objective, buckets)
     if groups is None:
         # The operator gives no verdict for more groups than a ledger holds, so the raw series decide.
         return (await _Shapes.read(plan, indicator, replay, [terms.span])).groups
@@ -53,23 +53,8 @@ async def counts_by_step(
         for span, bucket in (await reader.read(run, SLICE, looks=0)).items():
             buckets.pop(Span(hour := span.start - span.start % HOUR, hour + HOUR), None)
             buckets[span] = bucket
-    groups = _alert_groups(plan, indicator, dict(sorted(buckets.items()))) or groups
+    groups = judged_groups(objective, dict(sorted(buckets.items()))) or groups
     return {group: shapes.spread(group, _settled(pieces)) for group, pieces in groups.items()}
-
-
-def _alert_groups(
-    plan: Plan, indicator: EventIndicator, buckets: Mapping[Span, Bucket]
-) -> dict[Group, list[Piece]] | None:
-    """Return the groups that the verdict judges, or None if they are not known."""
-    places = [plan.objective.group_by.index(label) for label in plan.group_by]
-    groups = pieces_by_group(buckets, places)
-    if places and _TOTAL in groups:
-        return None
-    lacks_total = any(bad and not total for bad, total in map(tally_of, groups.values()))
-    if lacks_total and any("" in group for group in groups):
-        # One side of the indicator lacks a groupBy label.
-        return ({} if indicator.part_is_good else groups) | {_TOTAL: pieces_of(buckets)}
-    return groups
 
 
 def _eventful(plan: Plan, buckets: Mapping[Span, Bucket], groups: Mapping[Group, Sequence[Piece]]) -> Iterator[Span]:

@@ -9,7 +9,7 @@ from slo_operator.alerts.plan import MOST_RETROACTIVE
 from slo_operator.alerts.thresholds import Threshold, Thresholds, first_met
 from slo_operator.backend import Backend, computed
 from slo_operator.budget import Piece, Tally, added, after, span_of
-from slo_operator.counting.bucket import Group
+from slo_operator.counting.bucket import Bucket, Group
 from slo_operator.counting.reader import BucketReader
 from slo_operator.figures import Burn, BurnVerdict, Figures, FiringAlert, Outcome
 from slo_operator.incidents.explanation import causes_by_member
@@ -145,13 +145,12 @@ class _Ranges:
         self._thresholds, self._past, self._memory, self._now = thresholds, past, memory, past.until
         # Its own profile, since these odd spans say nothing about the routine ones.
         self._reader = replace(reader, profile=replace(reader.profile, begun=None))
-        self._places = [objective.group_by.index(label) for label in objective.alert_group_by]
+        self._places = _places(objective)
         self._read: dict[Span, dict[Group, Tally]] = {}
         buckets = past.lately(thresholds.longest)
-        self.groups = pieces_by_group(buckets, self._places)
-        self.knows_its_groups = not self._places or () not in self.groups
-        if self._places and _is_unmatched(self.groups):
-            self.groups = ({} if reader.indicator.part_is_good else self.groups) | {(): pieces_of(buckets)}
+        groups = judged_groups(objective, buckets)
+        self.knows_its_groups = groups is not None
+        self.groups = {(): pieces_of(buckets)} if groups is None else groups
         self._age = self._now - min((own[0].span.start for own in self.groups.values() if own), default=self._now)
         # As in the rules, the errors of the first minutes after maintenance belong to it.
         aftermath = thresholds.rate_range + min(MINUTE, thresholds.rate_range)
@@ -298,10 +297,22 @@ class _Ranges:
         return share * min(1, tally.bad / tally.total) if tally.total > 0 else 0
 
 
-def _is_unmatched(groups: Mapping[Group, Sequence[Piece]]) -> bool:
-    """Whether one side of the indicator lacks a groupBy label, which leaves its events in a group without a total."""
-    tallies = map(added, groups.values())
-    return any("" in group for group in groups) and any(bad and not total for bad, total in tallies)
+def judged_groups(objective: Objective, buckets: Mapping[Span, Bucket]) -> dict[Group, list[Piece]] | None:
+    """Return the counts of the groups that the verdict judges, or None if those are not known."""
+    places = _places(objective)
+    groups = pieces_by_group(buckets, places)
+    if places and () in groups:
+        return None
+    # A side of the indicator that lacks a groupBy label leaves its events in a group without a total.
+    if any("" in group for group in groups) and any(bad and not total for bad, total in map(added, groups.values())):
+        events = objective.indicator.events
+        return ({} if events and events.part_is_good else groups) | {(): pieces_of(buckets)}
+    return groups
+
+
+def _places(objective: Objective) -> list[int]:
+    """Return where the labels of an alert's group stand among those of a ledger's."""
+    return [objective.group_by.index(label) for label in objective.alert_group_by]
 
 
 async def _dated(

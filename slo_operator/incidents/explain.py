@@ -66,8 +66,9 @@ class Explainer:
     only_labels: Collection[str] = ()
     scrape_interval: float = 30
     on_progress: Callable[[Objective, float], None] = lambda *_: None
+    finds_causes: bool = True
     is_of_member: bool = False
-    """A member is judged by the target that it is given, and has no causes of its own."""
+    """A member is judged by the target that it is given, also in periods that were closed with another."""
 
     async def explain(self, objective: Objective) -> Explanation:
         """Raises a Problem."""
@@ -111,7 +112,7 @@ class Explainer:
                     found[source] += share * weight
             return found or {name: Decimal(1)}
 
-        same_time, explained = replace(self, start=span.start, end=span.end, is_of_member=True), {}
+        same_time, explained = replace(self, start=span.start, end=span.end, finds_causes=False, is_of_member=True), {}
         for name, weight in (weights := sources(objective.metadata.name)).items():
             # With this target, a point of the member's budget is one of the composite's.
             explained[name] = await same_time.explain(
@@ -186,7 +187,7 @@ class Explainer:
 
         incidents, seconds = _most_costly(incidents), sum(figures.counted_seconds for figures in counted)
         coverage = sum((figures.coverage or 0) * figures.counted_seconds for figures in counted) / max(1, seconds)
-        if reader.indicator.counts_by_series(MINUTE) and not self.is_of_member:
+        if self.finds_causes and reader.indicator.counts_by_series(MINUTE):
             allowed = float(objective.target.allowed)
             search = CauseSearch(backend, reader.indicator, thresholds.rate_range, self.only_labels, allowed)
             for index, incident in enumerate(incidents):

@@ -53,7 +53,7 @@ class Tracer:
         return record.objective
 
     async def _incidents_near(self, key: Key, start: int) -> list[Span]:
-        near = replace(self.explainer, start=start - EARLIEST, end=start + EARLIEST + LATEST, is_of_member=True)
+        near = replace(self.explainer, start=start - EARLIEST, end=start + EARLIEST + LATEST, finds_causes=False)
         explanation = await replace(near, on_progress=lambda *_: None).explain(self._objective(key))
         return [incident.span for incident in explanation.incidents if begins_with(incident.span, start)]
 
