@@ -99,8 +99,10 @@ async def burn_of_events(
     assert past
     size, now = len(past.ledger.groups), past.until
     is_calm = await computed(size, lambda: past.worst_ratio(thresholds.longest_short)) <= thresholds.calm
+    # The ruler may have samples that have not reached this backend, so without any the verdict silences nothing.
+    is_complete = (newest := past.recent.get(past.newest[-1])) is None or newest.has_data
     if is_calm or exclusions(past.maintenance, Span(now - 1, now)):
-        return None, BurnVerdict(now)
+        return None, BurnVerdict(now, is_complete=is_complete)
     ranges = await computed(size, partial(_Ranges, objective, thresholds, past, reader, memory))
     # By whether it is the page, and by group. The most urgent comes first.
     met: dict[tuple[bool, Group], tuple[Threshold, float]] = {}
@@ -118,7 +120,7 @@ async def burn_of_events(
 
     allowed = float(objective.target.allowed)
     firing = [FiringAlert(fast, labels_of(group), ratio / allowed) for (fast, group), (_, ratio) in met.items()]
-    verdict = BurnVerdict(now, tuple(firing), looks_bad=bool(rising), is_page_imminent=bool(imminent))
+    verdict = BurnVerdict(now, tuple(firing), is_complete, looks_bad=bool(rising), is_page_imminent=bool(imminent))
     if not ranges.knows_its_groups:
         verdict = BurnVerdict(now, is_complete=False)
     is_imminent = bool(imminent) and not any(fast for fast, _ in met)
@@ -150,7 +152,7 @@ class _Ranges:
         buckets = past.lately(thresholds.longest)
         groups = judged_groups(objective, buckets)
         self.knows_its_groups = groups is not None
-        self.groups = {(): pieces_of(buckets)} if groups is None else groups
+        self.groups: dict[Group, list[Piece]] = {(): pieces_of(buckets)} if groups is None else groups
         self._age = self._now - min((own[0].span.start for own in self.groups.values() if own), default=self._now)
         # As in the rules, the errors of the first minutes after maintenance belong to it.
         aftermath = thresholds.rate_range + min(MINUTE, thresholds.rate_range)
