@@ -11,6 +11,7 @@ from slo_operator.promql import Matcher, parse_matchers
 from slo_operator.promql.tokens import split
 
 _SET_BY_GOOGLE = ("project_id", "location", "cluster", "namespace")
+_RECORDED = "slo:"
 # Google's operator adds those four labels to each selector and each rule. This allows for long values.
 _SCOPE_BYTES = 160
 
@@ -31,7 +32,11 @@ def _without_googles_matchers(query: str, namespace: str, scope: Sequence[Matche
             opened = len(texts)
         texts.append(token.text)
         if token.text == "}" and any(text.strip("\"'`") in _SET_BY_GOOGLE for text in texts[opened:]):
-            kept = (m for m in parse_matchers("".join(texts[opened:])) if _is_kept(m, namespace, scope))
+            matchers = parse_matchers("".join(texts[opened:]))
+            if texts[opened - 1].startswith(_RECORDED):
+                # Google gives each recording these labels, so the rules need not look for a group without them.
+                matchers = tuple(m for m in matchers if m.name not in _SET_BY_GOOGLE or m.value)
+            kept = (m for m in matchers if _is_kept(m, namespace, scope))
             texts[opened:] = [f"{{{','.join(map(str, kept))}}}"]
     return "".join(texts)
 
