@@ -148,6 +148,45 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $temp
 {{ include "slo-operator.subjects" . }}
 {{- end }}
 
+{{- $hasRuler := eq .Values.rules.mode "ruler" }}
+{{- range .Values.datasources }}
+{{- $hasRuler = or $hasRuler (.rules).ruler }}
+{{- end }}
+{{- /* With a name, a release that keeps to some namespaces needs nothing of the whole cluster. */}}
+{{- $needsClusterID := and $hasRuler (not (and .Values.namespaces .Values.clusterName)) }}
+{{- if or $needsClusterID (eq .Values.rules.mode "gmp") }}
+{{- $rulers := printf "%s-rulers" (include "slo-operator.globalName" .) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $rulers }}
+  labels: {{- include "slo-operator.labels" . | nindent 4 }}
+rules:
+  {{- if $needsClusterID }}
+  # Its UID tells this cluster's groups from others' in a shared ruler.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
+  {{- end }}
+  {{- if eq .Values.rules.mode "gmp" }}
+  # It says whether Google compresses the cluster's rules, and so how many fit.
+  - apiGroups: [monitoring.googleapis.com]
+    resources: [operatorconfigs]
+    resourceNames: [config]
+    verbs: [get]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $rulers }}
+  labels: {{- include "slo-operator.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $rulers }}}
+{{ include "slo-operator.subjects" . }}
+{{- end }}
+
 {{- if and (or .Values.ui.enabled (.Values.api).enabled) (ne ((.Values.auth).mode | default "") "none") }}
 {{- $signIn := printf "%s-sign-in" (include "slo-operator.globalName" .) }}
 ---
