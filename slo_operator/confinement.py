@@ -55,12 +55,23 @@ def spec_mistakes(spec: ObjectiveSpec, namespace: str, own: Collection[tree.Matc
     for index, one in enumerate(spec.depends_on or ()):
         if one.namespace not in (None, namespace):
             yield Mistake(("spec", "dependsOn", index, "namespace"), f"may name only SLOs of {namespace}: remove it")
+    yield from alert_mistakes(spec, namespace, confining, confining)
+
+
+def alert_mistakes(
+    spec: ObjectiveSpec, namespace: str, of_ruler: Collection[str], of_series: Collection[str]
+) -> Iterator[Mistake]:
+    """Yield the ways in which the alerts read or pose as another namespace's.
+
+    `of_ruler` and `of_series` are the labels that confine where the rules run, and where the events are counted.
+    """
+    guarded = (*of_ruler, _ROUTING_LABEL)
     for index, label in enumerate(spec.group_by or ()):
-        if label == _ROUTING_LABEL and label not in confining:
+        if label in guarded and label not in of_series:
             yield Mistake(("spec", "groupBy", index), "would route alerts to other namespaces: group by another label")
     for path, section in _sections(spec.alerting).items():
         for name, text in (section.labels or {}).items():
-            if name in (*confining, _ROUTING_LABEL) and text != namespace:
+            if name in guarded and text != namespace:
                 yield Mistake((*path, "labels", name), f"may only be {namespace}: remove it")
         for field, texts in (("labels", section.labels), ("annotations", section.annotations)):
             for name in (name for name, text in (texts or {}).items() if _runs_a_query(text)):

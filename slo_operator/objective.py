@@ -102,6 +102,8 @@ class Objective:
     """Names what is counted. None for the indicators that count no events."""
     scope: tuple[Matcher, ...] = ()
     """The datasource's matchers. The indicator's selectors have them, and any other query for this SLO needs them."""
+    confining: frozenset[str] = frozenset()
+    """The labels that may only hold the SLO's namespace."""
 
     @property
     def counted_key(self) -> str | None:
@@ -164,6 +166,7 @@ def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> 
         absent_after=parse_duration(spec.absent_after),
         ledger_key=ledger_key(indicator.events, group_by, spec.datasource) if indicator.events else None,
         scope=dialect.matchers,
+        confining=frozenset(matcher.name for matcher in fields.confining),
     )
 
 

@@ -73,6 +73,7 @@ class Notice:
         if self.urgency:
             labels["urgency"] = self.urgency.value
         labels |= self.written_labels(objective)
+        labels |= dict.fromkeys(labels.keys() & objective.confining, objective.metadata.namespace)
         # Prometheus lets a rule's labels win over those of the series. Here the group's do, where it has them.
         for name in labels.keys() & self._group_labels(objective):
             fallback = labels.pop(name)

@@ -78,8 +78,9 @@ class IncidentStep:
                 held = self._searched(slo.key, held, accepted, burn)
         else:
             held = replace(held, causes=burn.causes, changes=[], has_searched=True)
-        others = {key: self._incidents_of(key, slo) for key in reachable(slo.key, self._dependencies)}
-        changes, upstream = origins_of(slo.key, held.start, held.changes, others, self._dependencies)
+        dependencies = partial(self._dependencies, asking=slo)
+        others = {key: self._incidents_of(key, slo) for key in reachable(slo.key, dependencies)}
+        changes, upstream = origins_of(slo.key, held.start, held.changes, others, dependencies)
         return held, replace(outcome, burning=replace(burn, causes=held.causes, changes=changes, upstream=upstream))
 
     def _searched(self, key: Key, held: IncidentState, accepted: AcceptedSpec, burn: Burn) -> IncidentState:
@@ -101,25 +102,29 @@ class IncidentStep:
             held = replace(held, search=search, searched_to=burn.span.end)
         return held
 
-    def _dependencies(self, key: Key) -> list[Key]:
-        return dependencies_of(slo.compiled.objective) if (slo := self.states.by_key.get(key)) else []
+    def _shown_to(self, key: Key, asking: SLOState) -> SLOState | None:
+        """An SLO whose series the asking one may not read looks like one that does not exist."""
+        slo, namespace = self.states.by_key.get(key), asking.key.namespace
+        return slo if slo and (key.namespace == namespace or _is_open_to(slo, namespace)) else None
+
+    def _dependencies(self, key: Key, asking: SLOState) -> list[Key]:
+        return dependencies_of(slo.compiled.objective) if (slo := self._shown_to(key, asking)) else []
 
     def _incidents_of(self, key: Key, asking: SLOState) -> list[Burnt] | None:
         self._downstream[key].add(asking.key)
-        slo = self.states.by_key.get(key)
+        slo = self._shown_to(key, asking)
         if slo is None or is_stale(status := slo.status, time.time()):
             return None
         if (burning := status.condition(ConditionType.BURNING)) is None or burning.status == "Unknown":
             return None
-        if key.namespace != asking.key.namespace and not _is_open_to(slo, asking.key.namespace):
-            return None
-        return [
-            Burnt(
-                Span(*(int(parse_time(at or one.since)) for at in (one.since, one.until))),
-                one.changes,
-            )
-            for one in filter(None, (status.incident, *(status.past_incidents or ())))
-        ]
+
+        def burnt(incident: Incident) -> Burnt:
+            span = Span(*(int(parse_time(at or incident.since)) for at in (incident.since, incident.until)))
+            # An incident's changes include those of its own upstream SLOs.
+            is_shown = all(self._shown_to(Key(one.namespace, one.name), asking) for one in incident.upstream or ())
+            return Burnt(span, incident.changes if is_shown else None)
+
+        return [burnt(one) for one in (status.incident, *(status.past_incidents or ())) if one]
 
     def verdict_after(self, slo: SLOState, outcome: Outcome) -> ExportedVerdict | None:
         """Call it once the status is written."""

@@ -90,7 +90,7 @@ class Reconciler:
             await self.ledgers.save(slo, accepted, outcome)
         else:
             outcome, is_done = accepted, True
-            if outcome and outcome.reason is Reason.FORBIDDEN:
+            if self.rules.is_forbidden(slo):
                 # Rules from before its access was narrowed would go on reading what it no longer may.
                 await self.rules.withdraw(slo)
                 slo.rules = RuleState()

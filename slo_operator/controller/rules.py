@@ -17,13 +17,15 @@ from slo_operator.alerts.ruler import ClusterID, RulerOutput
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.alerts.verdict import watch_error_ratios
 from slo_operator.api import names
-from slo_operator.api.status import ConditionType, Phase
+from slo_operator.api.status import ConditionType, Phase, Reason
+from slo_operator.confinement import alert_mistakes
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import AcceptedSpec, SLOState, SLOStates
+from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
-from slo_operator.objective import compile_objective
+from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
 from slo_operator.prometheus.datasource import Datasources
 from slo_operator.prometheus.ruler import RulerAPI
@@ -150,6 +152,14 @@ class RuleStep:
             if output is not keep:
                 await output.remove(slo.key, slo.uid)
 
+    def is_forbidden(self, slo: SLOState) -> bool:
+        """Whether its spec asks for what its namespace may not read, a closed datasource included."""
+        spec, result = slo.compiled.spec, slo.compiled.result
+        if isinstance(result, Outcome) and result.reason is Reason.FORBIDDEN:
+            return True
+        config = self._settings.datasources.get(spec.datasource) if spec else None
+        return config is not None and not config.allows(slo.key.namespace)
+
     def remove_files(self, key: Key) -> None:
         """Of an SLO that is gone, or that another shard has. A file has no owner reference to remove it."""
         for folder in self._folders.values():
@@ -190,9 +200,14 @@ class RuleStep:
 
     def _target_of_verdict(self, accepted: AcceptedSpec) -> RuleTarget | None:
         """A verdict needs no data beside it, so the default ruler can alert for a datasource that has none."""
-        target = self._targets.get(names.DEFAULT_DATASOURCE)
-        reads_verdict = Plan(accepted.objective, self._rule_settings).reads_verdict
-        return target if target and reads_verdict and not target.is_namespace_enforced else None
+        target, objective = self._targets.get(names.DEFAULT_DATASOURCE), accepted.objective
+        if target is None or target.is_namespace_enforced or not Plan(objective, self._rule_settings).reads_verdict:
+            return None
+        namespace, confining = objective.metadata.namespace, _confining(target, objective)
+        if target.ruler.config.allows(namespace) and not confining:
+            return target
+        # An alert's template can query the ruler's series, which this namespace may not all read.
+        return None if any(alert_mistakes(objective.spec, namespace, confining, objective.confining)) else target
 
     def _has_output(self, target: RuleTarget) -> bool:
         return self._cache.may_use_config_maps or self._output_of(target) is not self._config_maps
@@ -225,6 +240,7 @@ class RuleStep:
                 )
             except InvalidSpec as error:
                 raise ChildFailed(f"Datasource {target.ruler.name} cannot run the rules: {error}") from None
+        objective = replace(objective, confining=objective.confining | _confining(target, objective))
         settings = replace(self._rule_settings, query_delay=(target.ruler if has_series else accepted.datasource).delay)
         settings = replace(settings, share=target.ruler.dialect.matchers if cluster else ())
         groups = rule_groups(objective, settings, quiet, is_violated=is_violated, has_series=has_series)
@@ -260,6 +276,10 @@ class RuleStep:
             is_news = finding and (not held or (finding.reason, finding.message) != (held.reason, held.message))
             if is_news and slo.written.phase is not Phase.ERROR:
                 self._wake(slo.key)
+
+
+def _confining(target: RuleTarget, objective: Objective) -> set[str]:
+    return {matcher.name for matcher in target.ruler.dialect.confining(objective.metadata.namespace)}
 
 
 def _has_current_rules(states: SLOStates, key: Key, uid: str) -> bool:
