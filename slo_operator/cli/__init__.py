@@ -23,7 +23,7 @@ COMMANDS = {
     "report": "Report a period's attainment, from the ledgers.",
     "ui": "Serve the status page on this machine, over several clusters.",
     "history": "Print the ledgers' counts, by the hour or the day.",
-    "import": "Convert the SLOs of Sloth, Pyrra and OpenSLO.",
+    "import": "Convert the SLOs of Sloth, Pyrra, OpenSLO and slo-generator.",
     "backtest": "Show the budget and the alerts that SLOs would have had.",
     "explain": "Show where the budget went: the incidents, and their causes.",
 }

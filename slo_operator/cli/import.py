@@ -1,5 +1,6 @@
 """`slo-operator import`. Its name is a keyword, so only importlib can load it."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -34,6 +35,12 @@ def _check_window(context: click.Context, parameter: click.Parameter, window: st
     help="Also keep the labels that existing Alertmanager routes match on, such as sloth_severity.",
 )
 @click.option("--shadow", is_flag=True, help="Turn all alerts off, for running beside the old tool.")
+@click.option(
+    "--previous",
+    metavar="FILE",
+    multiple=True,
+    help="The SLOs of an earlier import, as files or from `kubectl get -o yaml`. The new ones keep their ledgers.",
+)
 # A variable that is set for other commands must not make this one ask a backend.
 @partial(backend_options, from_environment=False)
 @click.option("--at", type=Time(), help="The instant to compare at, such as 2026-11-30T12:00:00Z.  [default: now]")
@@ -42,11 +49,12 @@ def command(
     window: str,
     keep_alert_labels: bool,
     shadow: bool,
+    previous: tuple[str, ...],
     prometheus_url: str | None,
     config: Path | None,
     at: int | None,
 ) -> None:
-    """Convert the SLOs of Sloth, Pyrra and OpenSLO.
+    """Convert the SLOs of Sloth, Pyrra, OpenSLO and slo-generator.
 
     FILE is a file, a folder, or - for standard input. Whatever cannot carry over is named on standard error
     and makes the exit status 1. The rest is still converted.
@@ -61,11 +69,16 @@ def command(
     from slo_operator.manifests.documents import read_documents
     from slo_operator.manifests.importers.convert import import_documents
     from slo_operator.manifests.importers.draft import Options, summarized
+    from slo_operator.manifests.load import load_manifests
 
     configs = datasource_configs(config, prometheus_url) if prometheus_url or config else None
     if at is not None and configs is None:
         raise click.UsageError("--at is the time of a comparison: give --prometheus-url or --config too")
-    imported = import_documents(read_documents(files), Options(window, keep_alert_labels, shadow))
+    earlier = load_manifests(previous) if previous else None
+    if earlier and earlier.findings:
+        raise click.BadParameter(str(earlier.findings[0]), param_hint="--previous")
+    options = Options(window, keep_alert_labels, shadow, os.environ)
+    imported = import_documents(read_documents(files), options, earlier.objectives if earlier else ())
     # Bytes, because kubectl reads UTF-8 whatever the terminal's encoding is.
     click.echo("---\n".join(imported.manifests).encode(), nl=False)
     for remark in summarized(imported.remarks):

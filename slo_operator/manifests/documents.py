@@ -1,7 +1,7 @@
 """The documents in users' files, of whatever kind or tool, with Lists unpacked and empty ones left out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
@@ -90,18 +90,40 @@ def _unpacked(node: Node) -> Iterator[Node]:
         yield node
 
 
+def listed_in(document: Document) -> Iterator[Document]:
+    """Yield the items of a bare list, which other tools take and kubectl does not, or else the document itself."""
+    if not isinstance(document.value, list):
+        yield document
+        return
+    for item in (document.root.children or {}).values():
+        for node in _unpacked(item):
+            yield from listed_in(replace(document, root=node))
+
+
 class Format(StrEnum):
     SLOTH = "Sloth"
     PYRRA = "Pyrra"
     OPENSLO = "OpenSLO"
+    SLO_GENERATOR = "slo-generator"
 
 
-_GROUPS = {"sloth.slok.dev": Format.SLOTH, "pyrra.dev": Format.PYRRA, "openslo": Format.OPENSLO}
+_GROUPS = {
+    "sloth.slok.dev": Format.SLOTH,
+    "pyrra.dev": Format.PYRRA,
+    "openslo": Format.OPENSLO,
+    "sre.google": Format.SLO_GENERATOR,
+}
 
 
 def foreign_format(document: Document) -> Format | None:
-    if not document.text("apiVersion") and isinstance(document.value, dict) and "slos" in document.value:
-        return Format.SLOTH
+    if isinstance(document.value, list):
+        return next(filter(None, map(foreign_format, listed_in(document))), None)
+    if not document.text("apiVersion") and isinstance(document.value, dict):
+        if "slos" in document.value:
+            return Format.SLOTH
+        # Its shared configuration, and an SLO of its first version.
+        if "error_budget_policies" in document.value or {"slo_target", "backend"} <= document.value.keys():
+            return Format.SLO_GENERATOR
     if document.text("version").startswith("prometheus/"):
         return Format.SLOTH
     return _GROUPS.get(document.text("apiVersion").partition("/")[0].removesuffix(".com"))

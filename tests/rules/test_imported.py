@@ -6,7 +6,19 @@ from slo_operator.manifests.importers.sampling import part_and_total
 from slo_operator.promql import Template
 from tests.support.promtool import PAGE, answer, counter, firings, render, requests
 from tests.unit.manifests.forms import rate, raw
-from tests.unit.manifests.samples import ERRORS, TOTAL, Import, events, openslo, pyrra, ratio_metric, sloth
+from tests.unit.manifests.samples import (
+    ERRORS,
+    GOOD,
+    TOTAL,
+    Import,
+    events,
+    openslo,
+    plugin,
+    pyrra,
+    ratio_metric,
+    slo_generator,
+    sloth,
+)
 
 NO_RULES = "groups: []"
 END = 70 * 60
@@ -219,3 +231,48 @@ def test_the_original_queries_give_the_old_tools_figure(definition, share):
         for query in part_and_total(original)
     )
     assert part / total == pytest.approx(share)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "expected"),
+    [(FINE, 'lost_total{zone="a"}', 600 / 5100), (FINE, "unborn_total", 0), ("unborn_total", BAD, 1)],
+)
+def test_slo_generators_total_is_the_good_and_the_bad_also_while_one_has_no_series(good, bad, expected):
+    definition = slo_generator(sli={"filter_good": good, "filter_bad": bad})
+    assert error_ratio(definition) == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.parametrize(("retries", "events"), [(50, 3000), (None, 6000)])
+def test_koopers_retries_are_no_events(retries, events):
+    series = {'kooper_controller_processed_event_duration_seconds_count{controller="c"}': counter((70, 100))}
+    if retries:
+        series['kooper_controller_queued_events_total{controller="c",requeue="true"}'] = counter((70, retries))
+    total = Import(plugin("kubernetes/kooper/availability", controller="c")).spec["indicator"]["expression"]["total"]
+    ((_, value),) = answer(NO_RULES, series, Template.parse(total).over(3600), END)
+    assert value == pytest.approx(events)
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        plugin("haproxy/frontend/availability"),
+        plugin("coredns/latency", bucket="1"),
+        slo_generator(),
+        slo_generator("query_sli", {"expression": f"{GOOD} / {TOTAL}".replace("{{.window}}", "window")}),
+    ],
+)
+def test_the_original_figure_of_a_plugin_or_of_slo_generator_can_be_asked(definition):
+    (original,) = Import(definition).originals
+    series = {
+        name: counter((70, per_minute))
+        for name, per_minute in {
+            'haproxy_frontend_http_responses_total{code="5xx"}': 10,
+            'haproxy_frontend_http_responses_total{code="2xx"}': 90,
+            'coredns_dns_request_duration_seconds_bucket{le="1"}': 90,
+            "coredns_dns_request_duration_seconds_count": 100,
+            BAD: 10,
+            FINE: 90,
+        }.items()
+    }
+    part, total = (answer(NO_RULES, series, Template.parse(q).over(3600), END)[0][1] for q in part_and_total(original))
+    assert part / total == pytest.approx(0.9 if original.part_is_good else 0.1)

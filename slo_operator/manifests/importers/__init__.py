@@ -1,1 +1,1 @@
-"""Converts the SLOs of Sloth, Pyrra and OpenSLO into ServiceLevelObjectives."""
+"""Converts the SLOs of Sloth, Pyrra, OpenSLO and slo-generator into ServiceLevelObjectives."""

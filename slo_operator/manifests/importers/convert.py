@@ -1,17 +1,21 @@
 """One run of `import`: each document goes to its importer, and only what `validate` would accept comes out."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from slo_operator.api import names
+from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.manifests.compiled import compile_manifests
-from slo_operator.manifests.documents import Document, Format, documents_in, foreign_format
-from slo_operator.manifests.importers import pyrra, sloth
+from slo_operator.manifests.documents import Document, Format, Located, documents_in, foreign_format, listed_in
+from slo_operator.manifests.importers import pyrra, slo_generator, sloth
 from slo_operator.manifests.importers.draft import Draft, Options, OriginalQueries, Run
 from slo_operator.manifests.importers.fields import Field
 from slo_operator.manifests.importers.openslo import slos as openslo
 from slo_operator.manifests.importers.openslo.catalog import Catalog, supporting_kind
+from slo_operator.manifests.importers.previous import on_its_ledger
 from slo_operator.manifests.load import load_documents
 from slo_operator.manifests.sources import Finding, Severity, Source
 from slo_operator.yaml_values import to_yaml
@@ -30,7 +34,7 @@ def format_of(document: Document) -> Format | None:
 def why_not_read(document: Document) -> str | None:
     """For a document of no known format. None if it holds no SLO that is still to be converted."""
     if _is_slo(document.value):
-        return "this SLO is in no format that is known here: check its apiVersion against Sloth's, Pyrra's or OpenSLO's"
+        return "this SLO is in no format that is known here: check its apiVersion and its kind"
     if _holds_slo(document.value):
         return "there is an SLO inside this document: put it in a document of its own, or import what Helm renders"
     return None
@@ -80,18 +84,29 @@ class Imported:
         return bool(self.manifests) and all(remark.severity is Severity.NOTE for remark in self.remarks)
 
 
-def import_documents(documents: Iterable[Document | Finding], options: Options) -> Imported:
+def import_documents(
+    documents: Iterable[Document | Finding], options: Options, previous: Iterable[Located[ServiceLevelObjective]] = ()
+) -> Imported:
+    """`previous` are the SLOs of an earlier import, whose ledgers the new ones are to keep."""
     run = Run(options)
+    earlier_slos = defaultdict(list)
+    for slo in previous:
+        earlier_slos[slo.value.metadata.name].append(slo)
     definitions, supporting = _sorted_out(documents, run)
     alert_windows = [root for root in supporting if root.document.text("kind") == sloth.KIND]
     run.sloth_windows = sloth.windows_for_period(alert_windows, run)
     catalog = Catalog(root for root in supporting if supporting_kind(root.document))
+    configurations = [root for root in supporting if slo_generator.is_configuration(root.document)]
+    for root in configurations:
+        run.report.note(root, "only its error budget policies are read: the operator has its own datasources")
     manifests, originals = [], {}
     fully_read: dict[int, Field] = {}
     for root in definitions:
         earlier = len(run.report.remarks)
         with run.report.attempt(root):
-            for draft in _drafts(root, run, catalog):
+            for draft in _drafts(root, run, catalog, configurations):
+                if earlier_slos:
+                    draft = on_its_ledger(draft, earlier_slos[draft.identity.name], run.report)
                 if text := _checked(draft, run):
                     manifests.append(text)
                     if draft.measure.original:
@@ -112,7 +127,7 @@ def _sorted_out(documents: Iterable[Document | Finding], run: Run) -> tuple[list
     """Return the documents that define SLOs, and those that they draw on."""
     definitions: list[Field] = []
     supporting: list[Field] = []
-    for document in documents:
+    for document in chain.from_iterable(map(_objects_in, documents)):
         if isinstance(document, Finding):
             run.report.refusal(document)
         elif (tool := format_of(document)) is None:
@@ -120,20 +135,30 @@ def _sorted_out(documents: Iterable[Document | Finding], run: Run) -> tuple[list
                 run.report.refusal(Field.root(document).finding(reason))
                 continue
             what = " ".join(filter(None, map(document.text, ("apiVersion", "kind")))) or "this document"
-            run.report.note(Field.root(document), f"skipped: {what} is no SLO of Sloth, Pyrra or OpenSLO")
+            run.report.note(Field.root(document), f"skipped: {what} is no SLO of another tool")
         elif not document.is_ambiguous:
             is_windows = tool is Format.SLOTH and document.text("kind") == sloth.KIND
             supports = is_windows or (tool is Format.OPENSLO and supporting_kind(document))
+            supports = supports or (tool is Format.SLO_GENERATOR and slo_generator.is_configuration(document))
             (supporting if supports else definitions).append(Field.root(document))
     return definitions, supporting
 
 
-def _drafts(root: Field, run: Run, catalog: Catalog) -> Iterator[Draft]:
+def _objects_in(document: Document | Finding) -> Sequence[Document | Finding]:
+    """A list that holds nothing to convert stays one document, with one remark."""
+    if isinstance(document, Document) and any(map(format_of, items := list(listed_in(document)))):
+        return items
+    return [document]
+
+
+def _drafts(root: Field, run: Run, catalog: Catalog, configurations: Sequence[Field]) -> Iterator[Draft]:
     match format_of(root.document):
         case Format.SLOTH:
             return sloth.convert(root, run)
         case Format.PYRRA:
             return pyrra.convert(root, run)
+        case Format.SLO_GENERATOR:
+            return slo_generator.convert(root, run, configurations)
     return openslo.convert(root, run, catalog)
 
 

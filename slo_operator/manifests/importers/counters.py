@@ -7,8 +7,9 @@ from decimal import Decimal
 from functools import reduce
 from typing import Literal
 
+from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.manifests.importers.draft import DraftIndicator
-from slo_operator.promql import Matcher, Selector, escape_regex, tree
+from slo_operator.promql import Matcher, PromQLError, Selector, escape_regex, tree
 from slo_operator.promql.fallbacks import is_constant, may_be_empty, series_needed, value_with
 from slo_operator.times import parse_duration
 
@@ -69,6 +70,11 @@ def _spellings(number: Decimal) -> list[str]:
     return [plain] if -4 <= int(exponent) < 6 else [plain, escape_regex(f"{mantissa}e{int(exponent):+03}")]
 
 
+def events_of(selector: Selector, function: str = "increase") -> tree.Node:
+    series = tree.VectorSelector(selector.name, selector.matchers, WINDOW_PLACEHOLDER)
+    return tree.Aggregation("sum", (tree.Call(function, (series,)),))
+
+
 def summed_counter(node: tree.Node) -> Selector | None:
     """Return the selector of sum(increase(selector[...])), with or without the sum."""
     match tree.unwrapped(node):
@@ -86,6 +92,35 @@ def counter_measure(side: Side, part: Selector, total: Selector, group_by: tuple
     return DraftIndicator(
         "ratio", {side: str(_in_both_spellings(part)), "total": str(_in_both_spellings(total))}, group_by
     )
+
+
+def meaning_of(indicator: DraftIndicator) -> tuple[str, str, str] | None:
+    """Return what is equal for all ways to write a ratio or a latency of the same series. None for other kinds."""
+    fields = {name: str(value) for name, value in indicator.fields.items() if value}
+    side = "errors" if "errors" in fields else "good"
+    try:
+        if indicator.kind == "ratio":
+            part, total = Selector.parse(fields[side]), Selector.parse(fields["total"])
+        elif indicator.kind == "latency" and "native" not in fields:
+            histogram = Selector.parse(fields["histogram"])
+            part = histogram.renamed(f"{histogram.name}_bucket").where(Matcher("le", "=", fields["threshold"]))
+            total = _count_of(part)
+        else:
+            return None
+    except PromQLError:
+        return None
+    if side == "errors" and part.name == total.name:
+        part = part.where(*total.matchers)
+    return side, _by_value(part).canonical(), _by_value(_as_count(total)).canonical()
+
+
+def _by_value(selector: Selector) -> Selector:
+    def plain(matcher: Matcher) -> Matcher:
+        if matcher.name not in _NUMERIC_LABELS or not (numbers := sorted(set(_numbers(matcher)))):
+            return matcher
+        return Matcher(matcher.name, "!~" if "!" in matcher.op else "=~", "|".join(map(str, numbers)))
+
+    return Selector(selector.name, tuple(map(plain, selector.matchers)))
 
 
 def is_bucket_of(part: Selector, total: Selector) -> bool:

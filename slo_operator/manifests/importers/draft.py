@@ -103,6 +103,8 @@ class Options:
     window: str = "30d"
     keep_alert_labels: bool = False
     shadow: bool = False
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """For slo-generator's placeholders."""
 
 
 @dataclass(frozen=True)
@@ -199,6 +201,7 @@ class Draft:
     description: str = ""
     service: str = ""
     time_zone: str = ""
+    datasource: str = ""
 
     def to_wire(self, shadow: bool) -> dict[str, Any]:
         # A target of up to 1 would be read as a ratio.
@@ -210,6 +213,7 @@ class Draft:
             "target": int(target) if target == int(target) else float(target),
             "window": self.window,
             "timeZone": self.time_zone,
+            "datasource": self.datasource,
             "indicator": {self.measure.kind: dict(self.measure.fields)},
             "groupBy": list(self.measure.group_by),
             "absentAfter": LONGEST_GAP if self.measure.has_gaps else None,

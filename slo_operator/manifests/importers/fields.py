@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -79,6 +79,18 @@ class Field:
 
     def texts(self) -> dict[str, str]:
         return {name: entry.text() for name, entry in self.entries().items()}
+
+    def with_texts(self, change: Callable[[Field], str]) -> Field:
+        """Return this field as if each text in it had been typed as `change` gives it."""
+        node = self._node
+        if node and node.children:
+            children = {key: self._child(key).with_texts(change)._node or old for key, old in node.children.items()}
+            values = {key: child.value for key, child in children.items()}
+            value = values if isinstance(node.value, dict) else list(values.values())
+            node = node._replace(value=value, children=children)
+        elif node and isinstance(node.value, str) and (text := change(self)) != node.text:
+            node = node._replace(value=resolve(text), text=text)
+        return replace(self, _node=node)
 
     def number(self) -> Decimal:
         text = self.required().text()

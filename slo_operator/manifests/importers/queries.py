@@ -80,9 +80,9 @@ class Share:
         return Share(self.side, change(self.ratio))
 
 
-def parse_query(query: Field, report: Report) -> tree.Node:
+def parse_query(query: Field, report: Report, written_out: Callable[[str], str] = str) -> tree.Node:
     # In job:errors:rate{{.window}} or a label's value it picks a recording rule: the shortest is the one to sample.
-    tokens = split(query.required().text())
+    tokens = split(written_out(query.required().text()))
     _refuse_helms_traces(query, tokens)
     text = "".join(re.sub(_PLACEHOLDER, SAMPLED_RANGE, word) if kind == "string" else word for kind, word in tokens)
     text = re.sub(rf"(?<=\w){_PLACEHOLDER}", SAMPLED_RANGE, text)

@@ -8,12 +8,13 @@ from decimal import Decimal
 from pydantic.alias_generators import to_camel
 
 from slo_operator.api.objective import CALENDAR_WINDOWS
-from slo_operator.manifests.importers import draft
+from slo_operator.manifests.importers import draft, sloth_plugins
 from slo_operator.manifests.importers.counters import with_every_spelling
 from slo_operator.manifests.importers.draft import (
     Alerts,
     Draft,
     DraftAlert,
+    DraftIndicator,
     DraftWindow,
     Identity,
     OriginalQueries,
@@ -103,17 +104,20 @@ def convert(root: Field, run: Run) -> Iterator[Draft]:
 
 def _draft(slo: Field, service: _Service, run: Run) -> Draft:
     name = slo["name"].required().text()
-    source, ratio, where = _queries(slo["sli"].required(), service.spelled, run.report)
-    indicator = replace(
-        measure(source.changed(with_every_spelling)), original=OriginalQueries((ratio,), part_is_good=False)
-    )
+    sli = slo["sli"].required()
+    kind = sli.one_of("events", "raw", "plugin")
+    if kind == "plugin":
+        source, indicator = None, sloth_plugins.indicator_of(sli[kind], run.report)
+    else:
+        source, indicator = _measured(kind, sli[kind], service.spelled, run.report)
     percent = draft.percent_in(slo["objective"], run.report)
     labels = service.labels | draft.alert_labels(slo["labels"].entries(), run.report)
     alerts = _alerts(slo["alerting"], labels, name, service, run)
     alerts = fitted(alerts, percent, slo["objective"], run.report)
     on_series = labels | _sloths_labels(service.name, name)
     indicator, alerts = with_labels_kept(indicator, alerts, on_series, slo["alerting"], run.report)
-    indicator = with_caveats(indicator, source, where, run.report)
+    if source:
+        indicator = with_caveats(indicator, source, sli[kind], run.report)
     _name_plugins(slo["plugins"], run.report)
     owner = service.identity
     identity = Identity(
@@ -125,25 +129,18 @@ def _draft(slo: Field, service: _Service, run: Run) -> Draft:
     return Draft(slo, identity, percent, service.window, indicator, alerts, slo["description"].text(), service.name)
 
 
-def _queries(
-    sli: Field, spelled: Callable[[str], str], report: Report
-) -> tuple[EventQueries | Share, tree.Node, Field]:
-    """Return what to convert, the error ratio that Sloth records, and where they are written."""
-    kind = sli.one_of("events", "raw", "plugin")
-    if kind == "plugin":
-        raise Refusal(
-            sli["plugin"],
-            f"the SLI plugin {sli['plugin']['id'].text()} is Go code: "
-            "put the query that `sloth generate` shows for it under sli.raw, and import again",
-        )
+def _measured(
+    kind: str, queries: Field, spelled: Callable[[str], str], report: Report
+) -> tuple[EventQueries | Share, DraftIndicator]:
     source: EventQueries | Share
     if kind == "raw":
-        ratio = parse_query(sli["raw"][spelled("error_ratio_query")], report)
+        ratio = parse_query(queries[spelled("error_ratio_query")], report)
         source = Share("errors", ratio)
     else:
-        errors, total = (parse_query(sli["events"][spelled(name)], report) for name in ("error_query", "total_query"))
+        errors, total = (parse_query(queries[spelled(name)], report) for name in ("error_query", "total_query"))
         source, ratio = quotient(errors, total), _divided(errors, total)
-    return source, ratio, sli[kind]
+    original = OriginalQueries((ratio,), part_is_good=False)
+    return source, replace(measure(source.changed(with_every_spelling)), original=original)
 
 
 def _divided(errors: tree.Node, total: tree.Node) -> tree.Node:

@@ -87,6 +87,21 @@ def openslo_alpha(objective, **fields):
     return openslo_object("SLO", "api", spec | {"objectives": [{"target": 0.995} | objective]} | fields, "v1alpha")
 
 
+def slo_generator(method="good_bad_ratio", sli=None, **fields):
+    sli = sli or {"filter_good": 'hits_total{code="200"}', "filter_valid": "hits_total"}
+    spec = {"backend": "prometheus", "method": method, "service_level_indicator": sli, "goal": 0.995} | fields
+    return {
+        "apiVersion": "sre.google.com/v2",
+        "kind": "ServiceLevelObjective",
+        "metadata": {"name": "hits"},
+        "spec": spec,
+    }
+
+
+def plugin(name, **options):
+    return sloth({"plugin": {"id": f"sloth-common/{name}", "options": options}})
+
+
 class Import:
     def __init__(self, *definitions, **options):
         text = yaml.safe_dump_all(definitions, sort_keys=False)

@@ -1,7 +1,21 @@
 import pytest
 import yaml
 
-from tests.unit.manifests.samples import SLO, Import, openslo, pyrra, ratio_metric, sloth
+from slo_operator.manifests.documents import documents_in
+from slo_operator.manifests.load import load_documents
+from slo_operator.manifests.sources import Source
+from tests.unit.manifests.samples import (
+    GOOD,
+    SLO,
+    TOTAL,
+    Import,
+    openslo,
+    openslo_object,
+    pyrra,
+    ratio_metric,
+    slo_generator,
+    sloth,
+)
 
 
 @pytest.mark.parametrize("header", [{"apiVersion": "v1alpha1"}, {"apiVersion": None, "kind": None}])
@@ -16,7 +30,7 @@ SKIPPED = {
     "in a ConfigMap": {"apiVersion": "v1", "kind": "ConfigMap", "data": {"a.yaml": yaml.safe_dump(pyrra())}},
     "Sloth's in a ConfigMap": {"apiVersion": "v1", "kind": "ConfigMap", "data": {"a.yaml": yaml.safe_dump(sloth())}},
     "in a chart's values": {"monitoring": sloth()},
-    "in a bare list": [pyrra()],
+    "another tool's in a list": [{"apiVersion": "n9/v1alpha", "kind": "SLO", "spec": {}}],
 }
 
 
@@ -42,3 +56,41 @@ def test_openslo_as_a_kubernetes_resource_is_converted():
     result = Import(openslo(sli, {"target": "0.99"}) | header | {"metadata": metadata}, datasource | header)
     assert result.spec["indicator"] == {"ratio": {"good": "ok_total", "total": "all_total"}}
     assert (result.spec["target"], result.spec["alerting"]["labels"], result.is_complete) == (99, {"team": "pay"}, True)
+
+
+def kind_list(items):
+    return {"apiVersion": "v1", "kind": "List", "items": items}
+
+
+LISTS = {
+    "bare": list,
+    "a List": kind_list,
+    "nested, with an empty item": lambda items: [items[:2], None, kind_list([items[2:]])],
+}
+
+
+@pytest.mark.parametrize("listed", LISTS.values(), ids=LISTS)
+def test_the_objects_of_a_list_are_converted_as_if_each_were_a_document(listed):
+    sli = openslo_object("SLI", "hits", ratio_metric(good=GOOD, total=TOTAL))
+    objects = [
+        openslo(indicator=None, indicatorRef="hits"),
+        sloth(),
+        pyrra(metadata={"name": "p"}),
+        sli,
+        slo_generator(),
+    ]
+    result = Import(listed(objects))
+    assert (result.manifests, result.is_complete) == (Import(*objects).manifests, True)
+    assert [manifest["metadata"]["name"] for manifest in result.manifests] == ["api", "shop-up", "p", "hits"]
+
+
+def test_a_mistake_in_a_list_has_its_own_line_and_spares_the_other_items():
+    result = Import([pyrra(target="all"), sloth()])
+    assert result.spec["service"] == "shop"
+    assert "old.yaml:6: spec.target: not converted" in result.remarks
+
+
+def test_other_commands_point_a_list_of_foreign_objects_to_import():
+    manifests = load_documents(documents_in(Source("old.yaml", yaml.safe_dump([openslo()]))))
+    assert manifests.findings == []
+    assert "OpenSLO's format: convert it with `slo-operator import old.yaml`" in str(manifests.notes[0])

@@ -75,7 +75,7 @@ def test_an_sli_plugin_is_refused_and_the_next_slo_is_still_converted():
     definition["slos"] += sloth()["slos"]
     result = Import(definition)
     assert [manifest["metadata"]["name"] for manifest in result.manifests] == ["shop-up"]
-    assert "old.yaml:7: slos[0].sli.plugin: not converted: the SLI plugin home/grown" in result.remarks
+    assert "old.yaml:8: slos[0].sli.plugin.id: not converted: the SLI plugin home/grown" in result.remarks
     assert not result.is_complete
 
 
