@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from slo_operator.manifests.importers.counters import events_of
 from slo_operator.manifests.importers.draft import DraftIndicator, OriginalQueries, Report
@@ -99,7 +100,9 @@ def _measured(events: EventQueries) -> DraftIndicator:
     return replace(measure(events), original=_error_ratio(events))
 
 
-def _errors_where(label: str, operator: str, value: str) -> Callable[[Selector, Field, Report], DraftIndicator]:
+def _errors_where(
+    label: str, operator: Literal["=", "=~"], value: str
+) -> Callable[[Selector, Field, Report], DraftIndicator]:
     def read(total: Selector, options: Field, report: Report) -> DraftIndicator:
         errors = total.where(Matcher(label, operator, value))
         return _measured(EventQueries("errors", events_of(errors), events_of(total)))
