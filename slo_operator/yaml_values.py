@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -12,6 +14,14 @@ _PREFIXED = re.compile(r"[-+]?0(?:[xX][0-9a-fA-F]{1,16}|[oO][0-7]{1,22}|[bB][01]
 _OCTAL = re.compile(r"[-+]?0[0-7]{1,22}")
 _DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _NEVER_FOLD = 2**30
+_TEXT_TAG = "tag:yaml.org,2002:str"
+_FAST_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+# libyaml writes an emoji as an escape, and fails on half of a surrogate pair.
+_BEYOND_LIBYAML = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
+_MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
+_SEQUENCE = yaml.SequenceStartEvent(None, None, True, flow_style=False), yaml.SequenceEndEvent()
+_RESOLVER: Any = yaml.resolver.Resolver()
+_REPRESENTER = yaml.representer.SafeRepresenter()
 
 
 def _spellings(words: str, value: Scalar) -> dict[str, Scalar]:
@@ -47,23 +57,50 @@ def resolve(text: str) -> Scalar:
     return int(number) if number.is_integer() and abs(number) < 2**63 else number
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        # PyYAML would leave y, n and 1e3 bare, and kubectl does not take those for text.
-        style = None if isinstance(resolve(text), str) else '"'
-        if not text.replace("\n", "").isprintable():
-            style = '"'
-        elif "\n" in text:
-            style = "|"
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
-
-
 def to_yaml(manifest: Mapping[str, Any]) -> str:
-    """Write a manifest as YAML that kubectl reads back as the same values."""
-    return yaml.dump(manifest, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_NEVER_FOLD)
+    """Write a manifest as YAML that kubectl reads back as the same values.
+
+    The events go straight to libyaml. `yaml.dump` builds a tree of nodes first, in Python, and takes ten times as long.
+    """
+    events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
+    not_ascii: list[str] = []
+    _add_events(dict(manifest), events, not_ascii)
+    events += yaml.DocumentEndEvent(), yaml.StreamEndEvent()
+    dumper = yaml.SafeDumper if any(map(_BEYOND_LIBYAML.search, not_ascii)) else _FAST_DUMPER
+    text: str = yaml.emit(events, Dumper=dumper, allow_unicode=True, width=_NEVER_FOLD)
+    return text
+
+
+def _add_events(value: Any, events: list[yaml.Event], not_ascii: list[str]) -> None:
+    start: yaml.Event
+    end: yaml.Event
+    children: Iterable[Any]
+    if isinstance(value, dict):
+        (start, end), children = _MAPPING, chain.from_iterable(value.items())
+    elif isinstance(value, list | tuple):
+        (start, end), children = _SEQUENCE, value
+    else:
+        node = _REPRESENTER.represent_data(value)
+        events.append(yaml.ScalarEvent(None, node.tag, (True, False), node.value))
+        return
+    events.append(start)
+    for child in children:
+        if not isinstance(child, str):
+            _add_events(child, events, not_ascii)
+            continue
+        events.append(_text_event(child))
+        if not child.isascii():
+            not_ascii.append(child)
+    events.append(end)
+
+
+@lru_cache(maxsize=256)
+def _text_event(text: str) -> yaml.ScalarEvent:
+    # PyYAML would leave y, n and 1e3 bare, and kubectl does not take those for text.
+    style = None if isinstance(resolve(text), str) else '"'
+    if not text.replace("\n", "").isprintable():
+        style = '"'
+    elif "\n" in text:
+        style = "|"
+    may_be_plain = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False)) == _TEXT_TAG
+    return yaml.ScalarEvent(None, None, (may_be_plain, True), str(text), style=style)

@@ -14,7 +14,6 @@ from slo_operator.objective import Objective
 from slo_operator.problems import Mistake
 from slo_operator.promql import quote, spell_label
 from slo_operator.promql.go_template import literal
-from slo_operator.status import describe_cause, describe_change
 
 SLO_DASHBOARD_UID = "slo-operator-slo"
 
@@ -142,6 +141,9 @@ def incident_texts(status: Status) -> dict[str, str]:
     """Return the labels of the operator's info series, from which the burn alerts take their annotations."""
     if (incident := status.incident) is None:
         return {}
+    # Here, because `validate` and `render` need nothing of the evaluation behind it.
+    from slo_operator.status import describe_cause, describe_change
+
     budget, upstream = status.error_budget, incident.upstream[0] if incident.upstream else None
     facts = {
         "since": incident.since,

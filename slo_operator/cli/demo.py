@@ -5,7 +5,6 @@ import signal
 import sys
 
 import click
-from rich.console import Console
 
 from slo_operator.cli.options import ExitStatus, fail
 from slo_operator.times import parse_duration
@@ -27,6 +26,8 @@ def command(duration: float | None) -> None:
     a service and mends it, which takes about two minutes. Servers that are not on PATH are fetched into
     $XDG_CACHE_HOME/slo-operator (~/.cache by default). It needs neither Docker nor root, and touches no other cluster.
     """
+    from rich.console import Console
+
     if not all(map(importlib.util.find_spec, EXTRA_MODULES)):
         fix = "In a clone of the repository, run: pip install '.[demo]'"
         fail(f"this command needs the demo extra. {fix}", ExitStatus.UNKNOWN)

@@ -1,19 +1,12 @@
 """`slo-operator evaluate`."""
 
-import asyncio
 import json
 import time
 from pathlib import Path
 
 import click
 
-from slo_operator.api.status import ConditionType
-from slo_operator.cli.offline import Backends, history_progress, read_files
 from slo_operator.cli.options import ExitStatus, Time, backend_options, datasource_configs
-from slo_operator.evaluation import evaluate_all
-from slo_operator.phrases import slo_table
-from slo_operator.status import with_status
-from slo_operator.yaml_values import to_yaml
 
 
 @click.command("evaluate")
@@ -29,6 +22,15 @@ def command(
     FILE is a file, a folder, or - for standard input. MaintenanceWindows among the files count. The exit status is 0
     also for a violated SLO, 1 for invalid input, and 3 if an SLO could not be told.
     """
+    import asyncio
+
+    from slo_operator.api.status import ConditionType
+    from slo_operator.cli.offline import Backends, history_progress, read_files
+    from slo_operator.evaluation import evaluate_all
+    from slo_operator.phrases import slo_table
+    from slo_operator.status import with_status
+    from slo_operator.yaml_values import to_yaml
+
     configs = datasource_configs(config, prometheus_url)
     read = read_files(files, configs)
     with Backends(configs, at) as backends, history_progress() as on_progress:

@@ -6,7 +6,6 @@ from functools import partial
 
 import click
 
-from slo_operator.api.labels import is_name, parse_selector
 from slo_operator.cli.cluster import (
     archive_options,
     in_archive,
@@ -16,12 +15,12 @@ from slo_operator.cli.cluster import (
     slo_named_by,
 )
 from slo_operator.cli.options import ExitStatus, Time, fail
-from slo_operator.record import NotOnRecord, read_archived, read_records
-from slo_operator.reports.history import history_csv, history_json, history_of
 from slo_operator.times import Span
 
 
 def _name(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    from slo_operator.api.labels import is_name
+
     name = text and (slo_named_by(text) or text)
     if name is not None and not is_name(name):
         raise click.BadParameter(f"{text!r} names no SLO: write it as slo/checkout")
@@ -52,6 +51,10 @@ def command(
 
     The exit status is 3 if no SLO has counts for the time.
     """
+    from slo_operator.api.labels import parse_selector
+    from slo_operator.record import NotOnRecord, read_archived, read_records
+    from slo_operator.reports.history import history_csv, history_json, history_of
+
     if bool(name) == bool(selector):
         raise click.UsageError("give slo/NAME or --selector, and not both")
     wanted = Span(start or 0, int(time.time()) if end is None else end)

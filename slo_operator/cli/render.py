@@ -1,5 +1,6 @@
 """`slo-operator render`."""
 
+import gc
 import time
 from pathlib import Path
 
@@ -46,6 +47,9 @@ def command(
     from slo_operator.times import parse_duration
     from slo_operator.yaml_values import to_yaml
 
+    # All that is built lives until it is printed, so the collector would walk it again and again for nothing.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     configs = datasource_configs(config, None, is_queried=False) if config else {}
 
     def ruler_of(name: str) -> DatasourceConfig | None:
@@ -76,4 +80,5 @@ def command(
             except InvalidSpec as error:
                 click.echo(f"{metadata.namespace}/{metadata.name}: {error}", err=True)
                 raise SystemExit(ExitStatus.NO) from None
-    click.echo("---\n".join(map(to_yaml, documents)), nl=False)
+    # Bytes, because Prometheus and kubectl read UTF-8 whatever the terminal's encoding is.
+    click.echo("---\n".join(map(to_yaml, documents)).encode(), nl=False)

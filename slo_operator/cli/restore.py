@@ -1,15 +1,18 @@
 """`slo-operator restore`."""
 
-from typing import BinaryIO
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from slo_operator.cli.cluster import archive_options, in_archive, in_cluster, scope_options
 from slo_operator.cli.options import ExitStatus, fail
-from slo_operator.kube.client import Kube
-from slo_operator.ledger.archive import ArchiveUnavailable
-from slo_operator.ledger.store import LedgerStore
-from slo_operator.restore import Backup, Restored, restore
+
+if TYPE_CHECKING:
+    from slo_operator.kube.client import Kube
+    from slo_operator.ledger.store import LedgerStore
+    from slo_operator.restore import Restored
 
 
 @click.command("restore")
@@ -31,6 +34,9 @@ def command(
     MaintenanceWindow or template is created only if it is missing. The namespaces must exist. The exit status is 1 if
     something could not be restored.
     """
+    from slo_operator.ledger.archive import ArchiveUnavailable
+    from slo_operator.restore import Backup, restore
+
     if (file is None) == (archive is None):
         raise click.UsageError("give FILE or --archive, and not both")
     source: bytes | LedgerStore = file.read() if file else _one_cluster(archive, cluster_names)

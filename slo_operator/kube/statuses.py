@@ -3,17 +3,20 @@
 import copy
 import time
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 
 from slo_operator.api.names import Kind
 from slo_operator.api.status import ConditionType, Phase, Status
 from slo_operator.api.wire import Model
-from slo_operator.kube.cache import Versioned
-from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, Raw
 from slo_operator.times import MINUTE, format_time
+
+if TYPE_CHECKING:
+    # Commands that only read files would load the Kubernetes client for nothing.
+    from slo_operator.kube.cache import Versioned
+    from slo_operator.kube.client import Kube
 
 M = TypeVar("M", bound=Model)
 
@@ -26,7 +29,7 @@ _UNREADABLE = {
 }
 
 
-async def write_status(kube: Kube, kind: Kind, key: Key, stored: Versioned, status: Model) -> Raw:
+async def write_status(kube: "Kube", kind: Kind, key: Key, stored: "Versioned", status: Model) -> Raw:
     """Replace an object's status. Raises Conflict if the object changed at all, so a late writer overwrites nothing."""
     metadata = {"name": key.name, "uid": stored.uid, "resourceVersion": str(stored.version)}
     body = {"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "status": status.to_wire()}

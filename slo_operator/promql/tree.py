@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from slo_operator.promql.tokens import quote, spell_label
@@ -29,7 +30,13 @@ class Matcher:
     value: str
 
     def __str__(self) -> str:
-        return f"{spell_label(self.name)}{self.op}{quote(self.value)}"
+        return spell_matcher(self.name, self.op, self.value)
+
+
+@lru_cache(maxsize=256)
+def spell_matcher(name: str, op: MatchOperator, value: str) -> str:
+    """Cached, because the rules of one SLO name the same few matchers some 150 times."""
+    return f"{spell_label(name)}{op}{quote(value)}"
 
 
 @dataclass(frozen=True)
