@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from slo_operator.api import names
+from slo_operator.api.status import Status
 from slo_operator.backend import Series
 from slo_operator.kube.objects import Key
+from slo_operator.ledger.pages import unsaved_in
 from tests.support.memory_cluster import KEY, MemoryCluster
 from tests.support.slos import HOUR, objective
 from tests.support.stored import ledger_in
@@ -71,6 +73,9 @@ class Ledgers(RuleBasedStateMachine):
     @rule(minutes=st.sampled_from([0, 20, 60, 60, 120, 420]))
     def reconcile(self, minutes=0):
         self.now += 60 * minutes
+        for ledger_key, known in self.known.items():
+            # A restored page brings back hours that were lost with a deleted one.
+            self.known[ledger_key] = self.stored(ledger_key) | known
         self.loop.run_until_complete(self.cluster.settle(self.leadership))
 
     @rule(refuses=st.booleans())
@@ -85,8 +90,11 @@ class Ledgers(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        """What was not saved goes with the process."""
+        """What is neither in a page nor in the status goes with the process."""
         self.known = defaultdict(dict, {ledger_key: self.stored(ledger_key) for ledger_key in self.known})
+        if unsaved := unsaved_in(Status.model_validate(self.cluster.slo.get("status", {}))):
+            totals = {hour.start: bucket.tally.total for hour, bucket in unsaved.closed.items() if bucket.tally.total}
+            self.known[unsaved.ledger_key] |= totals
         self.leadership = self.cluster.start_operator(self)
         self.reconcile()
 
@@ -98,9 +106,9 @@ class Ledgers(RuleBasedStateMachine):
             self.cluster.tell(names.LEDGER, self.backups[-1])
 
     @precondition(lambda self: self.backups)
-    @rule(data=st.data())
-    def restore_a_page(self, data):
-        if (raw := data.draw(st.sampled_from(self.backups)))["spec"]["key"] == self.ledger_key:
+    @rule(which=st.integers(0, 20))
+    def restore_a_page(self, which):
+        if (raw := self.backups[which % len(self.backups)])["spec"]["key"] == self.ledger_key:
             self.cluster.tell(names.LEDGER, self.cluster.put(names.LEDGER, raw))
 
     @rule()

@@ -128,7 +128,7 @@ class Reconciles(RuleBasedStateMachine):
     @invariant()
     def the_stored_status_is_the_models(self):
         status, model = self.cluster.slo["status"], self.model
-        phases = [reason for reason in self.cluster.events if not reason.startswith("Incident")]
+        phases = [reason for reason in self.cluster.events if not reason.startswith(("Incident", "TermsChanged"))]
         assert (status["phase"], phases) == (model.phase, model.events)
         times = [
             one.get(edge) and parse_time(one[edge]) for one in status.get("violations", []) for edge in ("start", "end")

@@ -17,7 +17,7 @@ from slo_operator.ledger.pages import UnsavedCounts, decode_page, encode_pages, 
 from slo_operator.ledger.past import Past
 from slo_operator.ledger.store import Page
 from slo_operator.objective import compile_objective
-from slo_operator.times import HOUR, Span, format_time, parse_time
+from slo_operator.times import DAY, HOUR, Span, format_time, parse_time
 
 RATIO = {"ratio": {"errors": "failed_total", "total": "served_total"}}
 
@@ -56,7 +56,8 @@ def current_status(remaining=50, coverage=100, **fields):
         "currentSLI": round(99 + remaining / 100, 4),
         "errorBudget": {"remaining": remaining},
         "window": {"start": format_time(0), "end": format_time(1), "coverage": coverage},
-        "validUntil": format_time(time.time() + 900),
+        # Some are made when their module is collected, long before its tests run.
+        "validUntil": format_time(time.time() + DAY),
     } | fields
 
 
