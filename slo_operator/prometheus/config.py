@@ -120,6 +120,13 @@ class AccessConfig(SpecModel):
     namespaces: NamespacePatterns
     confine: ConfineConfig | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_key_confines(cls, data: Any) -> Any:
+        """`confine:` with nothing under it is null. It must not pass for no confinement."""
+        is_bare = isinstance(data, dict) and data.get("confine", {}) is None
+        return data | {"confine": {}} if is_bare else data
+
 
 class DatasourceConfig(SpecModel):
     url: Annotated[URL, Field(repr=False)]
@@ -255,6 +262,9 @@ def _explain(kind: str, message: str) -> str:
         "extra_forbidden": "no such field; see docs/datasources.md",
         "string_type": "must be text: put it in quotes",
         "int_type": "must be a whole number, without quotes",
+        "list_type": "must be a list: put it in [ ]",
+        "model_type": "must have fields under it; see docs/datasources.md",
+        "missing": "is missing: add it",
     }
     return fixes.get(kind, message.removeprefix("Value error, "))
 

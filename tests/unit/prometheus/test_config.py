@@ -25,6 +25,9 @@ def test_the_flag_gives_the_default_datasource_its_address_and_keeps_its_setting
         ("datasources: {a: {url: 'http://a', headers: {X: [hunter2]}}}", "datasources.a.headers.X: must be text"),
         ("datasources: {a: {url: 'http://a', maxConcurrency: '2'}}", "maxConcurrency: must be a whole number, without"),
         ("datasources: {a: {url: 'http://a', rules: {runOn: b}}}", "datasources.a.rules.runOn must name"),
+        ("datasources: {a: {url: 'http://a', access: {namespaces: '*'}}}", "access.namespaces: must be a list"),
+        ("datasources: {a: {url: 'http://a', access: {namespaces: [a], confine: }}}", "confine.label: is missing"),
+        ("datasources: {a: {url: 'http://a', access: {namespaces: [a], confine: true}}}", "confine: must have fields"),
     ],
 )
 def test_a_mistake_names_its_field_and_quotes_no_value(tmp_path, text, message):
