@@ -21,7 +21,7 @@ archive:
   url: ""
   # For file://, the PersistentVolumeClaim to mount at FOLDER. The chart neither creates nor deletes it.
   existingClaim: ""
-# Tells this cluster's ledgers from another's. Required with archive.url.
+# Tells this cluster's ledgers, and its groups in a shared ruler, from another's. Required with archive.url.
 clusterName: ""
 
 # Serve only these namespaces, with a Role in each instead of a ClusterRole. Empty means all.

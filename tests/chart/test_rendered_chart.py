@@ -236,10 +236,28 @@ def test_deleting_the_plain_manifests_takes_no_crd_and_no_namespace():
 )
 def test_each_way_to_deliver_rules_gets_its_own_rights_and_only_config_maps_the_sidecars_label(mode, resources):
     manifests = render({"rules": {"mode": mode}, "rbac": {"aggregate": False}})
-    (role,) = of_kind(manifests, "ClusterRole")
-    others = [rule for rule in role["rules"] if "delete" in rule["verbs"] and rule["apiGroups"] != ["slo-operator.dev"]]
+    rules = [rule for role in of_kind(manifests, "ClusterRole") for rule in role["rules"]]
+    others = [rule for rule in rules if "delete" in rule["verbs"] and rule["apiGroups"] != ["slo-operator.dev"]]
     assert {resource for rule in others for resource in rule["resources"]} == resources
     assert ("--rule-labels=slo-operator.dev/rules=true" in arguments_of(manifests)) == (mode == "configmap")
+
+
+WITH_RULER = {"datasources": {"default": {"rules": {"ruler": {"url": "http://mimir"}}}}}
+
+
+@pytest.mark.parametrize(
+    ("values", "objects"),
+    [
+        ({}, []),
+        ({"rules": {"mode": "gmp"}}, [("operatorconfigs", "config", "get")]),
+        (WITH_RULER, [("namespaces", "kube-system", "get")]),
+        (WITH_RULER | {"clusterName": "eu"}, []),
+    ],
+)
+def test_beyond_its_namespaces_the_operator_may_get_only_the_object_that_its_rules_need(values, objects):
+    manifests = render(NO_CRDS | {"namespaces": ["shop"], "rbac": {"aggregate": False}} | values)
+    rules = [rule for role in of_kind(manifests, "ClusterRole") for rule in role["rules"]]
+    assert [(*rule["resources"], *rule["resourceNames"], *rule["verbs"]) for rule in rules] == objects
 
 
 def test_a_file_archive_is_on_its_claim():

@@ -61,11 +61,70 @@
 {{- end }}
 {{- end }}
 
+{{- define "slo-operator.rules.templates" -}}
+- apiGroups: [slo-operator.dev]
+  resources: [slotemplates]
+  verbs: [list, watch]
+- apiGroups: [slo-operator.dev]
+  resources: [slotemplates/status, slotemplates/finalizers]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+{{- end }}
+
+{{- define "slo-operator.rules.sign-in" -}}
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+{{- if ne ((.Values.auth).mode | default "") "proxy" }}
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+{{- end }}
+{{- end }}
+
+{{- /* Its UID tells this cluster's groups in a shared ruler from another's. */}}
+{{- define "slo-operator.rules.ruler" -}}
+- apiGroups: [""]
+  resources: [namespaces]
+  resourceNames: [kube-system]
+  verbs: [get]
+{{- end }}
+
+{{- /* It says whether Google compresses the rules, and so how many have room. */}}
+{{- define "slo-operator.rules.gmp" -}}
+- apiGroups: [monitoring.googleapis.com]
+  resources: [operatorconfigs]
+  resourceNames: [config]
+  verbs: [get]
+{{- end }}
+
 {{- define "slo-operator.subjects" -}}
 subjects:
   - kind: ServiceAccount
     name: {{ include "slo-operator.name" . }}
     namespace: {{ .Release.Namespace | quote }}
+{{- end }}
+
+{{- /* For what lies outside the served namespaces. Takes the root, and the name of one of the sets of rules above. */}}
+{{- define "slo-operator.clusterRights" }}
+{{- $name := printf "%s-%s" (include "slo-operator.globalName" .root) .name }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "slo-operator.labels" .root | nindent 4 }}
+rules: {{- include (printf "slo-operator.rules.%s" .name) .root | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "slo-operator.labels" .root | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+{{ include "slo-operator.subjects" .root }}
 {{- end }}
 
 {{- $leases := printf "%s-leases" (include "slo-operator.name" .) }}
@@ -119,97 +178,20 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ inclu
 {{ include "slo-operator.subjects" $ }}
 {{- end }}
 
-{{- /* These kinds have no namespace, so a Role cannot grant them. */}}
 {{- if (.Values.templates).enabled }}
-{{- $templates := printf "%s-templates" (include "slo-operator.globalName" .) }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: {{ $templates }}
-  labels: {{- include "slo-operator.labels" . | nindent 4 }}
-rules:
-  - apiGroups: [slo-operator.dev]
-    resources: [slotemplates]
-    verbs: [list, watch]
-  - apiGroups: [slo-operator.dev]
-    resources: [slotemplates/status, slotemplates/finalizers]
-    verbs: [update]
-  - apiGroups: [""]
-    resources: [namespaces]
-    verbs: [list, watch]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ $templates }}
-  labels: {{- include "slo-operator.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $templates }}}
-{{ include "slo-operator.subjects" . }}
+{{- include "slo-operator.clusterRights" (dict "root" . "name" "templates") }}
 {{- end }}
-
+{{- if and (or .Values.ui.enabled (.Values.api).enabled) (ne ((.Values.auth).mode | default "") "none") }}
+{{- include "slo-operator.clusterRights" (dict "root" . "name" "sign-in") }}
+{{- end }}
+{{- if eq .Values.rules.mode "gmp" }}
+{{- include "slo-operator.clusterRights" (dict "root" . "name" "gmp") }}
+{{- end }}
 {{- $hasRuler := eq .Values.rules.mode "ruler" }}
 {{- range .Values.datasources }}
 {{- $hasRuler = or $hasRuler (.rules).ruler }}
 {{- end }}
-{{- /* With a name, a release that keeps to some namespaces needs nothing of the whole cluster. */}}
-{{- $needsClusterID := and $hasRuler (not (and .Values.namespaces .Values.clusterName)) }}
-{{- if or $needsClusterID (eq .Values.rules.mode "gmp") }}
-{{- $rulers := printf "%s-rulers" (include "slo-operator.globalName" .) }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: {{ $rulers }}
-  labels: {{- include "slo-operator.labels" . | nindent 4 }}
-rules:
-  {{- if $needsClusterID }}
-  # Its UID tells this cluster's groups from others' in a shared ruler.
-  - apiGroups: [""]
-    resources: [namespaces]
-    resourceNames: [kube-system]
-    verbs: [get]
-  {{- end }}
-  {{- if eq .Values.rules.mode "gmp" }}
-  # It says whether Google compresses the cluster's rules, and so how many fit.
-  - apiGroups: [monitoring.googleapis.com]
-    resources: [operatorconfigs]
-    resourceNames: [config]
-    verbs: [get]
-  {{- end }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ $rulers }}
-  labels: {{- include "slo-operator.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $rulers }}}
-{{ include "slo-operator.subjects" . }}
-{{- end }}
-
-{{- if and (or .Values.ui.enabled (.Values.api).enabled) (ne ((.Values.auth).mode | default "") "none") }}
-{{- $signIn := printf "%s-sign-in" (include "slo-operator.globalName" .) }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: {{ $signIn }}
-  labels: {{- include "slo-operator.labels" . | nindent 4 }}
-rules:
-  {{- if ne ((.Values.auth).mode | default "") "proxy" }}
-  - apiGroups: [authentication.k8s.io]
-    resources: [tokenreviews]
-    verbs: [create]
-  {{- end }}
-  - apiGroups: [authorization.k8s.io]
-    resources: [subjectaccessreviews]
-    verbs: [create]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: {{ $signIn }}
-  labels: {{- include "slo-operator.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $signIn }}}
-{{ include "slo-operator.subjects" . }}
+{{- /* A name will do, for a release that is to have no right beyond its namespaces. */}}
+{{- if and $hasRuler (not (and .Values.namespaces .Values.clusterName)) }}
+{{- include "slo-operator.clusterRights" (dict "root" . "name" "ruler") }}
 {{- end }}
