@@ -11,11 +11,11 @@ import pytest
 from slo_operator.api import names
 from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from tests.support.chart import CHART, CHECKOUT, arguments_of, helm, of_kind, pod_of, render
-from tests.support.faulty_backend import FaultyBackend
 from tests.support.kube import ApiError, Kube
 from tests.support.operator import Operator
 from tests.support.prometheus_rule import install_prometheus_rule_crd
 from tests.support.rule_kinds import install_rule_kind
+from tests.support.ruler import Ruler
 from tests.support.waiting import wait_for
 
 SPEC = {"target": 99, "window": "1d", "indicator": {"ratio": {"errors": "failed_total", "total": "served_total"}}}
@@ -131,6 +131,7 @@ def test_the_charts_rights_are_enough_for_an_slos_whole_life(cluster, kube, prom
     account = Kube(cluster, config["users"][0]["user"]["token"])
     out_of_reach = [f"/api/v1/namespaces/{namespace}/secrets"]
     out_of_reach += [f"/apis/{names.API_VERSION}/namespaces/default/{names.SLO.plural}"] * (scope == "listed")
+    out_of_reach += [f"/api/v1/namespaces/{namespace}/configmaps"] * (mode == "auto")
     for path in out_of_reach:
         with pytest.raises(ApiError, match="403"):
             account.request("GET", path)
@@ -151,8 +152,7 @@ def test_the_charts_rights_are_enough_in_each_other_rule_mode(cluster, kube, pro
     (tmp_path / "rules").mkdir()
     with ExitStack() as running:
         if mode == "ruler":
-            ruler = running.enter_context(FaultyBackend(prometheus.url))
-            running.enter_context(ruler.answer(status=202))
+            ruler = running.enter_context(Ruler(None, None))
             config = {"datasources": {"default": {"rules": {"ruler": {"url": ruler.url}}}}}
             (tmp_path / "config.yaml").write_text(json.dumps(config))
             flags += ["--config", tmp_path / "config.yaml"]
@@ -161,6 +161,7 @@ def test_the_charts_rights_are_enough_in_each_other_rule_mode(cluster, kube, pro
         )
         kube.apply_slo("web", namespace, SPEC)
         kube.wait_for_phase("web", namespace, "Compliant")
+        assert mode != "ruler" or wait_for(lambda: ruler.groups)
         assert kind is None or kube.get(kind.name, names.child_name("web"), namespace)
         asked = Request(f"{operator.url}/api/v1/slos", headers={"Authorization": f"Bearer {cluster.token}"})
         assert len(json.load(build_opener(ProxyHandler({})).open(asked))["items"]) == 1

@@ -17,6 +17,7 @@ from tests.support.faulty_api_server import FaultyApiServer
 from tests.support.faulty_backend import FaultyBackend
 from tests.support.operator import Operator
 from tests.support.slos import HOUR, condition, service
+from tests.support.templates import template, workload
 from tests.support.tenants import FROM_ELSEWHERE, reader_token
 from tests.support.waiting import wait_for
 
@@ -49,7 +50,7 @@ def config(backend, tmp_path_factory):
 def operator(cluster, kube, config):
     for name in (OURS, THEIRS, WATCHERS):
         kube.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
-    flags = "--config", config, "--ui", "--rules", "configmap", "--namespace", f"{THEIRS},{WATCHERS}"
+    flags = "--config", config, "--ui", "--templates", "--rules", "configmap", "--namespace", f"{THEIRS},{WATCHERS}"
     with Operator(cluster, None, OURS, *flags) as running:
         for namespace, name in ((OURS, "own"), (THEIRS, "hidden")):
             kube.apply_slo(name, namespace, slo(indicator=ANY_JOB, target=90, evaluationInterval="1h"))
@@ -138,6 +139,26 @@ def test_a_composite_has_no_member_in_another_namespace_and_an_excepted_namespac
     kube.wait_for_phase("sum", OURS, "Pending", "MemberUnknown")
     kube.apply_slo("all", WATCHERS, slo(indicator=ANY_JOB))
     assert wait_for(lambda: evaluated(kube, "all", WATCHERS))["currentSLI"] == pytest.approx(74.5, abs=0.1)
+
+
+def test_a_templates_slos_are_confined_to_the_namespace_of_their_workload(operator, kube):
+    """A tenant writes the labels that fill the template in."""
+    sides = {"errors": ',code="500"', "total": ""}
+    ratio = {side: f'requests_total{{namespace="$(labels.reads)"{more}}}' for side, more in sides.items()}
+    match = {"selector": {"matchLabels": {"tenant": "yes"}}}
+    for name, reads in {"honest": OURS, "nosy": THEIRS}.items():
+        kube.apply(workload(name, labels={"tenant": "yes", "reads": reads}), OURS)
+    kube.apply(template("asks", match=match, **slo(indicator={"ratio": ratio})))
+    kube.apply(template("any", match=match, **slo(indicator=ANY_JOB)))
+    try:
+        for name in ("honest-asks", "nosy-any"):
+            assert kube.wait_for_phase(name, OURS, "Violated")["status"]["currentSLI"] == 99
+        (fault,) = wait_for(lambda: kube.get(names.SLO_TEMPLATE.name, "asks").get("status", {}).get("faults"))
+        assert (fault["name"], kube.get("slo", "nosy-asks", OURS)) == ("nosy", None)
+        assert f'namespace="{THEIRS}"' in fault["message"]
+    finally:
+        for name in ("asks", "any"):
+            kube.delete(names.SLO_TEMPLATE.name, name)
 
 
 def ask(operator, path, token=None, **headers):
