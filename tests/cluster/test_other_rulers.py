@@ -173,7 +173,7 @@ def test_googles_one_config_map_is_not_filled_and_the_slos_without_room_say_what
         stage.apply("first", SLO | {"evaluationInterval": "1h"})
         wait_for(lambda: stage.kube.list("Rules", stage.namespace))
         for number in range(44):
-            stage.apply(f"shop-{number}", SLO | {"evaluationInterval": "1h"})
+            stage.apply(f"shop-{number}", spec("absent", evaluationInterval="1h"))
 
         def refusals():
             said = [condition(slo, "Ready") or {} for slo in stage.kube.list("slo", stage.namespace)]

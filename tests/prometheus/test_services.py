@@ -81,9 +81,9 @@ def test_azure_is_told_by_its_url_or_its_sign_in():
 
 @pytest.mark.parametrize("double", [Azure, Amazon])
 async def test_a_range_over_32_days_is_named_as_the_cause(prometheus, double):
-    indicator = {"metricQuery": "avg(avg_over_time(up[{{window}}]))"}
+    slo = {"target": 99, "window": "90d", "metricQuery": "avg(avg_over_time(up[{{window}}]))"}
     with double(prometheus.url) as backend:
-        status = await status_of(backend.url, spec("any", window="90d", indicator=indicator), END)
+        status = await status_of(backend.url, slo, END)
     assert "allow 32 days. Shorten the window" in condition(status)["message"]
 
 

@@ -112,7 +112,8 @@ class GoogleFromAWS(Cloud):
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        source = {"environment_id": "aws1", "regional_cred_verification_url": f"{self.url}/sts"}
+        # That URL is only signed, and never called.
+        source = {"environment_id": "aws1", "regional_cred_verification_url": "https://sts.example"}
         account = {"type": "external_account", "audience": "pool", "token_url": f"{self.url}/token"}
         account |= {"subject_token_type": "urn:ietf:params:aws:token-type:aws4_request", "credential_source": source}
         self.config["google"] = {"credentialsFile": self.file("account.json", json.dumps(account))}

@@ -10,7 +10,7 @@ LEADS_TO = {
     COMPLIANT: "TargetMet NoTraffic",
     VIOLATED: "TargetMissed",
     ERROR: "BackendUnavailable BackendUnauthorized QueryFailed SLIOutOfRange AmbiguousResult "
-    "UnknownDatasource InvalidSpec",
+    "UnknownDatasource InvalidSpec Forbidden",
     DELETING: "Deleting",
 }
 OPEN = Violation(start="then", lowest_sli=98)
