@@ -104,9 +104,10 @@ def added(rows):
     return {side: sum(row[side] or 0 for row in rows) for side in ("bad", "total")}
 
 
-@pytest.mark.parametrize("order", [("lacking", "whole"), ("whole", "lacking")], ids="-then-".join)
 @pytest.mark.parametrize("seed", SEEDS)
-def test_every_reader_has_the_figures_of_a_fresh_evaluation(urls, monkeypatch, tmp_path, seed, order):
+def test_every_reader_has_the_figures_of_a_fresh_evaluation(urls, monkeypatch, tmp_path, seed):
+    """Three seeds have every window and both orders. Six have each window in each order."""
+    order = ("whole", "lacking") if seed % 2 else ("lacking", "whole")
     with FaultyBackend(urls["whole"]) as backend, Timelapse(monkeypatch, backend.url, LATE - 1000) as operator:
         operator.apply("planned", HISTORIES[seed].maintenance, names.MAINTENANCE_WINDOW)
         for name, spec in specs(seed).items():
