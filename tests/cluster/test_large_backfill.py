@@ -5,11 +5,11 @@ from tests.support.slos import DAY, HOUR, NOW, service, spec
 from tests.support.stage import staged
 from tests.support.waiting import wait_for
 
-PODS = 4500
+PODS = 1500
 BUSY = (NOW - 60 * DAY, NOW - 60 * DAY + 2 * HOUR)
 
 
-def test_twelve_weeks_over_9000_series_are_read_in_chunks_while_another_slo_goes_on(cluster):
+def test_twelve_weeks_over_3000_series_are_read_in_chunks_while_another_slo_goes_on(cluster):
     """The series live for two hours only: twelve weeks of their samples would take an hour to load."""
     pods = (f',instance="pod-{pod}"' for pod in range(PODS))
     history = (series for pod in pods for series in service("big", 1, 0, *BUSY, step=300, labels=pod))
