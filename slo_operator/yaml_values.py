@@ -71,6 +71,15 @@ def to_yaml(manifest: Mapping[str, Any]) -> str:
     return text
 
 
+def list_to_yaml(key: str, items: Iterable[Any]) -> str:
+    """Write {key: items} as `to_yaml` does, holding one item at a time."""
+    texts: list[str] = []
+    for item in items:
+        text = to_yaml({key: [item]})
+        texts.append(text.partition("\n")[2] if texts else text)
+    return "".join(texts) or to_yaml({key: []})
+
+
 def _add_events(value: Any, events: list[yaml.Event], not_ascii: list[str]) -> None:
     start: yaml.Event
     end: yaml.Event
@@ -98,7 +107,8 @@ def _add_events(value: Any, events: list[yaml.Event], not_ascii: list[str]) -> N
 def _text_event(text: str) -> yaml.ScalarEvent:
     # PyYAML would leave y, n and 1e3 bare, and kubectl does not take those for text.
     style = None if isinstance(resolve(text), str) else '"'
-    if not text.replace("\n", "").isprintable():
+    # A block that ends in an empty line makes the emitter close the document with "...", and nothing could follow.
+    if not text.replace("\n", "").isprintable() or text.endswith("\n\n") or text == "\n":
         style = '"'
     elif "\n" in text:
         style = "|"

@@ -31,6 +31,7 @@ _SENTENCES = "description"
 # Backends limit the length of a label's value, and the description holds all facts.
 _LONGEST_FACT = 300
 _RATE = '{{ $value | printf "%.1f" }}'
+_DEFAULT_ALERTING, _DEFAULT_ALERT = AlertingSpec(), AlertSpec()
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class Notice:
         return {name: text for section in self._settings(objective) for name, text in (section.labels or {}).items()}
 
     def _settings(self, objective: Objective) -> tuple[AlertingSpec, AlertSpec]:
-        shared = objective.spec.alerting or AlertingSpec()
-        return shared, getattr(shared, self.section) or AlertSpec()
+        shared = objective.spec.alerting or _DEFAULT_ALERTING
+        return shared, getattr(shared, self.section) or _DEFAULT_ALERT
 
     def _group_labels(self, objective: Objective) -> tuple[str, ...]:
         return objective.alert_group_by if self.urgency else ()
@@ -84,11 +85,12 @@ class Notice:
         objective, spec = plan.objective, plan.objective.spec
         namespace, name = objective.metadata.namespace, objective.metadata.name
         group = ", ".join(f"{literal(label)}={{{{ {_label(label)} }}}}" for label in self._group_labels(objective))
+        incident = plan.series(SLOSeries.INCIDENT)
         facts = {
             "slo": f"{namespace}/{name}" + (f" ({group})" if group else ""),
             "rate": _RATE,
             "bad_events": literal(objective.indicator.bad_events),
-            "incident": _of_the_incident(plan, _SENTENCES, " ") if plan.reads_verdict else "",
+            "incident": _of_the_incident(incident, _SENTENCES, " ") if plan.reads_verdict else "",
             "goal": f"{objective.target} over {spec.window}",
             "absent_after": spec.absent_after,
             "inspect": f"kubectl describe slobj {name} -n {namespace}",
@@ -99,7 +101,7 @@ class Notice:
             "description": self.description.format_map(facts) + promise,
         }
         if self.urgency and plan.reads_verdict:
-            annotations |= {fact: _of_the_incident(plan, fact) for fact in _FACTS}
+            annotations |= {fact: _of_the_incident(incident, fact) for fact in _FACTS}
         if url := plan.settings.external_url:
             annotations["status_url"] = literal(f"{url.rstrip('/')}/slos/{namespace}/{name}")
         if url := plan.settings.grafana_url:
@@ -157,9 +159,9 @@ def incident_texts(status: Status) -> dict[str, str]:
     return known | {_SENTENCES: " ".join(_FACTS[fact].format(text) for fact, text in known.items())}
 
 
-def _of_the_incident(plan: Plan, label: str, before: str = "") -> str:
+def _of_the_incident(series: str, label: str, before: str = "") -> str:
     """Return the template that gives a text of the newest info series, while that holds."""
-    newest = f"topk(1,last_over_time({plan.series(SLOSeries.INCIDENT)}[5m]))>time()"
+    newest = f"topk(1,last_over_time({series}[5m]))>time()"
     return f"{{{{range query `{newest}`}}}}{before}{{{{.Labels.{label}}}}}{{{{end}}}}"
 
 

@@ -6,7 +6,7 @@ Each group has a digest, by which it is recognised once loaded.
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,7 @@ from slo_operator.api import names
 from slo_operator.api.wire import Metadata
 from slo_operator.promql import Matcher
 from slo_operator.times import format_duration
-from slo_operator.yaml_values import to_yaml
+from slo_operator.yaml_values import list_to_yaml
 
 REVISION = "slo_revision"
 REVISION_SERIES = "slo:rules:info"
@@ -142,5 +142,5 @@ def rule_file_name(namespace: str, name: str) -> str:
     return names.shorten(f"{names.OPERATOR}_{namespace}_{name}", names.MAX_NAME_LENGTH - len(_SUFFIX)) + _SUFFIX
 
 
-def rule_file(groups: Sequence[RuleGroup]) -> str:
-    return to_yaml({"groups": [group.to_wire() for group in groups]})
+def rule_file(groups: Iterable[RuleGroup]) -> str:
+    return list_to_yaml("groups", (group.to_wire() for group in groups))

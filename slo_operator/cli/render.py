@@ -38,7 +38,7 @@ def command(
     among the files that it selects.
     """
     from slo_operator.alerts.groups import rules_of
-    from slo_operator.alerts.rules import RuleSettings, rule_object
+    from slo_operator.alerts.rules import RuleSettings, rule_file, rule_object
     from slo_operator.manifests.compiled import load_compiled
     from slo_operator.objective import Objective
     from slo_operator.problems import InvalidSpec
@@ -47,7 +47,7 @@ def command(
     from slo_operator.times import parse_duration
     from slo_operator.yaml_values import to_yaml
 
-    # All that is built lives until it is printed, so the collector would walk it again and again for nothing.
+    # The SLOs live until the end, so the collector would walk them again and again for nothing.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
     configs = datasource_configs(config, None, is_queried=False) if config else {}
@@ -71,14 +71,15 @@ def command(
     objectives, maintenance = [o.value for o in compiled.objectives], [m.value for m in compiled.maintenance]
     rendered = rules_of(objectives, maintenance, settings_of, int(time.time()) if at is None else at)
     if output == "rules":
-        documents = [{"groups": [group.to_wire() for _, groups in rendered for group in groups]}]
+        documents = [rule_file(group for _, groups in rendered for group in groups)]
     else:
         documents = []
         for objective, (metadata, groups) in zip(objectives, rendered, strict=True):
             try:
-                documents.append(rule_object(names.RULE_KINDS[output], metadata, groups, rule_labels, objective.scope))
+                manifest = rule_object(names.RULE_KINDS[output], metadata, groups, rule_labels, objective.scope)
             except InvalidSpec as error:
                 click.echo(f"{metadata.namespace}/{metadata.name}: {error}", err=True)
                 raise SystemExit(ExitStatus.NO) from None
+            documents.append(to_yaml(manifest))
     # Bytes, because Prometheus and kubectl read UTF-8 whatever the terminal's encoding is.
-    click.echo("---\n".join(map(to_yaml, documents)).encode(), nl=False)
+    click.echo("---\n".join(documents).encode(), nl=False)

@@ -60,6 +60,8 @@ END = TemplateToken("end", "}}")
 
 def literal(text: str) -> str:
     """Return a template that expands to this text, whatever it holds and whatever follows it."""
+    if text.isascii() and "{" not in text:
+        return text
     return re.sub(r"\{\{+|\{\Z", r'{{ "\g<0>" }}', text.encode(errors="replace").decode())
 
 

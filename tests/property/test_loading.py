@@ -15,7 +15,7 @@ from slo_operator.manifests.load import load_documents
 from slo_operator.manifests.sources import Source, Unreadable, decode
 from slo_operator.mistakes import respell_duration
 from slo_operator.times import format_duration, parse_duration
-from slo_operator.yaml_values import to_yaml
+from slo_operator.yaml_values import list_to_yaml, to_yaml
 from tests.unit.manifests.forms import FORMS
 from tests.unit.manifests.samples import MAINTENANCE, SLO, Import, openslo, pyrra, sloth
 
@@ -109,6 +109,13 @@ def test_damaged_bytes_give_findings_or_valid_output_and_never_a_traceback():
 def test_written_text_is_read_back_as_the_same_text(labels):
     [document] = documents_in(Source("out.yaml", decode(to_yaml({"labels": labels}).encode())))
     assert document.value == {"labels": labels}
+
+
+@seeded
+@given(st.lists(st.fixed_dictionaries({"text": st.text() | st.text("a \n", max_size=4)}), max_size=3))
+def test_a_list_written_item_by_item_is_one_document_with_those_items(items):
+    [document] = documents_in(Source("out.yaml", decode(list_to_yaml("groups", items).encode())))
+    assert document.value == {"groups": items}
 
 
 @seeded

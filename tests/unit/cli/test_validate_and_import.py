@@ -5,7 +5,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from slo_operator.cli import main
+from slo_operator.cli import COMMANDS, main
 from tests.unit.manifests.samples import MAINTENANCE, SLO, openslo, pyrra, sloth
 
 
@@ -61,10 +61,26 @@ def test_a_misspelled_window_option_is_wrong_usage():
     assert "write 28d" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["validate", "import"])
-def test_help_loads_no_heavy_library(command):
-    arguments = [sys.executable, "-X", "importtime", "-m", "slo_operator", command, "--help"]
-    assert "pydantic" not in subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+def modules_loaded_by(*command_lines, text=None):
+    script = (
+        "import sys; from slo_operator.cli import main\n"
+        f"for arguments in {command_lines!r}: main(arguments, standalone_mode=False)\n"
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], input=text, capture_output=True, text=True, check=True)
+    return set(done.stderr.split())
+
+
+def test_help_loads_no_heavy_library():
+    light = [command for command in COMMANDS if command not in ("report", "explain")]
+    loaded = modules_loaded_by(["--help"], *([command, "--help"] for command in light))
+    assert loaded & {"pydantic", "asyncio", "yaml", "rich"} == set()
+
+
+@pytest.mark.parametrize("command", ["validate", "render"])
+def test_a_command_that_only_reads_files_loads_no_client_and_no_evaluation(command):
+    loaded = modules_loaded_by([command, "-"], text=SLO)
+    assert loaded & {"kubernetes", "kopf", "aiohttp", "asyncio", "slo_operator.figures"} == set()
 
 
 def test_a_remark_that_repeats_is_printed_once_with_a_count():
