@@ -84,8 +84,13 @@ class Budget:
     """The share of the period's expected events that has happened: below 1 only in an open calendar period."""
 
     @property
+    def projected(self) -> Decimal:
+        """The error ratio of the whole period, if no more events are bad."""
+        return (self.error_ratio or _ZERO) * self.elapsed
+
+    @property
     def remaining(self) -> Decimal:
-        return _ONE - (self.error_ratio or _ZERO) * self.elapsed / self.target.allowed
+        return _ONE - self.projected / self.target.allowed
 
     @property
     def met(self) -> bool:

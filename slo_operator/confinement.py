@@ -52,9 +52,16 @@ def spec_mistakes(spec: ObjectiveSpec, namespace: str, own: Collection[tree.Matc
     """Yield those outside the queries."""
     if not (confining := {matcher.name for matcher in own}):
         return
-    for index, one in enumerate(spec.depends_on or ()):
-        if one.namespace not in (None, namespace):
-            yield Mistake(("spec", "dependsOn", index, "namespace"), f"may name only SLOs of {namespace}: remove it")
+    composite = spec.indicator and spec.indicator.composite
+    named = {
+        ("spec", "dependsOn"): [one.namespace for one in spec.depends_on or ()],
+        ("spec", "indicator", "composite", "objectives"): [one.namespace for one in composite.objectives]
+        if composite
+        else [],
+    }
+    for listed, namespaces in named.items():
+        for index in (index for index, one in enumerate(namespaces) if one not in (None, namespace)):
+            yield Mistake((*listed, index, "namespace"), f"may name only SLOs of {namespace}: remove it")
     yield from alert_mistakes(spec, namespace, confining, confining)
 
 

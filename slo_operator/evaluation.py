@@ -17,6 +17,7 @@ from slo_operator.alerts.thresholds import (
 from slo_operator.api.status import Reason
 from slo_operator.backend import Backend, computed
 from slo_operator.budget import Budget, error_ratio_of_sli
+from slo_operator.counting.bucket import EMPTY
 from slo_operator.counting.reader import BucketReader
 from slo_operator.figures import (
     Burn,
@@ -27,17 +28,17 @@ from slo_operator.figures import (
     composite_figures,
     figures_of,
     judge,
-    last_hour_of,
 )
 from slo_operator.incidents.burning import AlertMemory, burn_of_events, burn_of_members, burn_of_query
 from slo_operator.incidents.cause_search import causes_of_burn
 from slo_operator.indicators.composite import Composite
 from slo_operator.indicators.metric_query import MetricQuery
 from slo_operator.indicators.terms import TERM_LABEL, sum_by, tagged
+from slo_operator.kube.objects import Key
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.past import SLICE, Past
-from slo_operator.maintenance import Maintenance, exclusions
-from slo_operator.objective import FindObjective, Objective, check_members, find_cycle, member_names
+from slo_operator.maintenance import Maintenance, exclusions, maintenance_of, selecting, spans_of
+from slo_operator.objective import FindObjective, Objective, check_members, find_cycle, member_keys
 from slo_operator.problems import AmbiguousResult, Problem, QueryFailed, QueryUnparsable, SLIOutOfRange
 from slo_operator.promql.tokens import spell_label
 from slo_operator.spending import exhaustion
@@ -53,8 +54,9 @@ class EvaluationContext:
     """What an SLO's figures depend on besides its spec and its data."""
 
     maintenance: Sequence[Maintenance] = ()
+    """The windows that select it."""
     find_objective: FindObjective = field(default=lambda _: None)
-    find_outcome: Callable[[str], Outcome | None] = field(default=lambda _: None)
+    find_outcome: Callable[[Key], Outcome | None] = field(default=lambda _: None)
     thresholds: Thresholds | None = None
     """By default those of the usual scrape interval."""
     incident_start: int | None = None
@@ -92,27 +94,20 @@ async def evaluate_all(
     with_causes: bool = False,
 ) -> list[Outcome]:
     """`backend_of` gives an SLO's backend and the time to evaluate it at. Composites wait for their members."""
-    by_key = {(objective.metadata.namespace, objective.metadata.name): objective for objective in objectives}
+    by_key = {objective.key: objective for objective in objectives}
     slots = asyncio.Semaphore(AT_ONCE)
 
     async def evaluate_one(objective: Objective) -> Outcome:
-        namespace, labels = objective.metadata.namespace, objective.metadata.labels
-
-        def find(name: str) -> Objective | None:
-            return by_key.get((namespace, name))
-
-        members = () if find_cycle(objective, find) else member_names(objective)
-        outcomes = {name: await tasks[namespace, name] for name in members if find(name)}
-        own = [window for window in maintenance if window.selects(namespace, labels)]
+        members = () if find_cycle(objective, by_key.get) else member_keys(objective)
+        outcomes = {key: await tasks[key] for key in members if key in by_key}
+        context = EvaluationContext(selecting(maintenance, objective), by_key.get, outcomes.get)
         async with slots:
             budget = TimeBudget(on_progress=lambda share: on_progress(objective, share))
             try:
                 backend, now = backend_of(objective)
             except Problem as problem:
                 return Outcome.of_problem(problem)
-            outcome = await evaluate_objective(
-                objective, backend, now, EvaluationContext(own, find, outcomes.get), budget=budget
-            )
+            outcome = await evaluate_objective(objective, backend, now, context, budget=budget)
             if with_causes and (burn := outcome.burning):
                 with suppress(Problem):
                     causes = await causes_of_burn(objective, backend, burn, DEFAULT_SCRAPE_INTERVAL)
@@ -121,7 +116,7 @@ async def evaluate_all(
         return outcome
 
     tasks = {key: asyncio.create_task(evaluate_one(objective)) for key, objective in by_key.items()}
-    return [await tasks[objective.metadata.namespace, objective.metadata.name] for objective in objectives]
+    return [await tasks[objective.key] for objective in objectives]
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,23 +128,20 @@ class _Evaluation:
     thresholds: Thresholds
 
     async def of_events(self, filler: LedgerFiller, budget: TimeBudget) -> Outcome:
-        objective, now, maintenance = self.objective, self.now, self.context.maintenance
+        objective, now, windows = self.objective, self.now, self.context.maintenance
         if not filler.recent.buckets:
             await _check_label_names(self.backend, objective.group_by, now)
-        reader, terms = filler.reader(objective, self.backend, now), Terms.of_window(objective, maintenance, now)
+        reader, terms = filler.reader(objective, self.backend, now), Terms.of_window(objective, windows, now)
         unread, start = (
-            Past.at(filler.ledger, now, {}, maintenance),
+            Past.at(filler.ledger, now, {}, maintenance_of(objective, windows)),
             min(terms.span.start, now - self.thresholds.longest),
         )
         past = await filler.catch_up(reader, unread, terms.lay_out(unread), start, budget, is_rolling=terms.is_rolling)
         if past is None:
             return Outcome(Reason.BACKFILLING, "The window's history is being read.", progress=filler.backfill.progress)
 
-        last_hour, size = last_hour_of(past), len(past.ledger.groups)
-        figures, is_present = (
-            await computed(size, lambda: figures_of(past, terms, last_hour)),
-            await self._is_present(past, reader),
-        )
+        figures = await computed(len(past.ledger.groups), lambda: figures_of(past, terms, with_burn_rates=True))
+        last_hour, is_present = figures.last_hour or EMPTY, await self._is_present(past, reader)
         # A period that has just begun, or is all maintenance, cannot be expected to hold a sample.
         is_blank = figures.counted_seconds < SLICE and (not terms.is_rolling or bool(terms.exclusions))
         if not figures.has_data and not (is_present and is_blank):
@@ -217,22 +209,24 @@ class _Evaluation:
     async def of_members(self, composite: Composite) -> Outcome:
         objective, context, now = self.objective, self.context, self.now
         check_members(objective, context.find_objective)
-        outcomes = {name: own for name in composite.weights if (own := context.find_outcome(name))}
+        outcomes = {key: own for key in composite.weights if (own := context.find_outcome(key))}
         members = {
-            name: (share, own.figures)
-            for name, share in composite.shares.items()
-            if (own := outcomes.get(name)) and own.figures and own.reason in _KNOWN
+            key: (share, own.figures)
+            for key, share in composite.shares.items()
+            if (own := outcomes.get(key)) and own.figures and own.reason in _KNOWN
         }
-        if unknown := [name for name in composite.weights if name not in members]:
-            return _members_unknown(unknown, now)
-        figures = composite_figures(Terms.of_window(objective, (), now), members)
-        blind = [name for name, own in outcomes.items() if own.is_blind]
+        if unknown := [key for key in composite.weights if key not in members]:
+            return _members_unknown(objective, unknown, now)
+        figures = composite_figures(Terms.of_window(objective, (), now), members, composite.combine)
+        blind = [key for key, own in outcomes.items() if own.is_blind]
         if blind and (figures.budget.met or figures.is_undecided):
             # A member whose series have stopped is surely violated, but by how much is not known.
-            return _members_unknown(blind, now)
+            return _members_unknown(objective, blind, now)
 
-        burn, verdict = burn_of_members(figures, self.thresholds, outcomes.values(), context.incident_start, now)
-        if exclusions(context.maintenance, Span(now - 1, now)):
+        burn, verdict = burn_of_members(
+            objective, figures, self.thresholds, outcomes.values(), context.incident_start, now
+        )
+        if spans_of(exclusions(maintenance_of(objective, context.maintenance), Span(now - 1, now))):
             burn, verdict = None, BurnVerdict(now)
         problem = next((own.burn_problem for own in outcomes.values() if own.burn_problem), None)
         warning = unrecorded_ranges(objective, context.find_objective, self.thresholds.scrape_interval)
@@ -243,6 +237,9 @@ class _Evaluation:
     async def _is_present(self, past: Past, reader: BucketReader) -> bool:
         since = self.now - self.objective.absent_after
         if any(bucket.covered and span.start >= since for span, bucket in past.recent.items()):
+            return True
+        # Outside its hours a service may well be off.
+        if (agreed := self.objective.agreement.hours) and agreed.outside(Span(int(since), self.now)):
             return True
         hours = Span(round_up(since, HOUR), past.closed.hours)
         if hours.seconds > 0 and any(past.ledger.covered.read(hours)):
@@ -269,8 +266,9 @@ def _with_burn(outcome: Outcome, burn: Burn | None, verdict: BurnVerdict | None,
     return replace(outcome, burning=burn, verdict=None if is_blind else verdict, burn_problem=problem)
 
 
-def _members_unknown(members: list[str], now: int) -> Outcome:
-    return Outcome(Reason.MEMBER_UNKNOWN, f"These members are missing or unknown: {', '.join(members)}.", now)
+def _members_unknown(composite: Objective, members: list[Key], now: int) -> Outcome:
+    named = ", ".join(key.seen_from(composite.metadata.namespace) for key in members)
+    return Outcome(Reason.MEMBER_UNKNOWN, f"These members are missing or unknown: {named}.", now)
 
 
 async def _check_label_names(backend: Backend, labels: tuple[str, ...], now: int) -> None:

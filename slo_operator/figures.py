@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,11 +10,14 @@ from decimal import Decimal
 from functools import reduce
 from zoneinfo import ZoneInfo
 
+from slo_operator.agreement import NO_AGREEMENT, Agreement, Hours, Match, match_of
 from slo_operator.api.status import IncidentCause, IncidentChange, Reason, UpstreamIncident
 from slo_operator.budget import Budget, Tally, Target
-from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, Cause, DataQuality, Group, merged
-from slo_operator.ledger.past import Layout, Past, spans_of
-from slo_operator.maintenance import Exclusion, Maintenance, exclusions
+from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, Cause, DataQuality, merged
+from slo_operator.indicators.composite import Combine
+from slo_operator.kube.objects import Key
+from slo_operator.ledger.past import Layout, Past
+from slo_operator.maintenance import OFF_HOURS, Exclusion, Maintenance, exclusions, in_force, in_order, maintenance_of
 from slo_operator.objective import Objective
 from slo_operator.problems import Mistake, Problem, QueryUnparsable, SLIOutOfRange
 from slo_operator.times import HOUR, Span
@@ -25,9 +29,11 @@ ENOUGH_COVERAGE = 90
 """In percent."""
 _TOO_MANY = (
     "TooManyGroups",
-    f"There are more than {MAX_GROUPS} groups, so not all have figures of their own. The total counts every one. "
+    f"There are more than {MAX_GROUPS:,} groups, so not all have figures of their own. The total counts every one. "
     "Group by labels with fewer values. History that was continued from another grouping has the same effect.",
 )
+_GROUP_PAIR = re.compile(r"([^=,]+)=((?:\\.|\\$|[^\\])*?)(?:,(?=[^=,\s]+=)|\Z)", re.DOTALL)
+_UNLIKE = "UnlikeGroups", "Its parts were not grouped by the same labels, so the groups have no figures."
 _OUT_OF_RANGE = (
     "GroupOutOfRange",
     "A group has more errors or good events than its total. Check that both sides carry the groupBy labels.",
@@ -49,15 +55,36 @@ class Terms:
     """The ledger has a record of this very period."""
     parts: tuple[Terms, ...] = ()
     """Where the target or the ledger differs within the span, its stretches, each with its own."""
+    agreement: Agreement = NO_AGREEMENT
+    group: Match = ()
+    """If there are any labels, only the groups that have them count."""
 
     @classmethod
-    def of_window(cls, objective: Objective, maintenance: Sequence[Maintenance], now: int) -> Terms:
+    def of_window(cls, objective: Objective, windows: Sequence[Maintenance], now: int) -> Terms:
         span, is_rolling = objective.window.period(now), isinstance(objective.window, RollingWindow)
-        found = tuple(exclusions(maintenance, span)) if maintenance and objective.ledger_key else ()
-        return cls(span, objective.zone, objective.target, objective.ledger_key, found, is_rolling)
+        maintenance, key = maintenance_of(objective, windows), objective.ledger_key
+        found = exclusions(maintenance, span) if maintenance and key else ()
+        return cls(span, objective.zone, objective.target, key, found, is_rolling, agreement=objective.agreement)
+
+    def of_group(self, match: Match) -> Terms:
+        """Return those of the groups that have these labels, with nothing of any other group's."""
+        labels = dict(match)
+
+        def concerns_it(other: Match) -> bool:
+            return all(labels.get(label, value) == value for label, value in other)
+
+        targets = tuple(entry for entry in self.agreement.targets if concerns_it(entry[0]))
+        return replace(
+            self,
+            target=self.agreement.target_of(labels) or self.target,
+            exclusions=tuple(one for one in self.exclusions if concerns_it(one.groups)),
+            parts=tuple(part.of_group(match) for part in self.parts),
+            agreement=replace(self.agreement, targets=targets),
+            group=match,
+        )
 
     def lay_out(self, past: Past) -> Layout:
-        return past.lay_out(self.span, spans_of(self.exclusions), is_rolling=self.is_rolling)
+        return past.lay_out(self.span, self.exclusions, is_rolling=self.is_rolling)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +108,11 @@ class GroupFigures:
     budget: Budget
     burn_rate: float | None
     tally: Tally
+    is_undecided: bool = False
+
+    @property
+    def is_missed(self) -> bool:
+        return not (self.is_undecided or self.budget.met)
 
     @property
     def name(self) -> str:
@@ -94,6 +126,13 @@ class Groups:
     violated: int | None = None
     fault: tuple[str, str] | None = None
     """The reason and message, when some groups have no figures."""
+    undecided: int = 0
+
+    @classmethod
+    def of(cls, figures: Iterable[GroupFigures], fault: tuple[str, str] | None = None) -> Groups:
+        each = tuple(sorted(figures, key=lambda group: group.budget.remaining))
+        missed, undecided = sum(group.is_missed for group in each), sum(group.is_undecided for group in each)
+        return cls(each, len(each), missed, _TOO_MANY if len(each) > MAX_GROUPS else fault, undecided)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,8 +142,8 @@ class Excluded:
     windows: tuple[str, ...]
 
 
-Members = Mapping[str, tuple[Decimal, "Figures"]]
-"""SLOs by name, with weights that add up to 1."""
+Members = Mapping[Key, tuple[Decimal, "Figures"]]
+"""SLOs, each with its weight."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,10 +164,12 @@ class Figures:
     parts: tuple[Figures, ...] = field(default=(), compare=False, repr=False)
     """The stretches that it is the sum of, if it is."""
     past: Past | None = field(default=None, compare=False, repr=False)
+    last_hour: Bucket | None = field(default=None, compare=False, repr=False)
     members: Members = field(default_factory=dict, compare=False, repr=False)
-    """A composite's own."""
+    """A composite's own. Their weights add up to 1."""
+    combine: Combine = Combine.WEIGHTED
     far_members: Members = field(default_factory=dict, compare=False, repr=False)
-    """Those that it comes down to, each once however many ways lead to it."""
+    """Those that it comes down to, each once however many ways lead to it, with what its errors count for."""
 
     @property
     def window(self) -> Span:
@@ -179,16 +220,34 @@ class Figures:
         return bool(self.reliability and self.reliability.is_undecided)
 
     @property
+    def judged_groups(self) -> Groups:
+        """Those that have a say in the verdict."""
+        return self.groups if self.groups and self.terms.agreement.judges_each else Groups()
+
+    @property
+    def is_missed(self) -> bool:
+        return not (self.is_undecided or self.budget.met) or bool(self.judged_groups.violated)
+
+    @property
+    def may_be_missed(self) -> bool:
+        """It is missed, or doubt or groups without figures leave that open."""
+        return self.is_missed or self.is_undecided or bool(self.judged_groups.fault or self.judged_groups.undecided)
+
+    @property
     def burn_rate(self) -> float | None:
         return None if self.recent_error_ratio is None else self.budget.target.burn_rate(self.recent_error_ratio)
 
 
-def figures_of(past: Past, terms: Terms, last_hour: Bucket | None = None) -> Figures:
-    """Add up what is counted of the span. `last_hour` gives the burn rates. Raises SLIOutOfRange."""
+def figures_of(past: Past, terms: Terms, *, with_burn_rates: bool = False) -> Figures:
+    """Add up what is counted of the span. Raises SLIOutOfRange."""
+    past = past.of_groups(terms.group) if terms.group else past
     ledger, layout = past.ledger, _counted_part(past, terms)
-    span, is_grouped = layout.span, bool(ledger.group_by) and ledger.has_room(terms.span, ())
+    has_groups = len(ledger.group_by) > len(terms.group)
+    span, is_grouped = layout.span, has_groups and ledger.has_room(terms.span, ())
     counted, excluded, excluded_seconds = past.add_up(layout, grouped=is_grouped)
-    seconds, left = span.seconds - excluded_seconds, 0 if terms.is_rolling else terms.span.end - span.end
+    last_hour = past.add_up(past.last_hour(), grouped=is_grouped)[0] if with_burn_rates else None
+    seconds, to_come = span.seconds - excluded_seconds, Span(span.end, span.end if terms.is_rolling else terms.span.end)
+    left = to_come.seconds - sum(part.within(to_come).seconds for part in layout.excluded)
     # The rest of a period is expected to bring events at the rate seen since the first data. Later gaps count as time
     # passed: a service that scales to zero will do so again.
     seen = (
@@ -196,8 +255,8 @@ def figures_of(past: Past, terms: Terms, last_hour: Bucket | None = None) -> Fig
     )
     elapsed = Decimal(seen) / (seen + left) if seen and left else Decimal(1)
     budget, reliability = assess(terms.target, counted.tally, counted.quality, elapsed)
-    windows = tuple(sorted({exclusion.name for exclusion in terms.exclusions if exclusion.span.overlaps(span)}))
-    groups, recent = counted.groups if is_grouped else None, (last_hour or EMPTY).groups or {}
+    windows = {exclusion.name for exclusion in terms.exclusions if exclusion.span.overlaps(span)}
+    by_group = counted if is_grouped else counted._replace(groups=None)
     return Figures(
         terms,
         budget,
@@ -205,11 +264,12 @@ def figures_of(past: Past, terms: Terms, last_hour: Bucket | None = None) -> Fig
         tally=counted.tally,
         coverage=min(1, counted.covered / seconds) if seconds else 1,
         coverage_since_first_data=min(1, counted.covered / seen) if seen else None,
-        groups=_group_figures(ledger.group_by, groups, recent, budget) if ledger.group_by else None,
-        excluded=Excluded(excluded_seconds, excluded, windows) if windows else None,
+        groups=_group_figures(ledger.group_by, by_group, last_hour or EMPTY, terms, elapsed) if has_groups else None,
+        excluded=Excluded(excluded_seconds, excluded, tuple(sorted(windows - {OFF_HOURS}))) if windows else None,
         reliability=reliability,
         recent_error_ratio=last_hour and _recent_error_ratio(last_hour.tally),
         past=past,
+        last_hour=last_hour and last_hour._replace(groups=None),
     )
 
 
@@ -238,29 +298,33 @@ def summed_figures(terms: Terms, parts: Sequence[Figures]) -> Figures:
     )
 
 
-def last_hour_of(past: Past) -> Bucket:
-    return past.add_up(past.last_hour())[0]
-
-
-def composite_figures(terms: Terms, members: Members) -> Figures:
-    """Return the weighted mean. A member without events has no errors."""
+def composite_figures(terms: Terms, members: Members, combine: Combine = Combine.WEIGHTED) -> Figures:
+    """Combine the members' figures. One without events has no errors."""
+    excluded, through = None, min(figures.through for _, figures in members.values())
+    if hours := terms.agreement.hours:
+        known: dict[int, Figures] = {}
+        members = {key: (share, _within(hours, figures, known)) for key, (share, figures) in members.items()}
+        through = min(figures.through for _, figures in members.values())
+        excluded = Excluded(sum(span.seconds for span in hours.outside(Span(terms.span.start, through))), Tally(), ())
     each = [figures for _, figures in members.values()]
 
-    def mean(value: Callable[[Figures], Decimal | None]) -> Decimal | None:
-        found = [(weight, value(figures)) for weight, figures in members.values()]
-        known = [weight * own for weight, own in found if own is not None]
+    def ratios(value: Callable[[Figures], Decimal | None]) -> list[tuple[Decimal, Decimal]]:
+        return [(share, value(figures) or Decimal(0)) for share, figures in members.values()]
+
+    def combined(value: Callable[[Figures], Decimal | None]) -> Decimal | None:
         # Weights such as a third leave noise in the last digits, which must not tip a verdict.
-        return round(sum(known, Decimal(0)), 20) if known else None
+        return round(combine.error_ratio(ratios(value)), 20) if any(value(one) is not None for one in each) else None
 
     def budget(of: Callable[[Figures], Budget]) -> Budget:
-        error_ratio = mean(lambda figures: of(figures).error_ratio)
-        projected = mean(lambda figures: (of(figures).error_ratio or 0) * of(figures).elapsed)
+        error_ratio = combined(lambda figures: of(figures).error_ratio)
+        projected = combined(lambda figures: of(figures).projected)
         return Budget(terms.target, error_ratio, projected / error_ratio if error_ratio and projected else Decimal(1))
 
-    far: dict[str, tuple[Decimal, Figures]] = {}
-    for name, (weight, member) in members.items():
-        for own, (share, figures) in (member.far_members or {name: (Decimal(1), member)}).items():
-            far[own] = weight * share + far.get(own, (Decimal(0),))[0], figures
+    far: dict[Key, tuple[Decimal, Figures]] = {}
+    factors = combine.factors(ratios(lambda figures: figures.budget.projected))
+    for factor, (key, (_, member)) in zip(factors, members.items(), strict=True):
+        for own, (share, figures) in (member.far_members or {key: (Decimal(1), member)}).items():
+            far[own] = factor * share + far.get(own, (Decimal(0),))[0], figures
     reliability = None
     if counted := [figures.reliability for _, figures in far.values() if figures.reliability]:
         reliability = Reliability(
@@ -272,16 +336,36 @@ def composite_figures(terms: Terms, members: Members) -> Figures:
     return Figures(
         terms,
         budget(lambda figures: figures.budget),
-        min(figures.through for figures in each),
+        through,
+        excluded=excluded,
         coverage=min(coverages) if len(coverages) == len(each) else None,
         coverage_since_first_data=min(
             (n for one in each if (n := one.coverage_since_first_data) is not None), default=None
         ),
         reliability=reliability,
-        recent_error_ratio=mean(lambda figures: figures.recent_error_ratio),
+        recent_error_ratio=combined(lambda figures: figures.recent_error_ratio),
         members=members,
+        combine=combine,
         far_members=far,
     )
+
+
+def _within(hours: Hours, figures: Figures, known: dict[int, Figures]) -> Figures:
+    """Return a member's figures by its composite's hours too. `known` has those done, as many paths may lead to one."""
+    terms, past = figures.terms, figures.past
+    if terms.agreement.hours == hours or id(figures) in known:
+        return known.get(id(figures), figures)
+    if figures.members:
+        members = {key: (share, _within(hours, own, known)) for key, (share, own) in figures.members.items()}
+        found = composite_figures(terms, members, figures.combine)
+    elif past:
+        off = in_force((), (), hours)
+        terms = replace(terms, exclusions=in_order((*terms.exclusions, *exclusions(off, terms.span))))
+        past = replace(past, maintenance=(*past.maintenance, *off))
+        found = figures_of(past, terms, with_burn_rates=figures.last_hour is not None)
+    else:
+        found = summed_figures(terms, [_within(hours, part, known) for part in figures.parts])
+    return known.setdefault(id(figures), found)
 
 
 def assess(target: Target, likely: Tally, quality: DataQuality | None, elapsed: Decimal) -> tuple[Budget, Reliability]:
@@ -309,6 +393,14 @@ def group_name(labels: Mapping[str, str]) -> str:
     return ",".join(f"{label}={value}" for label, value in zip(labels, values, strict=True))
 
 
+def group_named(name: str) -> Match:
+    """Read what `group_name` writes. A comma that no label follows needs no escape. Raises ValueError."""
+    pairs = _GROUP_PAIR.findall(name)
+    if not pairs or ",".join(map("=".join, pairs)) != name or len(dict(pairs)) < len(pairs):
+        raise ValueError(f"{name!r} names no group: write each label once, with its value, as in customer=acme")
+    return match_of({label.strip(): re.sub(r"\\([\\,])", r"\1", value) for label, value in pairs})
+
+
 def _summed_budget(terms: Terms, parts: Iterable[tuple[Budget, Tally]]) -> Budget:
     """Its target is the one that allows as many bad events as those of the parts do together."""
     if not (totals := [(budget, Decimal(tally.total)) for budget, tally in parts if tally.total > 0]):
@@ -323,7 +415,7 @@ def _summed_groups(terms: Terms, parts: Sequence[Groups | None]) -> Groups | Non
     """There are none unless every part has all of its own, by the same labels."""
     whole = [groups for groups in parts if groups]
     if len(whole) < len(parts) or len({tuple(group.labels) for groups in whole for group in groups.worst_first}) > 1:
-        return None
+        return Groups(fault=_UNLIKE) if terms.agreement.judges_each and whole else None
     if fault := next((groups.fault for groups in whole if groups.fault), None):
         return Groups(fault=fault)
     alike: dict[str, list[GroupFigures]] = defaultdict(list)
@@ -335,18 +427,18 @@ def _summed_groups(terms: Terms, parts: Sequence[Groups | None]) -> Groups | Non
             _summed_budget(terms, [(one.budget, one.tally) for one in own]),
             None,
             reduce(Tally.plus, (one.tally for one in own)),
+            any(one.is_undecided for one in own),
         )
         for own in alike.values()
     ]
-    summed.sort(key=lambda group: group.budget.remaining)
-    return Groups(tuple(summed), len(summed), sum(not group.budget.met for group in summed))
+    return Groups.of(summed)
 
 
 def _counted_part(past: Past, terms: Terms) -> Layout:
     """The span ends at the first of its newest pieces that was not counted, as when maintenance has changed since."""
     layout = terms.lay_out(past)
     if lacking := next((piece for piece in layout.recent if piece not in past.recent), None):
-        return past.lay_out(Span(terms.span.start, lacking.start), spans_of(terms.exclusions))
+        return past.lay_out(Span(terms.span.start, lacking.start), terms.exclusions)
     return layout
 
 
@@ -369,31 +461,26 @@ def _recent_error_ratio(tally: Tally) -> Decimal | None:
         return None
 
 
-def _group_figures(
-    group_by: Sequence[str], tallies: Mapping[Group, Tally] | None, recent: Mapping[Group, Tally], overall: Budget
-) -> Groups:
-    if tallies is None:
+def _group_figures(group_by: Sequence[str], counted: Bucket, recent: Bucket, terms: Terms, elapsed: Decimal) -> Groups:
+    if counted.groups is None:
         return Groups(fault=_TOO_MANY)
     figures, fault = [], None
-    for group, tally in sorted(tallies.items()):
+    for group, tally in sorted(counted.groups.items()):
+        labels = dict(zip(group_by, group, strict=False))
+        target, quality = terms.agreement.target_of(labels) or terms.target, counted.quality
         try:
-            error_ratio = tally.error_ratio()
+            budget, reliability = assess(target, tally, quality and quality.of_groups([group]), elapsed)
         except SLIOutOfRange:
             if "" in group:
                 # One side lacks a label, so its events are missing from every other group too.
                 return Groups(fault=_OUT_OF_RANGE)
             fault = _OUT_OF_RANGE
             continue
-        if error_ratio is not None:
-            burning = _recent_error_ratio(recent.get(group, Tally()))
-            burn_rate = None if burning is None else overall.target.burn_rate(burning)
-            labels = dict(zip(group_by, group, strict=False))
-            figures.append(GroupFigures(labels, Budget(overall.target, error_ratio, overall.elapsed), burn_rate, tally))
-    figures.sort(key=lambda group: group.budget.remaining)
-    violated = sum(not group.budget.met for group in figures)
-    return Groups(
-        tuple(figures[:MAX_GROUPS]), len(figures), violated, _TOO_MANY if len(figures) > MAX_GROUPS else fault
-    )
+        if budget.error_ratio is not None:
+            burning = _recent_error_ratio((recent.groups or {}).get(group, Tally()))
+            burn_rate = None if burning is None else target.burn_rate(burning)
+            figures.append(GroupFigures(labels, budget, burn_rate, tally, reliability.is_undecided))
+    return Groups.of(figures, fault)
 
 
 @dataclass(frozen=True, slots=True)
@@ -469,8 +556,10 @@ class Outcome:
 def judge(figures: Figures, at: int, blind_for: str | None = None) -> Outcome:
     """A spent budget is a violation even when the series have stopped. A budget that is left is then unknown."""
     budget = figures.budget
-    if not budget.met and not figures.is_undecided:
+    if figures.is_missed:
         message = f"The error budget of the {budget.target} target is spent."
+        if budget.met or figures.is_undecided:
+            message = "A group has spent its error budget. See status.groups."
         return Outcome(Reason.TARGET_MISSED, message, at, figures, is_blind=bool(blind_for))
     if blind_for:
         message = f"The series have been missing for more than {blind_for}. If that is normal, raise spec.absentAfter."
@@ -478,6 +567,9 @@ def judge(figures: Figures, at: int, blind_for: str | None = None) -> Outcome:
     if figures.is_undecided:
         message = f"The samples can be read as meeting the {budget.target} target or as missing it. See DataReliable."
         return Outcome(Reason.UNRELIABLE_DATA, message, at, figures)
+    if figures.may_be_missed:
+        cause = "has no figures. See GroupsComplete" if figures.judged_groups.fault else "can be read both ways"
+        return Outcome(Reason.UNRELIABLE_DATA, f"Each group is judged, and one {cause}.", at, figures)
     if budget.error_ratio is None:
         return Outcome(Reason.NO_TRAFFIC, "The series exist, but the window has no events.", at, figures)
     return Outcome(Reason.TARGET_MET, f"The {budget.target} target is met.", at, figures)

@@ -74,16 +74,16 @@ def _of_the_burn(status: Status, minimums: Minimums) -> Iterator[tuple[Verdict, 
 
 def _of_groups(status: Status, minimums: Minimums) -> Iterator[tuple[Verdict, str]]:
     """The status lists the groups with the least budget first."""
-    if not minimums.each_group:
+    if not (minimums.each_group or status.judges_each_group):
         return
     for group in (status.groups or ())[:1]:
-        if group.compliant is None:
-            yield Verdict.UNKNOWN, "The groups' figures are in doubt."
-        elif group.error_budget.remaining < minimums.budget:
+        if group.compliant is not None and group.error_budget.remaining < minimums.budget:
             yield (
                 Verdict.CLOSED,
                 f"The group {group_name(group.labels)} has {group.error_budget.remaining:g}% of its budget left.",
             )
+    if any(group.compliant is None for group in status.groups or ()):
+        yield Verdict.UNKNOWN, "The groups' figures are in doubt."
     if minimums.max_burn_rate is not None and (highest := status.highest_group_burn_rate or 0) > minimums.max_burn_rate:
         yield Verdict.CLOSED, f"A group's burn rate of {highest:g} is above {minimums.max_burn_rate:g}."
     if (complete := status.condition(ConditionType.GROUPS_COMPLETE)) and complete.status != "True":

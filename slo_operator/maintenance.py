@@ -1,8 +1,8 @@
-"""MaintenanceWindows: which SLOs they select, and the time that they cover."""
+"""MaintenanceWindows: which SLOs they select, and the time that they cover. The time outside spec.hours is one too."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -11,15 +11,20 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import ValidationError
 
+from slo_operator.agreement import Hours, Match, match_of
 from slo_operator.api.labels import selects
 from slo_operator.api.maintenance import LabelSelector, MaintenanceSpec, MaintenanceStatus, MaintenanceWindow
 from slo_operator.api.wire import Metadata
 from slo_operator.kube.objects import Key, Raw, version_of
 from slo_operator.kube.statuses import status_in
 from slo_operator.mistakes import mistakes_in
+from slo_operator.objective import Objective
 from slo_operator.problems import InvalidSpec, Mistake
 from slo_operator.times import ALL_TIME, DAY, Span, merge, parse_duration, parse_time, round_down
 from slo_operator.windows import find_zone
+
+OFF_HOURS = "outside the hours"
+"""The name of that maintenance. No MaintenanceWindow can have it."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Exclusion:
     span: Span
     name: str
     reason: str
+    groups: Match = ()
+    """If there are any, it covers only those, and its time still counts."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,12 @@ class Schedule:
                 starts.append(int(moment.timestamp()))
         return self._starts[day]
 
+    def spans(self, during: Span, first: int) -> list[Span]:
+        """Of the occurrences that begin at `first` or later."""
+        days = range(round_down(during.start - self.seconds, DAY), during.end, DAY)
+        starts = (start for day in days for start in self.starts_on(day) if start >= first)
+        return merge(Span(start, start + self.seconds).within(during) for start in starts)
+
 
 @dataclass(frozen=True)
 class Maintenance:
@@ -56,20 +69,23 @@ class Maintenance:
     reason: str
     selector: LabelSelector
     bounds: Span
-    schedule: Schedule | None
+    schedule: Schedule | Hours | None
+    groups: Match = ()
 
     def to_row(self) -> list[Any]:
         """Return all but the selector, as JSON data."""
-        schedule = self.schedule and [self.schedule.cron, self.schedule.seconds, self.schedule.zone.key]
-        return [self.name, self.reason, *self.bounds, schedule]
+        own = self.schedule
+        schedule = [own.cron, own.seconds, own.zone.key] if isinstance(own, Schedule) else None
+        return [self.name, self.reason, *self.bounds, schedule, dict(self.groups)]
 
     @classmethod
     def of_row(cls, namespace: str, row: Sequence[Any]) -> Maintenance:
-        name, reason, start, end, recurs = row
+        name, reason, start, end, recurs, groups = row
         if recurs and (fault := _cron_fault(recurs[0])):
             raise ValueError(fault)
         schedule = Schedule(recurs[0], int(recurs[1]), find_zone(recurs[2])) if recurs else None
-        return cls(namespace, str(name), str(reason), LabelSelector(), Span(int(start), int(end)), schedule)
+        bounds = Span(int(start), int(end))
+        return cls(namespace, str(name), str(reason), LabelSelector(), bounds, schedule, match_of(dict(groups)))
 
     def selects(self, namespace: str, labels: Mapping[str, str]) -> bool:
         return namespace == self.namespace and selects(self.selector, labels)
@@ -78,15 +94,41 @@ class Maintenance:
         during = during.within(self.bounds)
         if self.schedule is None or not during.seconds:
             return merge([during])
-        length = self.schedule.seconds
-        days = range(round_down(during.start - length, DAY), during.end, DAY)
-        starts = (start for day in days for start in self.schedule.starts_on(day) if start >= self.bounds.start)
-        return merge(Span(start, start + length).within(during) for start in starts)
+        if isinstance(self.schedule, Hours):
+            return self.schedule.outside(during)
+        return self.schedule.spans(during, self.bounds.start)
+
+    def fits(self, group_by: Collection[str]) -> bool:
+        """One that names groups applies only to an SLO that has such groups."""
+        return all(label in group_by for label, _ in self.groups)
 
 
-def exclusions(maintenance: Iterable[Maintenance], during: Span) -> list[Exclusion]:
-    found = (Exclusion(span, window.name, window.reason) for window in maintenance for span in window.spans(during))
-    return sorted(found, key=lambda exclusion: (exclusion.span, exclusion.name))
+def in_force(windows: Iterable[Maintenance], group_by: Collection[str], hours: Hours | None) -> list[Maintenance]:
+    """Return all that takes time out of an SLO: those of the windows that select it and fit it, and its hours."""
+    found = [window for window in windows if window.fits(group_by)]
+    return [*found, Maintenance("", OFF_HOURS, "", LabelSelector(), ALL_TIME, hours)] if hours else found
+
+
+def selecting(windows: Iterable[Maintenance], objective: Objective) -> list[Maintenance]:
+    return [window for window in windows if window.selects(objective.metadata.namespace, objective.metadata.labels)]
+
+
+def maintenance_of(objective: Objective, windows: Iterable[Maintenance]) -> list[Maintenance]:
+    """`windows` are those that select it."""
+    return in_force(windows, objective.group_by, objective.agreement.hours)
+
+
+def exclusions(maintenance: Iterable[Maintenance], during: Span) -> tuple[Exclusion, ...]:
+    return in_order(Exclusion(span, w.name, w.reason, w.groups) for w in maintenance for span in w.spans(during))
+
+
+def in_order(found: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
+    return tuple(sorted(found, key=lambda exclusion: (exclusion.span, exclusion.name)))
+
+
+def spans_of(found: Iterable[Exclusion]) -> tuple[Span, ...]:
+    """Return the time that is taken out for all groups."""
+    return tuple(merge(exclusion.span for exclusion in found if not exclusion.groups))
 
 
 def compile_maintenance(window: MaintenanceWindow) -> Maintenance:
@@ -104,8 +146,8 @@ def compile_maintenance(window: MaintenanceWindow) -> Maintenance:
     if mistakes:
         raise InvalidSpec(mistakes)
     bounds = Span(int(parse_time(spec.start)), int(parse_time(spec.end)) if spec.end else ALL_TIME.end)
-    metadata = window.metadata
-    return Maintenance(metadata.namespace, metadata.name, spec.reason or "", spec.selector, bounds, schedule)
+    metadata, groups = window.metadata, match_of(spec.groups or {})
+    return Maintenance(metadata.namespace, metadata.name, spec.reason or "", spec.selector, bounds, schedule, groups)
 
 
 def _cron_fault(cron: str) -> str | None:

@@ -5,10 +5,12 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from pydantic.alias_generators import to_camel
 
+from slo_operator.agreement import FIELDS, NO_AGREEMENT, Agreement, Hours, agreement_mistakes
 from slo_operator.api import names
 from slo_operator.api.alerting import AlertingSpec, AlertSpec
 from slo_operator.api.fields import LABEL_NAME_PATTERN
@@ -19,11 +21,14 @@ from slo_operator.budget import Target
 from slo_operator.confinement import spec_mistakes
 from slo_operator.indicators import Indicator, compile_indicator
 from slo_operator.indicators.base import EventIndicator, Fields
+from slo_operator.indicators.composite import Composite
+from slo_operator.indicators.metric_query import MetricQuery
+from slo_operator.kube.objects import Key
 from slo_operator.problems import FieldPath, Forbidden, InvalidSpec, Mistake
 from slo_operator.promql import Matcher
 from slo_operator.promql.go_template import TemplateError, check_template
 from slo_operator.promql.template import PROMQL, Dialect
-from slo_operator.times import parse_duration
+from slo_operator.times import DAY, HOUR, Span, parse_duration
 from slo_operator.windows import CalendarWindow, RollingWindow, Window, find_zone
 
 _ALERTING = ("spec", "alerting")
@@ -104,6 +109,15 @@ class Objective:
     """The datasource's matchers. The indicator's selectors have them, and any other query for this SLO needs them."""
     confining: frozenset[str] = frozenset()
     """The labels that may only hold the SLO's namespace."""
+    agreement: Agreement = NO_AGREEMENT
+
+    @property
+    def key(self) -> Key:
+        return Key(self.metadata.namespace, self.metadata.name)
+
+    @property
+    def composite(self) -> Composite | None:
+        return self.indicator if isinstance(self.indicator, Composite) else None
 
     @property
     def counted_key(self) -> str | None:
@@ -137,11 +151,12 @@ def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> 
     """Raises Forbidden, or else InvalidSpec, with every mistake of that kind."""
     spec, namespace, mistakes = slo.spec, slo.metadata.namespace, list[Mistake]()
     dialect = dialect.of(namespace)
-    fields = Fields(("spec",), dialect, mistakes, dialect.confining(namespace))
+    fields = Fields(("spec",), dialect, mistakes, dialect.confining(namespace), namespace=namespace)
     indicator = compile_indicator(spec, fields)
     if forbidden := [*fields.forbidden, *spec_mistakes(spec, namespace, fields.confining)]:
         raise Forbidden(dict.fromkeys(forbidden))
     mistakes += _group_by_mistakes(spec.group_by or [])
+    mistakes += agreement_mistakes(spec)
     mistakes += _dependency_mistakes(slo)
     mistakes += alerting_mistakes(spec.alerting)
     mistakes += burn_mistakes(spec, counts_events=indicator.events is not None)
@@ -166,6 +181,7 @@ def compile_objective(slo: ServiceLevelObjective, dialect: Dialect = PROMQL) -> 
         absent_after=parse_duration(spec.absent_after),
         ledger_key=ledger_key(indicator.events, group_by, spec.datasource) if indicator.events else None,
         scope=dialect.matchers,
+        agreement=Agreement.of(spec.model_dump(include={*FIELDS}, by_alias=True, exclude_none=True), zone),
         confining=frozenset(matcher.name for matcher in fields.confining),
     )
 
@@ -198,36 +214,60 @@ def _dependency_mistakes(slo: ServiceLevelObjective) -> Iterator[Mistake]:
             yield Mistake((*path, "name"), "is this SLO itself: remove it")
 
 
-FindObjective = Callable[[str], Objective | None]
-"""Finds an SLO of the composite's namespace by name."""
+FindObjective = Callable[[Key], Objective | None]
+"""Finds an SLO that the composite may have as a member."""
+# A winter and a summer, in which to see where the hours' edges fall.
+_A_YEAR = Span(20_000 * DAY, 20_366 * DAY)
 
 
-def member_names(objective: Objective | None) -> Sequence[str]:
+def member_keys(objective: Objective | None) -> Sequence[Key]:
     return list(objective.indicator.members) if objective else ()
 
 
-def find_cycle(objective: Objective, find: FindObjective) -> list[str] | None:
-    """Return the names on a path from the composite back to itself, if there is one."""
-    origin = objective.metadata.name
+def find_cycle(objective: Objective, find: FindObjective) -> list[Key] | None:
+    """Return the SLOs on a path from the composite back to itself, if there is one."""
+    origin = objective.key
     paths, seen = [[origin]], {origin}
     for path in paths:
-        for name in member_names(objective if len(path) == 1 else find(path[-1])):
-            if name == origin:
+        for key in member_keys(objective if len(path) == 1 else find(path[-1])):
+            if key == origin:
                 return [*path, origin]
-            if name not in seen:
-                seen.add(name)
-                paths.append([*path, name])
+            if key not in seen:
+                seen.add(key)
+                paths.append([*path, key])
     return None
 
 
 def check_members(objective: Objective, find: FindObjective) -> None:
-    """Raise InvalidSpec for a cycle, or for a member of another window. A missing member is no mistake."""
+    """Raise InvalidSpec for a cycle, or for a member that does not fit. A missing member is no mistake."""
+    namespace = objective.metadata.namespace
     if cycle := find_cycle(objective, find):
-        raise InvalidSpec([Mistake(_MEMBERS, f"{' -> '.join(cycle)} is a cycle: remove one of these members")])
+        way = " -> ".join(key.seen_from(namespace) for key in cycle)
+        raise InvalidSpec([Mistake(_MEMBERS, f"{way} is a cycle: remove one of these members")])
     mistakes = [
-        Mistake((*_MEMBERS, index, "name"), f"{name} has another window or time zone: give both the same")
-        for index, name in enumerate(member_names(objective))
-        if (member := find(name)) and member.window != objective.window
+        Mistake((*_MEMBERS, index, "name"), f"{key.seen_from(namespace)} {fault}")
+        for index, key in enumerate(member_keys(objective))
+        if (member := find(key)) and (fault := _member_fault(objective, member, find))
     ]
     if mistakes:
         raise InvalidSpec(mistakes)
+
+
+def _member_fault(composite: Objective, member: Objective, find: FindObjective) -> str | None:
+    if member.window != composite.window:
+        return "has another window or time zone: give both the same"
+    if (hours := composite.agreement.hours) is None or member.agreement.hours == hours:
+        return None
+    if _cuts_whole_hours(hours):
+        return "is counted by whole hours of UTC, which these hours cut: give it the same hours and time zone"
+    below = [member]
+    for one in below:
+        below += {key: own for key in member_keys(one) if (own := find(key)) and own not in below}.values()
+    if any(isinstance(one.indicator, MetricQuery) for one in below):
+        return "rests on a metricQuery, which cannot be limited to hours: use an indicator"
+    return None
+
+
+@lru_cache(64)
+def _cuts_whole_hours(hours: Hours) -> bool:
+    return any(edge % HOUR for span in hours.outside(_A_YEAR) for edge in span)

@@ -1,5 +1,6 @@
 """How figures, times and users' text are written in tables, reports and pages."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
@@ -38,6 +39,14 @@ def moment(time: float | str, zone: tzinfo | None = None) -> str:
 def day(span: Span, zone: tzinfo) -> str:
     first = datetime.fromtimestamp(span.start, zone)
     return f"{first:%a} {first.day} {first:%b %Y}"
+
+
+def time_taken(seconds: float) -> str:
+    """As in `30 h 15 min`, for those who do not read Prometheus's durations."""
+    if seconds < 60:
+        return f"{math.ceil(seconds)} s" if seconds > 0 else "none"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return " ".join(f"{count:,} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
 
 
 def cause(found: IncidentCause) -> str:
@@ -82,6 +91,7 @@ def slo_table(slos: Iterable[ServiceLevelObjective]) -> str:
         "PHASE",
         "REASON",
         "BURNING",
+        "GROUPS MISSED",
     )
     return aligned(header, (row for slo in slos for row in _rows(slo, slo.status or Status())))
 
@@ -100,8 +110,10 @@ def _rows(slo: ServiceLevelObjective, status: Status) -> Iterable[Sequence[str]]
         status.phase or "-",
         compliant.reason if compliant else "-",
         burning.status if burning else "-",
+        "-" if status.violated_groups is None else f"{status.violated_groups} of {status.group_count}",
     )
     for group in status.groups or ():
         verdict = {True: "Compliant", False: "Violated", None: "-"}[group.compliant]
+        target = "" if group.target is None else number(group.target, "%")
         figures = number(group.current_sli, "%"), number(group.error_budget.remaining, "%")
-        yield "", f"  {group_cell(group.labels)}", "", *figures, "", "", "", verdict, "", ""
+        yield "", f"  {group_cell(group.labels)}", target, *figures, "", "", "", verdict, "", "", ""

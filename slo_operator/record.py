@@ -7,25 +7,37 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
 
+from slo_operator.agreement import Agreement
 from slo_operator.api import names
 from slo_operator.api.status import Status
 from slo_operator.budget import Target
-from slo_operator.figures import Figures, Terms, figures_of, last_hour_of, summed_figures
+from slo_operator.figures import Figures, Terms, figures_of, summed_figures
 from slo_operator.kube.client import Kube
-from slo_operator.kube.objects import Key
+from slo_operator.kube.objects import Denied, Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import UnsavedCounts, unsaved_in
 from slo_operator.ledger.past import Past
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, ReportedTime
-from slo_operator.ledger.store import LedgerStore, StoredLedgers, by_slo
+from slo_operator.ledger.store import ALL_GROUPS, LedgerStore, StoredLedgers, WantedGroups, by_slo
 from slo_operator.ledger.terms import NO_TERMS, LateData, TermsLog, Version
-from slo_operator.maintenance import Exclusion, Maintenance, StoredMaintenance, exclusions
-from slo_operator.objective import Objective, compile_objective
+from slo_operator.maintenance import (
+    Exclusion,
+    Maintenance,
+    StoredMaintenance,
+    exclusions,
+    in_force,
+    in_order,
+    maintenance_of,
+)
+from slo_operator.objective import Objective, compile_objective, member_keys
 from slo_operator.problems import InvalidSpec
 from slo_operator.promql.template import Dialect
 from slo_operator.status import why_not_current
@@ -58,6 +70,8 @@ class Record:
     """The context that it was read from, if one was named."""
     unsaved: UnsavedCounts | None = None
     """What the status holds. Its whole hours are in the ledger too."""
+    is_only_a_member: bool = False
+    """It is of another namespace, and was read only for a composite."""
 
     @classmethod
     def of(cls, slo: StoredSLO, ledgers: StoredLedgers, maintenance: Iterable[Maintenance]) -> Record:
@@ -101,6 +115,23 @@ class Record:
     def is_deleted(self) -> bool:
         return not self.generation and (self.ledgers.terms.is_deleted or self.objective is None)
 
+    @property
+    def members(self) -> set[Key]:
+        """Those that it has had at any time on record."""
+        log = self.ledgers.terms
+        earlier = (log.objective(one, self.key, _UNPARSED) for one in log.versions if one.counted is None)
+        return {key for objective in (self.objective, *earlier) for key in member_keys(objective)}
+
+    @property
+    def group_labels(self) -> set[str]:
+        """Those that it groups by, or once did."""
+        each = (ledger.group_by for ledger in self.ledgers.by_key.values())
+        return set(self.objective.group_by if self.objective else ()).union(*each)
+
+    @property
+    def in_force(self) -> list[Maintenance]:
+        return maintenance_of(self.objective, self.maintenance) if self.objective else [*self.maintenance]
+
     def current_status(self, now: int) -> Status | None:
         """Return the status, if its figures are fresh and of today's spec."""
         return None if why_not_current(self.status, self.generation, now, is_deleting=False) else self.status
@@ -109,7 +140,7 @@ class Record:
         """Return the counts as the last evaluation had them, or else as far as they are saved."""
         ledger, unsaved = self.ledgers.of(ledger_key), self.unsaved
         if unsaved and unsaved.ledger_key == ledger_key and unsaved.until > ledger.span.end:
-            return Past.at(ledger, unsaved.until, unsaved.recent, self.maintenance)
+            return Past.at(ledger, unsaved.until, unsaved.recent, self.in_force)
         return Past.of_hours(ledger, ledger.span.end)
 
     def figures(self, terms: Terms, now: int, *, with_burn_rates: bool = False) -> Figures:
@@ -118,6 +149,8 @@ class Record:
         if not any(figures.has_data for figures in parts):
             unreadable = (why for page, why in self.ledgers.unreadable if page.span.overlaps(terms.span))
             raise NotOnRecord(next(unreadable, "The ledger has no counts for this time."))
+        if terms.group and not any(any(one.tally or ()) or (one.excluded and any(one.excluded.tally)) for one in parts):
+            raise NotOnRecord("This group has no events in this time.")
         return summed_figures(terms, parts) if terms.parts else parts[0]
 
     def terms_of_window(self, now: int) -> Terms | None:
@@ -143,14 +176,16 @@ class Record:
             return None
         span = period.span_in(zone)
         if objective := self.objective_at(span.end):
-            whole = Terms(span, zone, objective.target, objective.ledger_key)
+            whole = Terms(span, zone, objective.target, objective.ledger_key, agreement=objective.agreement)
         else:
-            whole = Terms(span, zone, near[0][1].target, near[0][0])
+            whole = Terms(span, zone, near[0][1].target, near[0][0], agreement=near[0][1].agreement)
 
         parts, rest = [], [span]
         for key, record, _ in sorted(closed, key=lambda found: found[1].span != span):
             for own in filter(lambda own: own.seconds, (stretch.within(record.span) for stretch in rest)):
-                parts.append(Terms(own, zone, record.target, key, is_closed=own == record.span))
+                parts.append(
+                    Terms(own, zone, record.target, key, is_closed=own == record.span, agreement=record.agreement)
+                )
             rest = [
                 left
                 for one in rest
@@ -166,15 +201,24 @@ class Record:
         version = log.at(objective.calendar.period(time).end) if objective else None
         return log.objective(version, self.key, _UNPARSED) if version and version is not log.versions[-1] else objective
 
-    def strictest(self, terms: Terms) -> Terms:
-        """Return the terms with the highest target that each stretch has had."""
+    def earlier_terms(self, terms: Terms) -> list[Terms]:
+        """Return the terms as they were before each edit in their time, and with the highest target of each stretch."""
 
-        def raised(own: Terms) -> Terms:
-            changes = self.ledgers.terms.changes(own.span)
-            earlier = (Target.of(float(str(change.before))) for change in changes if change.field == "target")
-            return replace(own, target=max((own.target, *earlier), key=lambda target: target.ratio))
+        def with_spec(own: Terms, spec: Mapping[str, Any]) -> Terms:
+            agreement = Agreement.of(spec, own.zone)
+            # Other hours would need other cuts of the ledger's hours, which it may not have.
+            agreement = replace(agreement, hours=own.agreement.hours)
+            return replace(own, target=Target.of(spec["target"]), agreement=agreement)
 
-        return replace(terms, parts=tuple(map(raised, terms.parts))) if terms.parts else raised(terms)
+        def earlier(own: Terms) -> list[Terms]:
+            pairs = pairwise(self.ledgers.terms.versions)
+            found = (with_spec(own, old.spec) for old, new in pairs if own.span.start < new.at <= own.span.end)
+            return [one for one in dict.fromkeys(found) if one != own]
+
+        if not terms.parts:
+            return earlier(terms)
+        parts = tuple(max((part, *earlier(part)), key=lambda one: one.target.ratio) for part in terms.parts)
+        return [replace(terms, parts=parts)] if parts != terms.parts else []
 
     def amendments(self, terms: Terms) -> list[tuple[Amendment, Terms]]:
         """Return those that bear on this time, the oldest first, each with the terms before it.
@@ -203,14 +247,21 @@ class Record:
         # Hours that are still missing a day after the end are gaps. Until then they may just not be counted yet.
         if terms.is_closed or terms.span.end < now - DAY:
             past = Past.of_hours(past.ledger, terms.span.end)
-        figures = figures_of(past, terms, last_hour_of(past) if with_burn_rates and past.newest else None)
-        if figures.groups and unsaved and not unsaved.has_groups and any(map(terms.span.overlaps, unsaved.buckets)):
+        is_behind = unsaved and not unsaved.has_groups and any(map(terms.span.overlaps, unsaved.buckets))
+        if unsaved and is_behind and (terms.group or terms.agreement.judges_each):
+            # What rests on the groups can go only as far as they are saved.
+            past, is_behind = (
+                Past.of_hours(past.ledger, min([past.ledger.span.end, *(s.start for s in unsaved.closed)])),
+                False,
+            )
+        figures = figures_of(past, terms, with_burn_rates=with_burn_rates and bool(past.newest))
+        if figures.groups and is_behind:
             return replace(figures, groups=replace(figures.groups, fault=_GROUPS_BEHIND, violated=None))
         return figures
 
     def _joined(self, whole: Terms, parts: Sequence[Terms]) -> Terms:
         """Stretches that are judged alike are counted as one."""
-        if len({(part.target, part.ledger_key) for part in parts}) == 1:
+        if len({(part.target, part.ledger_key, part.agreement) for part in parts}) == 1:
             whole = replace(parts[0], span=whole.span, is_closed=len(parts) == 1 and parts[0].is_closed)
         elif whole.ledger_key:
             whole = replace(whole, parts=tuple(parts))
@@ -238,10 +289,13 @@ class Record:
             *(edge for closed in merge(r.span.within(span) for r in records) for edge in closed),
             span.end,
         ]
+        maintenance = in_force(
+            self.maintenance, self.objective.group_by if self.objective else (), terms.agreement.hours
+        )
         # Without a ledger there are no events to take out.
         for start, end in zip(edges[::2], edges[1::2], strict=True) if terms.ledger_key else ():
-            found.update(exclusions(self.maintenance, Span(start, end)))
-        return tuple(sorted(found, key=lambda exclusion: (exclusion.span, exclusion.name)))
+            found.update(exclusions(maintenance, Span(start, end)))
+        return in_order(found)
 
 
 def objective_of(slo: StoredSLO, terms: TermsLog = NO_TERMS) -> Objective | None:
@@ -257,7 +311,9 @@ async def read_maintenance(kube: Kube, namespace: str | None) -> list[Maintenanc
     return [window for window in windows if isinstance(window, Maintenance)]
 
 
-async def read_records(kube: Kube, namespace: str | None, wanted: Span, only: str | None = None) -> dict[Key, Record]:
+async def read_records(
+    kube: Kube, namespace: str | None, wanted: Span, only: str | None = None, groups: WantedGroups = ALL_GROUPS
+) -> dict[Key, Record]:
     """Read a namespace's SLOs, or all. Those that were deleted and left a ledger are among them."""
     # The statuses first: what one calls unsaved may be saved a moment later, and never the reverse.
     slos = {
@@ -265,7 +321,7 @@ async def read_records(kube: Kube, namespace: str | None, wanted: Span, only: st
     }
     maintenance, found = (
         await read_maintenance(kube, namespace),
-        await read_ledgers(KubernetesStore(kube), namespace, wanted, only),
+        await read_ledgers(KubernetesStore(kube), namespace, wanted, only, groups),
     )
     return {
         key: Record.of(slos[key], found.get(key) or StoredLedgers(), maintenance)
@@ -276,19 +332,35 @@ async def read_records(kube: Kube, namespace: str | None, wanted: Span, only: st
 
 
 async def read_ledgers(
-    store: LedgerStore, namespace: str | None, wanted: Span, only: str | None = None
+    store: LedgerStore, namespace: str | None, wanted: Span, only: str | None = None, groups: WantedGroups = ALL_GROUPS
 ) -> dict[Key, StoredLedgers]:
     pages, turns = by_slo(await store.list(namespace, only)), asyncio.Semaphore(READS_AT_ONCE)
 
     async def read(key: Key) -> StoredLedgers:
         async with turns:
-            return await StoredLedgers.read(store, pages[key], wanted)
+            return await StoredLedgers.read(store, pages[key], wanted, groups)
 
     return dict(zip(pages, await asyncio.gather(*map(read, pages)), strict=True))
 
 
 async def read_archived(
-    store: LedgerStore, namespace: str | None, wanted: Span, only: str | None = None
+    store: LedgerStore, namespace: str | None, wanted: Span, only: str | None = None, groups: WantedGroups = ALL_GROUPS
 ) -> dict[Key, Record]:
-    found = await read_ledgers(store, namespace, wanted, only)
+    found = await read_ledgers(store, namespace, wanted, only, groups)
     return {key: Record.of_ledgers(key, ledgers) for key, ledgers in found.items()}
+
+
+async def with_members(
+    read: Callable[[str | None, str | None], Awaitable[dict[Key, Record]]], namespace: str | None
+) -> dict[Key, Record]:
+    """Read a namespace, and its composites' members in others. One that the caller may not read stays missing."""
+    found = await read(namespace, None)
+    waiting, asked = [*found.values()] if namespace else [], set[Key]()
+    for record in waiting:
+        for key in record.members - asked:
+            asked.add(key)
+            with suppress(Denied):
+                if key.namespace != namespace and (member := (await read(*key)).get(key)):
+                    found[key] = replace(member, is_only_a_member=True)
+                    waiting.append(member)
+    return found

@@ -13,7 +13,7 @@ from slo_operator.kube.objects import Key, KubeError, Raw
 from slo_operator.kube.slos import last_applied_policy
 from slo_operator.ledger.kubernetes import KubernetesStore, PageObject, page_in
 from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, by_slo, copy_pages, save_terms
-from slo_operator.ledger.sync import counts_if_changed
+from slo_operator.ledger.sync import late_data_in
 from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog
 from slo_operator.retries import ChildConflict
 
@@ -116,9 +116,9 @@ async def amendments_by(
         is_lost = any(page.ledger_key == key and page.span.overlaps(period.span) for page in lost)
         if is_lost or first_closed.get(period.span, period.closed_at) < period.closed_at:
             continue
-        if before := counts_if_changed(stored.of(key), backup.of(key), period):
-            span = period.span
-            found.append(LateData(int(time.time()), "Restore", key, span, span, before.tally, before.covered))
+        note = LateData(int(time.time()), "Restore", key, period.span, period.span)
+        if late := late_data_in(stored.of(key), backup.of(key), period, note):
+            found.append(late)
     return found
 
 

@@ -19,12 +19,12 @@ from slo_operator.windows import local_day
 WORST_HOURS = WORST_DAYS = 5
 
 
-def counted_buckets(figures: Figures) -> dict[Span, Bucket]:
+def counted_buckets(figures: Figures, *, grouped: bool = False) -> dict[Span, Bucket]:
     """Return the pieces of figures that count events, in the order of time and without maintenance."""
     if not (figures.past and figures.tally):
         return {span: bucket for part in figures.parts for span, bucket in counted_buckets(part).items()}
     layout = figures.layout
-    found = figures.past.hour_by_hour(layout)
+    found = figures.past.hour_by_hour(layout, grouped=grouped)
     return {span.within(layout.span): bucket for span, bucket in found.items() if not layout.is_excluded(span)}
 
 
@@ -74,7 +74,16 @@ def indicator_changes(figures: Figures) -> list[int]:
 
 def error_ratio(figures: Figures, seconds: int) -> float:
     """Return that of the last so many seconds. As in the rules, a member that has none is free of errors."""
-    return sum(float(weight) * source.past.error_ratio(seconds) for weight, source in figures.sources if source.past)
+    known: dict[int, float] = {}
+
+    def ratio_of(own: Figures) -> float:
+        if id(own) not in known and own.members:
+            known[id(own)] = own.combine.error_ratio([(float(w), ratio_of(one)) for w, one in own.members.values()])
+        elif id(own) not in known:
+            known[id(own)] = own.past.error_ratio(seconds) if own.past else 0
+        return known[id(own)]
+
+    return ratio_of(figures)
 
 
 def ratio_since(figures: Figures, time: int) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
@@ -306,8 +307,6 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
         fields["error_budget"] = fields["error_budget"].model_copy(
             update={"lowest": reliability.worst.remaining_percent, "highest": reliability.best.remaining_percent}
         )
-        # The doubt is not kept by group, so it may be any group's.
-        is_known = False
     if excluded := figures.excluded:
         fields["excluded"] = Exclusions(
             duration=format_duration(excluded.seconds),
@@ -316,18 +315,22 @@ def shown_figures(figures: Figures, *, is_known: bool) -> dict[str, Any]:
         )
     if groups := figures.groups:
         is_known &= groups.violated is not None
-        listed = [shown_group(group, is_known=is_known) for group in groups.worst_first[:MAX_LISTED_GROUPS]]
+        listed = [
+            shown_group(group, budget.target, is_known=is_known) for group in groups.worst_first[:MAX_LISTED_GROUPS]
+        ]
         fields |= {"group_count": groups.count, "violated_groups": groups.violated, "groups": listed or None}
+        fields["judges_each_group"] = figures.terms.agreement.judges_each or None
         rates = [group.burn_rate for group in groups.worst_first if group.burn_rate is not None]
         fields["highest_group_burn_rate"] = round(max(rates), 2) if rates else None
     return fields
 
 
-def shown_group(group: GroupFigures, *, is_known: bool) -> GroupStatus:
+def shown_group(group: GroupFigures, usual: Target, *, is_known: bool) -> GroupStatus:
     return GroupStatus(
         labels=group.labels,
         current_sli=group.budget.sli_percent,
-        compliant=group.budget.met if is_known else None,
+        compliant=group.budget.met if is_known and not group.is_undecided else None,
+        target=None if group.budget.target == usual else round(group.budget.target.percent, 8),
         error_budget=ErrorBudget(remaining=group.budget.remaining_percent),
         burn_rate=None if group.burn_rate is None else round(group.burn_rate, 2),
     )
@@ -448,8 +451,11 @@ def _policy(previous: Status, facts: Facts, is_same_spec: bool) -> PolicyStatus 
             # Doubt neither starts a freeze nor ends one.
             budget = reliability.worst if was_frozen else reliability.best
         # As for the gate, sparse data can show that the budget is spent, and not that it is left.
-        is_low = budget.remaining_percent < min(100, freeze.below + margin)
-        return PolicyStatus(frozen=is_low or (was_frozen and figures.is_sparse))
+        groups = figures.judged_groups
+        judged = (group.budget for group in groups.worst_first if was_frozen or not group.is_undecided)
+        is_low = any(one.remaining_percent < min(100, freeze.below + margin) for one in (budget, *islice(judged, 1)))
+        is_open = figures.is_sparse or bool(groups.fault or groups.undecided)
+        return PolicyStatus(frozen=is_low or (was_frozen and is_open))
     is_withdrawn = facts.outcome.reason in (Reason.SUSPENDED, Reason.DELETING)
     return PolicyStatus(frozen=was_frozen and not is_withdrawn and not is_stale(previous, facts.now))
 

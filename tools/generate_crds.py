@@ -53,7 +53,10 @@ def _objective() -> Schema:
     crd = _definition(names.SLO, ServiceLevelObjective, parts, columns)
     # After the released columns, which scripts may pick by their place.
     burning = _column("Burning", "string", '.status.conditions[?(@.type=="Burning")].status')
-    crd["spec"]["versions"][0]["additionalPrinterColumns"].append(burning)
+    crd["spec"]["versions"][0]["additionalPrinterColumns"] += [
+        burning,
+        _column("Groups-Missed", "integer", ".status.violatedGroups"),
+    ]
     crd["spec"]["names"]["shortNames"] = ["slo", "slobj"]
     return crd
 

@@ -8,15 +8,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from slo_operator.alerts.measures import CompositeMeasure, EventMeasure, Measure, QueryMeasure
 from slo_operator.alerts.notices import ABSENT, BURN_NOTICES, NO_TRAFFIC, VIOLATED
 from slo_operator.alerts.plan import (
+    MOST_GROUP_ALERTS,
+    RANGE_LABEL,
     BurnWindow,
     Plan,
+    QuietGroups,
     Recorded,
     Urgency,
+    quiet_groups,
     quiet_spans_of_a_file,
     shortest_range,
     unless_during,
@@ -25,9 +29,9 @@ from slo_operator.alerts.rules import Alert, Recording, RuleGroup, RuleSettings
 from slo_operator.api import names
 from slo_operator.api.series import URGENCY_LABEL, SLOSeries, verdict_label
 from slo_operator.api.wire import Metadata
-from slo_operator.maintenance import Maintenance
+from slo_operator.maintenance import Maintenance, maintenance_of, selecting
 from slo_operator.objective import Objective
-from slo_operator.promql import quote
+from slo_operator.promql import Matcher, escape_regex, quote
 from slo_operator.times import DAY, HOUR, MINUTE, Span, format_duration, parse_duration
 
 BURN_RATE_PLACES = 6
@@ -41,8 +45,13 @@ _FEWEST_WAITS_OF_HISTORY = 5
 
 def burn_alert(plan: Plan, urgency: Urgency) -> Alert:
     """The verdict decides while it is fresh, and else the raw series do. The value is the long range's burn rate."""
-    met = "\nor ".join(dict.fromkeys(_is_met(plan, window) for window in plan.windows if window.urgency is urgency))
-    query = f"({met})/{plan.objective.target.allowed:f}"
+    windows = [window for window in plan.windows if window.urgency is urgency]
+    query = plan.unless_group_maintenance(_burn_rate(plan, windows))
+    if plan.judges_each:
+        # A broad outage is one alert, without the groups' labels. So is one whose groups are each too small for any.
+        total = _burn_rate(plan, windows, of_total=True)
+        is_broad = "\nor ".join([f"count({query})>{MOST_GROUP_ALERTS}", *_signs_of_a_broad_outage(plan, windows)])
+        query = f"(({query})\nunless on()({is_broad})\nor on()({total}\nor max({query})))"
     if plan.reads_verdict:
         own = {URGENCY_LABEL: urgency.value}
         verdict = plan.per_group(plan.series(Recorded.VERDICT_BURN_RATE, where=own))
@@ -75,20 +84,64 @@ def verdict_recordings(plan: Plan) -> list[Recording]:
     ]
 
 
-def _is_met(plan: Plan, window: BurnWindow) -> str:
-    def recorded(name: Recorded, seconds: int) -> str:
-        return plan.per_group(plan.series(name, seconds))
+def _burn_rate(plan: Plan, windows: Iterable[BurnWindow], *, of_total: bool = False) -> str:
+    met = "\nor ".join(dict.fromkeys(_is_met(plan, window, of_total) for window in windows))
+    return f"({met})/{plan.objective.target.allowed:f}"
 
+
+def _error_ratio(plan: Plan, seconds: int, of_total: bool) -> str:
+    if of_total:
+        return f"max({plan.series(Recorded.TOTAL_ERROR_RATIO, seconds)})"
+    return plan.per_group(plan.series(Recorded.ERROR_RATIO, seconds))
+
+
+def _scaled_ratio(plan: Plan, seconds: int, of_total: bool) -> str:
+    """A group with a target of its own is measured as if it had the SLO's."""
+    ratio = _error_ratio(plan, seconds, of_total)
+    if of_total or not plan.objective.agreement.targets:
+        return ratio
+    return f"({ratio}/{plan.per_group(plan.series(Recorded.BUDGET_SCALE))} or {ratio})"
+
+
+def _signs_of_a_broad_outage(plan: Plan, windows: Iterable[BurnWindow]) -> Iterable[str]:
+    """A short range shows it from its start, and a long one until its alerts have ended."""
+    return dict.fromkeys(
+        f"count({_scaled_ratio(plan, seconds, False)}>{limit:f})>{MOST_GROUP_ALERTS}"
+        f" and {_scaled_ratio(plan, seconds, True)}>{limit:f}"
+        for window in windows
+        for limit in [error_ratio_limit(plan, window)]
+        for seconds in (window.short, window.long)
+    )
+
+
+def group_recordings(plan: Plan) -> list[Recording]:
+    """Return what the alerts need to follow spec.groups."""
+    recordings, scales = [], []
+    if plan.judges_each:
+        ratio, events = (plan.per_group(plan.series(of), RANGE_LABEL) for of in (Recorded.ERROR_RATIO, Recorded.EVENTS))
+        query = f"sum by({RANGE_LABEL})({ratio}*{events})\n/(sum by({RANGE_LABEL})({events})>0)"
+        recordings.append(plan.record(Recorded.TOTAL_ERROR_RATIO, query))
+    # Entries that differ only in the value of their last label share a term.
+    for (common, label, target), run in groupby(
+        plan.objective.agreement.targets, lambda e: (e[0][:-1], e[0][-1][0], e[1])
+    ):
+        values = Matcher(label, "=~", "|".join(escape_regex(match[-1][1]) for match, _ in run))
+        selector = f"{plan.series(Recorded.EVENT_RATE, where=dict(common))[:-1]},{values}}}"
+        scales.append(f"0*{plan.per_group(selector)}+{plan.scale_of(target):f}")
+    return [*recordings, plan.record(Recorded.BUDGET_SCALE, "\nor ".join(scales))] if scales else recordings
+
+
+def _is_met(plan: Plan, window: BurnWindow, of_total: bool) -> str:
     limit, alerting = error_ratio_limit(plan, window), plan.objective.spec.alerting
-    conditions = [f"{recorded(Recorded.ERROR_RATIO, s)}>{limit:f}" for s in dict.fromkeys((window.long, window.short))]
-    events = recorded(Recorded.EVENTS, window.long)
+    conditions = [f"{_scaled_ratio(plan, s, of_total)}>{limit:f}" for s in dict.fromkeys((window.long, window.short))]
+    events = plan.per_group(plan.series(Recorded.EVENTS, window.long))
     if plan.group_by:
-        events = f"({events} or sum({events}))"
+        events = f"sum({events})" if of_total else f"({events} or sum({events}))"
     if alerting and alerting.min_events:
         conditions.append(f"round({events})>={alerting.min_events}")
-    if fewest := plan.alert(window.urgency).min_bad_events:
+    if fewest := plan.fewest_bad(window.urgency):
         uneased = f"/scalar(clamp_max(({plan.age})/{window.long},1))" if plan.is_eased(window.long) else ""
-        conditions.append(f"round({recorded(Recorded.ERROR_RATIO, window.long)}*{events}{uneased})>={fewest}")
+        conditions.append(f"round({_error_ratio(plan, window.long, of_total)}*{events}{uneased})>={fewest}")
     return " and ".join(conditions)
 
 
@@ -171,14 +224,19 @@ def rule_groups(
     objective: Objective,
     settings: RuleSettings,
     quiet: Sequence[Span] = (),
+    groups: QuietGroups = (),
     *,
     is_violated: bool | None = None,
     has_series: bool = True,
 ) -> list[RuleGroup]:
     """The recordings are there also with alerting disabled: composites and dashboards read them."""
     plan = Plan(objective, settings, (), is_violated, has_series)
-    # Late samples bring the errors of maintenance late too.
-    plan = replace(plan, quiet=tuple(type(span)(span.start + plan.delay, span.end + plan.delay) for span in quiet))
+
+    def delayed(spans: Iterable[Span]) -> tuple[Span, ...]:
+        """Late samples bring the errors of maintenance late too."""
+        return tuple(type(span)(span.start + plan.delay, span.end + plan.delay) for span in spans)
+
+    plan = replace(plan, quiet=delayed(quiet), quiet_groups=tuple((match, delayed(own)) for match, own in groups))
     if not has_series:
         return [_verdict_group(plan)]
     measure = measure_of(plan)
@@ -199,15 +257,15 @@ def rules_of(
     """For a file that nobody renews."""
     rendered = []
     for objective in objectives:
-        own = [one for one in maintenance if one.selects(objective.metadata.namespace, objective.metadata.labels)]
-        groups = rule_groups(objective, settings_of(objective), quiet_spans_of_a_file(own, now))
+        own = maintenance_of(objective, selecting(maintenance, objective))
+        groups = rule_groups(objective, settings_of(objective), quiet_spans_of_a_file(own, now), quiet_groups(own, now))
         rendered.append((objective.metadata, groups))
     return rendered
 
 
 def _main_group(plan: Plan, measure: Measure, ranges: Iterable[int], urgencies: Iterable[Urgency]) -> RuleGroup:
     objective, events = plan.objective, plan.objective.indicator.events
-    recordings = [start_recording(plan), *measure.rates(), *_over(measure, ranges)]
+    recordings = [start_recording(plan), *measure.rates(), *_over(measure, ranges), *group_recordings(plan)]
     alerts = _burn_alerts(plan, urgencies)
     if ABSENT.is_enabled(objective):
         alerts.append(absent_alert(plan, measure))

@@ -22,8 +22,9 @@ from slo_operator.alerts.plan import (
 from slo_operator.alerts.rules import Recording
 from slo_operator.api import names
 from slo_operator.indicators.base import EventIndicator, RangeCounts
-from slo_operator.indicators.composite import Composite
+from slo_operator.indicators.composite import Combine, Composite
 from slo_operator.indicators.metric_query import MetricQuery
+from slo_operator.kube.objects import Key
 from slo_operator.times import MINUTE, Span, format_duration
 
 _STEPS_PER_RANGE = 120
@@ -86,24 +87,32 @@ class CompositeMeasure(Measure):
     indicator: Composite
 
     def over(self, seconds: int) -> list[Recording]:
-        terms = (f"{weight:f} * {self._member(name, seconds)}" for name, weight in self.indicator.weights.items())
-        return [self._record_ratio(f"({_PLUS.join(terms)}) / {self.indicator.total_weight:f}", seconds)]
+        composite = self.indicator
+        ratios = [self._member(key, seconds) for key in composite.weights]
+        if composite.combine is Combine.SERIES:
+            query = "1 - " + "\n* ".join(f"(1 - {ratio})" for ratio in ratios)
+        elif composite.combine is Combine.WORST:
+            query = f"max({_OR.join(_labelled(ratio, 'member', str(place)) for place, ratio in enumerate(ratios))})"
+        else:
+            terms = (f"{weight:f} * {ratio}" for weight, ratio in zip(composite.weights.values(), ratios, strict=True))
+            query = f"({_PLUS.join(terms)}) / {composite.total_weight:f}"
+        return [self._record_ratio(query, seconds)]
 
     def presence(self, seconds: float) -> str:
         """Every member must have data. One without would pass for free of errors."""
         plan, lately = self.plan, f"[{format_duration(seconds)}]"
 
-        def has_data(name: str) -> str:
-            kinds = (plan.series(kind, plan.default_windows[0].short, of=name) for kind in _OF_A_MEMBER)
+        def has_data(key: Key) -> str:
+            kinds = (plan.series(kind, plan.default_windows[0].short, of=key) for kind in _OF_A_MEMBER)
             return f"({' or '.join(f'count(last_over_time({series}{lately}))' for series in kinds)})"
 
         members = "\nand ".join(map(has_data, self.indicator.weights))
         # The operator gives a verdict only while it knows all members, also those whose rules run elsewhere.
         return f"{members}\nor max({plan.series(Recorded.VERDICT_UNTIL)}) > time()" if plan.reads_verdict else members
 
-    def _member(self, name: str, seconds: int) -> str:
+    def _member(self, key: Key, seconds: int) -> str:
         """A member's groups weigh by their events. A ratio that has no events is that of the whole member."""
-        ratio, events = (self.plan.series(kind, seconds, of=name) for kind in _OF_A_MEMBER)
+        ratio, events = (self.plan.series(kind, seconds, of=key) for kind in _OF_A_MEMBER)
         return f"(max({ratio} unless {events}) or sum({ratio} * {events}) / (sum({events}) > 0) or vector(0))"
 
 
@@ -122,6 +131,8 @@ class EventMeasure(Measure):
         if self.indicator.part_is_good and plan.group_by:
             # Good events that match no group's total still count towards the SLO's.
             bad = f"({bad}\nor -{counts.part})"
+        if plan.in_group_maintenance():
+            bad = f"({plan.unless_group_maintenance(bad, self.aftermath)}\nor 0*{groups})"
         return [
             plan.record(Recorded.EVENT_RATE, f"{counts.total}/{seconds}"),
             plan.record(Recorded.BAD_EVENT_RATE, f"{self._zero_during(plan.quiet, bad, groups)}/{seconds}"),
@@ -175,12 +186,14 @@ class EventMeasure(Measure):
         if self.indicator.part_is_good:
             parts = _labelled(_by_range(raw, lambda s: raw[s].part), SIDE_LABEL, _GOOD)
         else:
-            parts = _labelled(
-                _by_range(raw, lambda s: unless_during(raw[s].part, plan.quiet, raw[s].reach)), SIDE_LABEL, _BAD
-            )
+            parts = _labelled(_by_range(raw, lambda s: self._outside_maintenance(raw[s])), SIDE_LABEL, _BAD)
         counts = plan.record(Recorded.COUNTS, f"{_by_range(raw, lambda s: raw[s].total)}{_OR}{parts}")
         recordings = [replace(counts, labels={**counts.labels, "slo_raw": "1"})]
         return [*recordings, plan.record(Recorded.COUNTS, query)] if (query := self._recorded(raw)) else recordings
+
+    def _outside_maintenance(self, counts: RangeCounts) -> str:
+        plan = self.plan
+        return plan.unless_group_maintenance(unless_during(counts.part, plan.quiet, counts.reach), counts.reach)
 
     def _recorded(self, raw: dict[int, RangeCounts]) -> str:
         plan = self.plan
@@ -194,6 +207,9 @@ class EventMeasure(Measure):
             bad.append(
                 _by_range(raw, lambda s: f"{self._recorded_bad(s)} and on()({during(plan.quiet, raw[s].reach)})")
             )
+        for seconds, counts in raw.items():
+            own = (f"{self._recorded_bad(seconds)} and {clause}" for clause in plan.in_group_maintenance(counts.reach))
+            bad += (_labelled(query, RANGE_LABEL, format_duration(seconds)) for query in own)
         if not any(bad):
             return ""
         total = _by_range(ranges, lambda seconds: f"sum_over_time({plan.history(Recorded.EVENT_RATE, seconds)})")

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Decimal
 from enum import StrEnum
 from functools import cached_property, lru_cache
 
+from slo_operator.agreement import Match
 from slo_operator.alerts.rules import Recording, RuleSettings
 from slo_operator.api import names
 from slo_operator.api.alerting import BurnAlertSpec, BurnWindowSpec
 from slo_operator.budget import Target
+from slo_operator.kube.objects import Key
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
-from slo_operator.promql import Matcher, escape_regex, spell_label
+from slo_operator.promql import Matcher, escape_regex, quote, spell_label
 from slo_operator.promql.tree import label_list
 from slo_operator.times import DAY, HOUR, MINUTE, Span, format_duration, merge, parse_duration, round_down
 
@@ -22,6 +24,9 @@ _LOOK_BACK = 4 * DAY
 _LOOK_AHEAD = 35 * DAY
 MOST_PAST, MOST_COMING = 24, 48
 MOST_RETROACTIVE = 3
+_MOST_QUIET_GROUPS = 20
+# Where each group is judged: more groups than this make one alert, and fewer bad events than that none.
+MOST_GROUP_ALERTS, _FEWEST_BAD_OF_A_GROUP = 5, 10
 _FULL_SIZE_FROM = 28 * DAY
 _FEWEST_SCRAPES = 4
 # How far from the budgeted error ratio towards a total outage a threshold may lie.
@@ -44,7 +49,7 @@ class Retroactive(Span):
 
 def quiet_spans(maintenance: Sequence[Maintenance], now: int) -> tuple[Span, ...]:
     """The result changes when a one-off window begins, and once a day: once an hour for a very dense schedule."""
-    if not maintenance:
+    if not (maintenance := [window for window in maintenance if not window.groups]):
         return ()
     today = round_down(now, DAY)
     during = Span(today - _LOOK_BACK, today + _LOOK_AHEAD)
@@ -65,13 +70,26 @@ def quiet_spans_of_a_file(maintenance: Sequence[Maintenance], now: int) -> tuple
     distant = merge(
         span
         for window in maintenance
-        if window.schedule is None or window.bounds.end < now
+        if not window.groups and (window.schedule is None or window.bounds.end < now)
         for span in window.spans(window.bounds)
     )
     nearest = sorted(distant, key=lambda span: abs(span.end - now))[:MOST_PAST]
     current = quiet_spans(maintenance, now)
     retroactive = [span for span in current if isinstance(span, Retroactive)]
     return tuple(Retroactive(*s) if any(map(s.overlaps, retroactive)) else s for s in merge([*current, *nearest]))
+
+
+QuietGroups = tuple[tuple[Match, tuple[Span, ...]], ...]
+
+
+def quiet_groups(maintenance: Sequence[Maintenance], now: int) -> QuietGroups:
+    """Return the spans of the windows that cover only some groups, for the groups whose turn is nearest."""
+    today, found = round_down(now, DAY), list[tuple[Match, tuple[Span, ...]]]()
+    for match in sorted({window.groups for window in maintenance if window.groups}):
+        own = [replace(window, groups=()) for window in maintenance if window.groups == match]
+        if spans := quiet_spans(own, today):
+            found.append((match, tuple(Span(*span) for span in spans)))
+    return tuple(sorted(found, key=lambda pair: min(abs(span.end - today) for span in pair[1]))[:_MOST_QUIET_GROUPS])
 
 
 def unless_during(query: str, spans: Sequence[Span], and_after: float = 0) -> str:
@@ -141,6 +159,8 @@ class Recorded(StrEnum):
     COUNTS = "slo:counts"
     EVENTS = "slo:events:increase"
     ERROR_RATIO = "slo:errors:ratio"
+    TOTAL_ERROR_RATIO = "slo:errors_of_all_groups:ratio"
+    BUDGET_SCALE = "slo:budget_of_group:ratio"
     VIOLATION_OPEN = "slo:violation_open:last"
     VERDICT_UNTIL = "slo:verdict_until:timestamp_seconds"
     VERDICT_BURN_RATE = "slo:verdict_burn_rate:last"
@@ -161,6 +181,7 @@ class Plan:
     """Written into the rules where they cannot read the operator's series."""
     has_series: bool = True
     """False where the ruler lacks the SLO's own series, and has only the operator's."""
+    quiet_groups: QuietGroups = ()
 
     @property
     def reads_verdict(self) -> bool:
@@ -209,6 +230,37 @@ class Plan:
     def alert(self, urgency: Urgency) -> BurnAlertSpec:
         return getattr(self.objective.spec.alerting, urgency.value, None) or _DEFAULT_ALERT
 
+    @property
+    def judges_each(self) -> bool:
+        return self.objective.agreement.judges_each and bool(self.group_by)
+
+    def fewest_bad(self, urgency: Urgency) -> int:
+        """Return how many bad events the alert needs in its long range."""
+        alerting = self.objective.spec.alerting
+        if (written := self.alert(urgency).min_bad_events) is not None or (alerting and alerting.min_events):
+            return written or 0
+        return _FEWEST_BAD_OF_A_GROUP if self.judges_each else 0
+
+    def scale_of(self, target: Target) -> Decimal:
+        """Return how many times the SLO's error ratios a group with this target may have, short of an outage."""
+        allowed = self.objective.target.allowed
+        most = max(Decimal(1), _REACHABLE / allowed / max(window.rate for window in self.windows))
+        return round(min(target.allowed / allowed, most), 9).normalize()
+
+    def in_group_maintenance(self, and_after: float = 0) -> list[str]:
+        """Return what to put after `and` or `unless`, to match the groups whose own maintenance is going on."""
+        clauses = []
+        for match, spans in (pair for pair in self.quiet_groups if dict(pair[0]).keys() <= {*self.group_by}):
+            query = during(spans, and_after)
+            for label, value in match:
+                query = f'label_replace({query},{quote(label)},{quote(value.replace("$", "$$"))},"","")'
+            clauses.append(f"on{label_list(tuple(dict(match)))}({query})")
+        return clauses
+
+    def unless_group_maintenance(self, query: str, and_after: float = 0) -> str:
+        clauses = self.in_group_maintenance(and_after)
+        return "\nunless ".join([f"({query})", *clauses]) if clauses else query
+
     @cached_property
     def identity(self) -> dict[str, str]:
         metadata = self.objective.metadata
@@ -255,12 +307,13 @@ class Plan:
         name: str,
         seconds: int | None = None,
         *,
-        of: str | None = None,
+        of: Key | None = None,
         side: str | None = None,
         where: Mapping[str, str] | None = None,
     ) -> str:
-        """A selector of this SLO's series, or of another's in its namespace."""
-        labels = self._labels(name, seconds) | ({names.NAME_SERIES_LABEL: of} if of else {}) | dict(where or {})
+        """A selector of this SLO's series, or of another's."""
+        other = {names.NAMESPACE_SERIES_LABEL: of.namespace, names.NAME_SERIES_LABEL: of.name} if of else {}
+        labels = self._labels(name, seconds) | other | dict(where or {})
         return self._selector(name, labels | ({} if side is None else {SIDE_LABEL: side}))
 
     def history(self, name: Recorded, seconds: int) -> str:

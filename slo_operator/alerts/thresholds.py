@@ -9,6 +9,7 @@ from slo_operator.alerts.notices import BURN_NOTICES
 from slo_operator.alerts.plan import Plan, Urgency
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.backend import Backend
+from slo_operator.budget import Target
 from slo_operator.indicators.base import EventIndicator
 from slo_operator.ledger.past import GRACE, SLICE
 from slo_operator.objective import FindObjective, Objective
@@ -40,6 +41,13 @@ class Thresholds(NamedTuple):
     longest_short: int
     rate_range: int
     scrape_interval: float
+    scales: tuple[tuple[Target, float], ...] = ()
+    """By the targets that groups have, how many times these error ratios are theirs."""
+
+    def of_target(self, target: Target | None) -> "Thresholds":
+        scale = next((scale for own, scale in self.scales if own == target), 1)
+        each = tuple(one._replace(error_ratio=scale * one.error_ratio) for one in self.each)
+        return self._replace(each=each, lowest=scale * self.lowest) if scale != 1 else self
 
 
 def thresholds_of(objective: Objective, scrape_interval: float) -> Thresholds:
@@ -53,20 +61,24 @@ def thresholds_of(objective: Objective, scrape_interval: float) -> Thresholds:
             float(error_ratio_limit(plan, w)),
             plan.is_eased(w.long),
             fewest,
-            plan.alert(w.urgency).min_bad_events or 0,
+            plan.fewest_bad(w.urgency),
         )
         for w in plan.windows
     )
-    return _shared(each, plan.rate_range, plan.scrape_interval)
+    targets = dict.fromkeys(target for _, target in objective.agreement.targets)
+    return _shared(each, plan.rate_range, plan.scrape_interval, tuple((t, float(plan.scale_of(t))) for t in targets))
 
 
 @lru_cache(256)
-def _shared(each: tuple[Threshold, ...], rate_range: int, scrape_interval: float) -> Thresholds:
+def _shared(
+    each: tuple[Threshold, ...], rate_range: int, scrape_interval: float, scales: tuple[tuple[Target, float], ...]
+) -> Thresholds:
     """Thousands of SLOs have the same."""
     lowest, longest = min(one.error_ratio for one in each), max(one.long for one in each)
     # The open piece thins out the errors of a range that is shorter than itself.
     calm = min(one.error_ratio * min(1, one.long / (SLICE + GRACE)) for one in each)
-    return Thresholds(each, lowest, calm, longest, max(one.short for one in each), rate_range, scrape_interval)
+    calm *= min([1, *(scale for _, scale in scales)])
+    return Thresholds(each, lowest, calm, longest, max(one.short for one in each), rate_range, scrape_interval, scales)
 
 
 def first_met(thresholds: Iterable[Threshold], error_ratio: Callable[[int], float]) -> Threshold | None:
@@ -102,8 +114,9 @@ def unrecorded_ranges(composite: Objective, find: FindObjective, scrape_interval
     needed = {
         s for urgency, notice in BURN_NOTICES.items() if notice.is_enabled(composite) for s in plan.ranges(urgency)
     }
-    for name in composite.indicator.members:
-        if (member := find(name)) and (lacking := needed - set(Plan(member, settings).recorded_ranges)):
+    for key in composite.indicator.members:
+        if (member := find(key)) and (lacking := needed - set(Plan(member, settings).recorded_ranges)):
+            name = key.seen_from(composite.metadata.namespace)
             cause = (
                 f"{name} records no error ratio over {format_duration(min(lacking))}, so its errors raise no alert here"
             )

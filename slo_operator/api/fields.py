@@ -31,12 +31,27 @@ def _printable(name: str) -> str:
     return name
 
 
+_BAD_TARGET = "must be a ratio such as 0.999 or a percentage such as 99.9; 1 and 100 leave no budget"
+
+
+def _leaves_a_budget(target: float) -> float:
+    if not 0 < target < 100 or target == 1:
+        raise ValueError(_BAD_TARGET)
+    return target
+
+
+TargetNumber = Annotated[
+    float,
+    Field(json_schema_extra=validations(rule("self > 0.0 && self < 100.0 && self != 1.0", _BAD_TARGET))),
+    AfterValidator(_leaves_a_budget),
+]
 Query = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
 LabelName = Annotated[str, Field(max_length=128), AfterValidator(_printable)]
 ObjectName = Annotated[str, Field(min_length=1, max_length=253)]
 TimeZone = Annotated[str, Field(min_length=1, max_length=64)]
 LabelKey = Annotated[str, Field(max_length=317)]
 MatchLabels = Annotated[dict[LabelKey, Annotated[str, Field(max_length=63)]], Field(max_length=32)]
+GroupLabels = Annotated[dict[LabelKey, Annotated[str, Field(max_length=1024)]], Field(min_length=1, max_length=32)]
 
 # CEL's own duration() knows no days, weeks or years. The m of minutes must not be that of ms.
 _CEL_UNITS = {"y": "y", "w": "w", "d": "d", "h": "h", "m": "m([0-9]|$)", "s": "s", "ms": "ms"}

@@ -1,6 +1,6 @@
 """spec.indicator: what an event is, and which events are bad."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -67,14 +67,18 @@ class MemberSpec(SpecModel):
     """One SLO in a composite."""
 
     name: ObjectName
-    """An SLO in the same namespace, with the same window."""
+    """An SLO with the same window."""
+    namespace: Annotated[str, Field(min_length=1, max_length=63)] | None = None
+    """That SLO's namespace. The default is the composite's."""
     weight: Annotated[float, Field(gt=0, le=1_000_000)] = 1
     """The member's share, relative to the other weights."""
 
 
 class CompositeSpec(SpecModel):
-    """The weighted mean of other SLOs' SLIs."""
+    """An SLI that is made of other SLOs' SLIs."""
 
+    combine: Literal["Weighted", "Series", "Worst"] = "Weighted"
+    """Weighted is their weighted mean. Series is their product, for what needs all of them. Worst is the least."""
     objectives: Annotated[list[MemberSpec], Field(min_length=1, max_length=50)]
     """The members."""
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from slo_operator.api import names
-from slo_operator.api.fields import MatchLabels, TimeZone, duration_between, rule, validations
+from slo_operator.api.fields import GroupLabels, MatchLabels, TimeZone, duration_between, rule, validations
 from slo_operator.api.shared_status import MAX_SHARDS, ObjectCondition, ShardShare, Word
 from slo_operator.api.wire import Metadata, Model, SpecModel
 from slo_operator.times import parse_time
@@ -77,6 +77,8 @@ class MaintenanceSpec(SpecModel):
     """When the maintenance is, and which SLOs it concerns."""
 
     selector: LabelSelector
+    groups: GroupLabels | None = None
+    """Limits it to the groups with these label values. It then applies only to SLOs that group by these labels."""
     reason: Annotated[str, Field(max_length=1024)] | None = None
     """Why this time does not count. Reports show it."""
     start: Timestamp

@@ -2,15 +2,17 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from slo_operator.api import names
+from slo_operator.api.agreement import CreditSpec, GroupsSpec, HoursSpec
 from slo_operator.api.alerting import AlertingSpec
 from slo_operator.api.fields import (
     LabelName,
     MatchLabels,
     ObjectName,
     Query,
+    TargetNumber,
     TimeZone,
     duration_between,
     exactly_one_of,
@@ -23,14 +25,14 @@ from slo_operator.api.wire import Metadata, Model, SpecModel
 
 CALENDAR_WINDOWS = ("week", "month", "quarter")
 
-_BAD_TARGET = "must be a ratio such as 0.999 or a percentage such as 99.9; 1 and 100 leave no budget"
 _ONE_SOURCE = "set exactly one of indicator and metricQuery"
 _NO_GROUPS = "metricQuery and composite count no events: remove groupBy"
 _NO_MIN_EVENTS = "metricQuery and composite count no events: remove alerting.minEvents"
 _NO_CALENDAR = "metricQuery needs a rolling window such as 30d; use an indicator for a calendar window"
+_NO_HOURS = "metricQuery gives one figure for the whole window: use an indicator, or remove hours"
+_GROUPS_OF_WHAT = "needs groupBy: add the labels that tell the groups apart, such as customer"
 
 _COUNTS_EVENTS = "has(self.indicator) && !has(self.indicator.composite)"
-_TARGET_RULE = validations(rule("self > 0.0 && self < 100.0 && self != 1.0", _BAD_TARGET))
 _CONSISTENCY_RULES = validations(
     rule(exactly_one_of("indicator", "metricQuery"), _ONE_SOURCE),
     rule(f"{_COUNTS_EVENTS} || !has(self.groupBy) || size(self.groupBy) == 0", _NO_GROUPS, ".groupBy"),
@@ -40,6 +42,8 @@ _CONSISTENCY_RULES = validations(
         ".alerting.minEvents",
     ),
     rule(f"!has(self.metricQuery) || !(self.window in {list(CALENDAR_WINDOWS)})", _NO_CALENDAR, ".window"),
+    rule("!has(self.metricQuery) || !has(self.hours)", _NO_HOURS, ".hours"),
+    rule("!has(self.groups) || (has(self.groupBy) && size(self.groupBy) > 0)", _GROUPS_OF_WHAT, ".groups"),
 )
 
 
@@ -80,7 +84,7 @@ class ObjectiveSpec(SpecModel):
     """What the objective promises, in plain words."""
     service: Annotated[str, Field(max_length=253)] | None = None
     """The service's name, as a label on metrics and alerts."""
-    target: Annotated[float, Field(json_schema_extra=_TARGET_RULE)]
+    target: TargetNumber
     """The share of events that must be good: a ratio such as 0.999, or a percentage such as 99.9."""
     window: Annotated[str, Field(max_length=32), duration_between("1m", "400d", CALENDAR_WINDOWS)] = "30d"
     """A rolling duration from 1m to 400d, or the calendar week (from Monday), month or quarter."""
@@ -93,7 +97,11 @@ class ObjectiveSpec(SpecModel):
     Set this or indicator."""
     indicator: IndicatorSpec | None = None
     group_by: Annotated[list[LabelName], Field(max_length=32)] | None = None
-    """Label names. Each group gets its own budget and alerts. The phase follows the total."""
+    """Label names. Each group gets its own budget and alerts."""
+    groups: GroupsSpec | None = None
+    credits: Annotated[list[CreditSpec], Field(max_length=16)] | None = None
+    """A statement names the highest of these that its period's SLI is below."""
+    hours: HoursSpec | None = None
     absent_after: Annotated[str, Field(max_length=32), duration_between("1s", "400d")] = "10m"
     """How long the total series may be missing before the SLO counts as blind."""
     datasource: ObjectName = names.DEFAULT_DATASOURCE
@@ -113,13 +121,6 @@ class ObjectiveSpec(SpecModel):
 
     model_config = ConfigDict(json_schema_extra=_CONSISTENCY_RULES)
 
-    @field_validator("target")
-    @classmethod
-    def _leaves_a_budget(cls, target: float) -> float:
-        if not 0 < target < 100 or target == 1:
-            raise ValueError(_BAD_TARGET)
-        return target
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if (self.metric_query is None) == (self.indicator is None):
@@ -131,6 +132,10 @@ class ObjectiveSpec(SpecModel):
                 raise ValueError(_NO_MIN_EVENTS)
         if self.metric_query is not None and self.window in CALENDAR_WINDOWS:
             raise ValueError(_NO_CALENDAR)
+        if self.metric_query is not None and self.hours:
+            raise ValueError(_NO_HOURS)
+        if self.groups and not self.group_by:
+            raise ValueError(f"groups {_GROUPS_OF_WHAT}")
         return self
 
 

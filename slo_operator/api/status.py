@@ -128,11 +128,11 @@ class WindowStatus(Model):
 
 
 class Exclusions(Model):
-    """What MaintenanceWindows took out of the window."""
+    """What MaintenanceWindows and spec.hours took out of the window."""
 
     duration: str
     """How much time."""
-    events: Events
+    events: Events | None = None
     windows: list[str]
     """The names of the MaintenanceWindows, twenty at most."""
 
@@ -160,6 +160,8 @@ class GroupStatus(Model):
     error_budget: ErrorBudget
     burn_rate: float | None = None
     """How fast the last hour spent its budget."""
+    target: float | None = None
+    """Its target, as a percentage, if that is not the SLO's."""
 
 
 class IncidentCause(Model):
@@ -277,7 +279,9 @@ class Status(Model):
     group_count: int | None = None
     """How many groups the window has."""
     violated_groups: int | None = None
-    """How many of them miss the target."""
+    """How many of them miss their target."""
+    judges_each_group: bool | None = None
+    """Present if spec.groups.judge is Each."""
     groups: list[GroupStatus] | None = None
     """The worst twenty groups."""
     policy: PolicyStatus | None = None

@@ -1,10 +1,12 @@
 """What SLOs would have shown and raised, had they been applied long ago."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import accumulate
 
+from slo_operator.agreement import Match
 from slo_operator.alerts.measures import CompositeMeasure, QueryMeasure
 from slo_operator.alerts.notices import BURN_NOTICES
 from slo_operator.alerts.plan import Plan, Urgency
@@ -34,7 +36,7 @@ from slo_operator.indicators.base import EventIndicator
 from slo_operator.indicators.composite import Composite
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.store import StoredLedgers
-from slo_operator.maintenance import Maintenance
+from slo_operator.maintenance import Maintenance, selecting
 from slo_operator.objective import Objective
 from slo_operator.problems import Problem
 from slo_operator.record import Record
@@ -96,10 +98,9 @@ class Backtester:
     async def replay(self, spans: Sequence[Span], outcomes: Sequence[Outcome]) -> list[Backtest]:
         """Each SLO has been evaluated with its span as the window."""
         for objective, outcome in zip(self.objectives, outcomes, strict=True):
-            key, past = _key(objective), outcome.figures and outcome.figures.past
+            key, past = objective.key, outcome.figures and outcome.figures.past
             ledgers = StoredLedgers({objective.ledger_key: past.ledger} if past and objective.ledger_key else {})
-            own = [window for window in self.maintenance if window.selects(key.namespace, objective.metadata.labels)]
-            self._records[key] = Record(key, objective, ledgers, own)
+            self._records[key] = Record(key, objective, ledgers, selecting(self.maintenance, objective))
         return [await self._replayed(*each) for each in zip(self.objectives, spans, outcomes, strict=True)]
 
     def _span(self, objective: Objective, end: int) -> Span:
@@ -147,15 +148,17 @@ class Backtester:
         return range(round_down(round_down(start, HOUR), step), span.end + 1, step)
 
     def _plan(self, objective: Objective, times: range) -> Plan:
-        own = self._records[_key(objective)].maintenance
-        quiet = merge(span for window in own for span in window.spans(Span(times.start, times.stop)))
-        return Plan(objective, self.settings, tuple(quiet))
+        spans: dict[Match, list[Span]] = defaultdict(list)
+        for window in self._records[objective.key].in_force:
+            spans[window.groups] += window.spans(Span(times.start, times.stop))
+        groups = tuple((match, tuple(merge(own))) for match, own in spans.items() if match)
+        return Plan(objective, self.settings, tuple(merge(spans[()])), quiet_groups=groups)
 
     async def _recorded(self, objective: Objective, times: range) -> dict[Group, RecordedSeries]:
-        key, (backend, now) = _key(objective), self.backend_of(objective)
+        key, (backend, now) = objective.key, self.backend_of(objective)
         if (known := self._members.get((key, times))) is not None:
             return known
-        neighbours = {o.metadata.name: o for o in self.objectives if o.metadata.namespace == key.namespace}
+        neighbours = {other.key: other for other in self.objectives}
         plan, replay = self._plan(objective, times), Replay(backend, times)
 
         async def of_events(events: EventIndicator) -> dict[Group, RecordedSeries]:
@@ -170,13 +173,9 @@ class Backtester:
         recorded = await objective.indicator.by_source(
             of_events, lambda query: recorded_from_query(QueryMeasure(plan, query), replay), of_members
         )
-        if any(key.name in neighbour.indicator.members for neighbour in neighbours.values()):
+        if any(key in neighbour.indicator.members for neighbour in neighbours.values()):
             self._members[key, times] = recorded
         return recorded
-
-
-def _key(objective: Objective) -> Key:
-    return Key(objective.metadata.namespace, objective.metadata.name)
 
 
 def _seconds_with_data(figures: Figures, history: History) -> int:

@@ -87,18 +87,19 @@ class History:
             return page.start <= incident.end + delay and (page.end or math.inf) > incident.start
 
         pages, false_pages, minor, seconds = [], [], 0, 0
-        for group, series in self.groups.items() if is_enabled else ():
-            for page in alerts_of(plan, self.replay, group, series, Urgency.PAGE, self.span.start):
-                pages.append(page)
-                own = [incident for incident in self.incidents if is_for(page, incident.span)]
-                if major := [incident.span.start for incident in own if is_major(incident)]:
-                    seconds += max(0, min(major) - page.start)
-                    continue
-                seconds += (page.end or self.span.end) - page.start
-                if own or (group and any(is_for(page, span) for span in self._incidents_of(group, plan))):
-                    minor += 1
-                else:
-                    false_pages.append(page)
+        for group, page in (
+            alerts_of(plan, self.replay, self.groups, Urgency.PAGE, self.span.start) if is_enabled else ()
+        ):
+            pages.append(page)
+            own = [incident for incident in self.incidents if is_for(page, incident.span)]
+            if major := [incident.span.start for incident in own if is_major(incident)]:
+                seconds += max(0, min(major) - page.start)
+                continue
+            seconds += (page.end or self.span.end) - page.start
+            if own or (group and any(is_for(page, span) for span in self._incidents_of(group, plan))):
+                minor += 1
+            else:
+                false_pages.append(page)
         matched = [
             MatchedIncident(
                 one,

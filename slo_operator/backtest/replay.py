@@ -11,10 +11,11 @@ from typing import NamedTuple
 from slo_operator.alerts.groups import error_ratio_limit
 from slo_operator.alerts.measures import CompositeMeasure, QueryMeasure
 from slo_operator.alerts.notices import BURN_NOTICES
-from slo_operator.alerts.plan import BurnWindow, Plan, Urgency
+from slo_operator.alerts.plan import MOST_GROUP_ALERTS, BurnWindow, Plan, Urgency
 from slo_operator.backend import Backend, in_pieces
 from slo_operator.counting.bucket import Group
 from slo_operator.indicators.terms import TERM_LABEL, tagged
+from slo_operator.kube.objects import Key
 from slo_operator.times import ALL_TIME, MINUTE, Span, parse_duration
 
 _STEPS_PER_QUERY = 2880
@@ -88,9 +89,10 @@ def recorded_from_counts(plan: Plan, replay: Replay, groups: Mapping[Group, Coun
     starts = (next((step for step, n in enumerate(own.total) if n), len(own.total)) for own in groups.values())
     first = max(0, min(starts, default=0) - 1)
     # The errors of the first minutes after maintenance belong to it.
-    excluded = replay.during(plan.quiet, plan.rate_range + min(MINUTE, plan.rate_range))
+    aftermath = plan.rate_range + min(MINUTE, plan.rate_range)
 
-    def recorded(counts: Counts) -> RecordedSeries:
+    def recorded(group: Group, counts: Counts) -> RecordedSeries:
+        excluded = replay.during(_quiet(plan, group), aftermath)
         # Packed, since there may be hundreds of groups.
         bad = array("d", [0 if step in excluded else count for step, count in enumerate(counts.bad)])
         ratios, events, bad_events = {}, {}, {}
@@ -101,7 +103,12 @@ def recorded_from_counts(plan: Plan, replay: Replay, groups: Mapping[Group, Coun
             bad_events[seconds] = array("d", own_bad)
         return RecordedSeries(ratios, events, bad_events, bad, counts.total)
 
-    return {group: recorded(counts) for group, counts in groups.items()}
+    return {group: recorded(group, counts) for group, counts in groups.items()}
+
+
+def _quiet(plan: Plan, group: Group) -> list[Span]:
+    labels = set(zip(plan.group_by, group, strict=False))
+    return [*plan.quiet, *(span for match, spans in plan.quiet_groups if labels.issuperset(match) for span in spans)]
 
 
 async def recorded_from_query(measure: QueryMeasure, replay: Replay) -> dict[Group, RecordedSeries]:
@@ -121,20 +128,16 @@ async def recorded_from_query(measure: QueryMeasure, replay: Replay) -> dict[Gro
 
 
 def recorded_from_members(
-    measure: CompositeMeasure, members: Mapping[str, Mapping[Group, RecordedSeries]]
+    measure: CompositeMeasure, members: Mapping[Key, Mapping[Group, RecordedSeries]]
 ) -> dict[Group, RecordedSeries]:
     composite = measure.indicator
-    weighted = [(float(composite.weights[name] / composite.total_weight), t) for name, t in members.items() if t]
-    if not weighted:
-        return {}
-    return _recorded_ratios(
-        {
-            seconds: added(
-                [[weight * r for r in _overall(list(groups.values()), seconds)] for weight, groups in weighted]
-            )
-            for seconds in measure.plan.recorded_ranges
-        }
-    )
+    shares = [float(composite.shares[key]) for key, groups in members.items() if groups]
+
+    def combined(seconds: int) -> Line:
+        lines = [_overall(list(groups.values()), seconds) for groups in members.values() if groups]
+        return [composite.combine.error_ratio([*zip(shares, step, strict=True)]) for step in zip(*lines, strict=True)]
+
+    return _recorded_ratios({seconds: combined(seconds) for seconds in measure.plan.recorded_ranges}) if shares else {}
 
 
 def added(lines: Sequence[Line]) -> Line:
@@ -184,43 +187,80 @@ class PastAlert:
 def past_alerts(plan: Plan, replay: Replay, groups: Mapping[Group, RecordedSeries], since: int) -> list[PastAlert]:
     """Return the alerts that fired after `since`, oldest first."""
     enabled = [urgency for urgency, notice in BURN_NOTICES.items() if notice.is_enabled(plan.objective)]
-    found = (
-        alert
-        for group, series in groups.items()
-        for urgency in enabled
-        for alert in alerts_of(plan, replay, group, series, urgency, since)
-    )
+    found = (alert for urgency in enabled for _, alert in alerts_of(plan, replay, groups, urgency, since))
     return sorted(found, key=lambda alert: alert.start)
 
 
 def alerts_of(
-    plan: Plan, replay: Replay, group: Group, series: RecordedSeries, urgency: Urgency, since: int
-) -> Iterator[PastAlert]:
-    burning: dict[int, float] = {}
-    for window in reversed(plan.windows):
-        if window.urgency is urgency:
-            burning |= _burn_rates_while_met(plan, series, window)
+    plan: Plan, replay: Replay, groups: Mapping[Group, RecordedSeries], urgency: Urgency, since: int
+) -> Iterator[tuple[Group, PastAlert]]:
+    windows, times = [window for window in plan.windows if window.urgency is urgency], replay.times
+    burning = {group: _burn_rates(plan, replay, group, series, windows) for group, series in groups.items()}
+    if plan.judges_each and groups and () not in groups:
+        burning = _with_broad_outages_as_one(plan, replay, groups, burning, windows)
     name = BURN_NOTICES[urgency].name_for(plan.objective)
-    labels, times = dict(zip(plan.group_by, group, strict=False)), replay.times
-    firing = sorted(burning.keys() - replay.during(plan.quiet))
     pending = math.ceil(parse_duration(plan.alert(urgency).pending_for or "0s") / times.step)
-    for _, run in groupby(enumerate(firing), lambda pair: pair[1] - pair[0]):
-        if not (steps := [step for _, step in run][pending:]):
-            continue
-        end = times[steps[-1] + 1] if steps[-1] + 1 < len(times) else None
-        if end is None or end > since:
-            yield PastAlert(name, urgency, labels, times[steps[0]], end, max(burning[step] for step in steps))
+    for group, rates in burning.items():
+        labels = dict(zip(plan.group_by, group, strict=False))
+        for _, run in groupby(enumerate(sorted(rates)), lambda pair: pair[1] - pair[0]):
+            if not (steps := [step for _, step in run][pending:]):
+                continue
+            end = times[steps[-1] + 1] if steps[-1] + 1 < len(times) else None
+            if end is None or end > since:
+                yield group, PastAlert(name, urgency, labels, times[steps[0]], end, max(rates[step] for step in steps))
 
 
-def _burn_rates_while_met(plan: Plan, series: RecordedSeries, window: BurnWindow) -> dict[int, float]:
-    allowed, alerting = float(plan.objective.target.allowed), plan.objective.spec.alerting
-    fewest = alerting and alerting.min_events
-    over, fewest_bad = float(error_ratio_limit(plan, window)), plan.alert(window.urgency).min_bad_events
+def _with_broad_outages_as_one(
+    plan: Plan,
+    replay: Replay,
+    groups: Mapping[Group, RecordedSeries],
+    burning: Mapping[Group, dict[int, float]],
+    windows: Sequence[BurnWindow],
+) -> dict[Group, dict[int, float]]:
+    each, ranges = list(groups.values()), {seconds for window in windows for seconds in (window.short, window.long)}
+    total = RecordedSeries(
+        {seconds: _overall(each, seconds) for seconds in ranges},
+        {seconds: added([series.events[seconds] for series in each]) for seconds in ranges},
+        {seconds: added([series.bad_events[seconds] for series in each]) for seconds in ranges},
+        (),
+        (),
+    )
+    limits = [(seconds, float(error_ratio_limit(plan, w))) for w in windows for seconds in (w.short, w.long)]
+    scales, found = {group: _scale(plan, group) for group in groups}, defaultdict[Group, dict[int, float]](dict)
+    found[()] = _burn_rates(plan, replay, (), total, windows)
+    for step in {step for rates in burning.values() for step in rates}:
+        own = {group: rates[step] for group, rates in burning.items() if step in rates}
+        is_broad = len(own) > MOST_GROUP_ALERTS or any(
+            total.ratios[seconds][step] > limit
+            and sum(series.ratios[seconds][step] > limit * scales[g] for g, series in groups.items())
+            > MOST_GROUP_ALERTS
+            for seconds, limit in limits
+        )
+        overall = found[()].pop(step, None) or max(own.values())
+        for group, rate in ({(): overall} if is_broad else own).items():
+            found[group][step] = rate
+    return found
+
+
+def _scale(plan: Plan, group: Group) -> float:
+    target = plan.objective.agreement.target_of(dict(zip(plan.group_by, group, strict=False)))
+    return float(plan.scale_of(target)) if target else 1
+
+
+def _burn_rates(
+    plan: Plan, replay: Replay, group: Group, series: RecordedSeries, windows: Sequence[BurnWindow]
+) -> dict[int, float]:
+    """Return the steps at which one of the windows is met, with the burn rate of the first that is."""
+    scale, quiet, alerting = _scale(plan, group), replay.during(_quiet(plan, group)), plan.objective.spec.alerting
+    allowed, fewest = scale * float(plan.objective.target.allowed), alerting and alerting.min_events
     return {
         step: long / allowed
+        for window in reversed(windows)
+        for over, fewest_bad in [(scale * float(error_ratio_limit(plan, window)), plan.fewest_bad(window.urgency))]
         for step, (long, short) in enumerate(zip(series.ratios[window.long], series.ratios[window.short], strict=True))
         if long > over
         and short > over
+        and step not in quiet
         and (not fewest or round(series.events[window.long][step]) >= fewest)
         and (not fewest_bad or round(series.bad_events[window.long][step]) >= fewest_bad)
     }

@@ -36,7 +36,7 @@ async def counts_by_step(
     reader = filler.reader(objective, replay.backend, now)
     terms = Terms(Span(times.start, times[-1]), objective.zone, objective.target, is_rolling=True)
     past = await filler.read(reader, terms.lay_out(Past.at(filler.ledger, now, {})), TimeBudget())
-    buckets = {span: b for span, b in counted_buckets(figures_of(past, terms)).items() if b.has_data}
+    buckets = {span: b for span, b in counted_buckets(figures_of(past, terms), grouped=True).items() if b.has_data}
     groups = judged_groups(objective, buckets)
     if groups is None:
         # The operator gives no verdict for more groups than a ledger holds, so the raw series decide.

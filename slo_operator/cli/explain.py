@@ -34,7 +34,7 @@ from slo_operator.kube.objects import Key, KubeError
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
 from slo_operator.ledger.store import StoredLedgers
-from slo_operator.maintenance import Maintenance
+from slo_operator.maintenance import Maintenance, selecting
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec, Problem
 from slo_operator.prometheus.config import DatasourceConfig
@@ -117,9 +117,7 @@ def _read(
         return in_cluster(partial(_from_cluster, named=wanted, selector=selector, configs=configs), namespace, is_all)
     files, records, is_selected = read_files(sources, configs), {}, parse_selector(selector)
     for objective in files.objectives:
-        key = Key(objective.metadata.namespace, objective.metadata.name)
-        own = [window for window in files.maintenance if window.selects(key.namespace, objective.metadata.labels)]
-        records[key] = Record(key, objective, maintenance=own)
+        records[objective.key] = Record(objective.key, objective, maintenance=selecting(files.maintenance, objective))
     return [one for one in files.objectives if is_selected(one.metadata.labels)], records, files.has_mistakes
 
 

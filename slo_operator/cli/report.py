@@ -1,12 +1,13 @@
 """`slo-operator report`."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
 import click
 
+from slo_operator.agreement import Match
 from slo_operator.api.labels import is_label_key, parse_selector
 from slo_operator.cli.cluster import (
     archive_options,
@@ -17,14 +18,19 @@ from slo_operator.cli.cluster import (
     scope_options,
     selector_option,
 )
-from slo_operator.cli.options import ExitStatus, Time, check_range
+from slo_operator.cli.options import ExitStatus, Time, check_range, fail
+from slo_operator.figures import group_named
+from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.periods import Period, ReportedTime, TimeRange
-from slo_operator.record import Record, read_archived, read_records
+from slo_operator.ledger.store import LedgerStore
+from slo_operator.record import Record, read_archived, read_records, with_members
+from slo_operator.reports.customer import description_of, for_customer, is_of_all_groups
 from slo_operator.reports.data import report_csv, report_json
-from slo_operator.reports.documents import report_html, report_markdown
-from slo_operator.reports.fleet import AskedCluster, Fleet, description_of, for_customer
-from slo_operator.reports.statement import Statement, Statements
+from slo_operator.reports.documents import report_document
+from slo_operator.reports.fleet import AskedCluster, Fleet, UnlikeTargets
+from slo_operator.reports.review import Reporter, wanted_for
+from slo_operator.reports.statement import Statement
 
 
 def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period | None:
@@ -38,6 +44,13 @@ def _label_key(_: click.Context, __: click.Parameter, text: str | None) -> str |
     if text is not None and not is_label_key(text):
         raise click.BadParameter(f"{text!r} is no label's key: write one key, such as team")
     return text
+
+
+def _group(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> Match:
+    try:
+        return group_named(",".join(texts)) if texts else ()
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
@@ -60,12 +73,17 @@ def _reported_time(period: Period | None, start: int | None, end: int | None, no
 @click.option("--from", "start", type=Time(), help="In place of --period: where the reported time begins.")
 @click.option("--to", "end", type=Time(), help="Where it ends.  [default: now]")
 @click.option("--by", metavar="LABEL", callback=_label_key, help="Sum the results up by this label of the SLOs.")
+@click.option(
+    "--sum", "summed_by", metavar="LABEL", callback=_label_key, help="Add up the events of SLOs that share this label."
+)
+@click.option("--group", metavar="LABEL=VALUE", multiple=True, callback=_group, help="Only this group of groupBy.")
+@click.option("--each-group", is_flag=True, help="One row for each group, as CSV or JSON.")
 @contexts_option
 @click.option(
     "--audience",
     type=click.Choice(["internal", "customer"]),
     default="internal",
-    help="customer leaves out names, labels, reasons, causes and groups. An SLO goes by its description.",
+    help="customer gives a statement to send, without names, labels, reasons, causes or other groups.",
 )
 @click.option("-o", "--output", type=click.Choice(["html", "markdown", "csv", "json"]), default="markdown")
 def command(
@@ -81,40 +99,84 @@ def command(
     audience: str = "internal",
     archive: str | None = None,
     cluster_names: tuple[str, ...] = (),
+    summed_by: str | None = None,
+    group: Match = (),
+    each_group: bool = False,
 ) -> None:
     """Report a period's attainment, from the ledgers. It needs neither Prometheus nor the operator.
 
-    The exit status is 0 also for a missed target, and 3 if no SLO has figures or a cluster does not answer.
+    The exit status is 0 also for a missed target. It is 3 if no SLO has figures, a cluster does not answer, or
+    --each-group lacks a group.
     """
-    if by and audience == "customer":
-        raise click.UsageError("--by shows labels, which --audience customer leaves out: choose SLOs with --selector")
+    is_for_customer = audience == "customer"
+    for is_wrong, why in (
+        (
+            is_for_customer and by,
+            "--by shows labels, which --audience customer leaves out: choose SLOs with --selector",
+        ),
+        (is_for_customer and summed_by, "--sum shows labels, which --audience customer leaves out: remove one of them"),
+        (is_for_customer and each_group, "--each-group shows every customer to each: give --group instead"),
+        (each_group and (by or summed_by), "--each-group has a row for each group: remove --by and --sum"),
+        (each_group and output not in ("csv", "json"), "--each-group needs -o csv or -o json"),
+        (by and summed_by and output == "csv", "CSV holds one table: give --by or --sum, not both"),
+        (archive and contexts, "give --archive or --context, not both"),
+    ):
+        if is_wrong:
+            raise click.UsageError(why)
     now = int(time.time())
     reported = _reported_time(period, start, end, now)
-    if archive and contexts:
-        raise click.UsageError("give --archive or --context, not both")
-    wanted, failures = reported.in_any_zone, dict[str, str]()
+    (wanted, groups), failures = wanted_for(reported, now, group), dict[str, str]()
+
+    def of_cluster(kube: Kube, scope: str | None) -> Awaitable[dict[Key, Record]]:
+        return with_members(lambda own, only: read_records(kube, own, wanted, only, groups), scope)
+
+    def of_archive(store: LedgerStore) -> Awaitable[dict[Key, Record]]:
+        return with_members(lambda own, only: read_archived(store, own, wanted, only, groups), namespace)
+
     if archive or cluster_names:
-        answers = in_archive(partial(read_archived, namespace=namespace, wanted=wanted), archive, cluster_names)
+        answers = in_archive(of_archive, archive, cluster_names)
     elif contexts:
-        answers, failures = in_clusters(partial(read_records, wanted=wanted), contexts, namespace, all_namespaces)
+        answers, failures = in_clusters(of_cluster, contexts, namespace, all_namespaces)
     else:
-        answers = {"": in_cluster(partial(read_records, wanted=wanted), namespace, all_namespaces)}
+        answers = {"": in_cluster(of_cluster, namespace, all_namespaces)}
     clusters = contexts or tuple(answers)
-    fleet = Fleet(tuple(AskedCluster(name, failures.get(name)) for name in clusters if name), by)
-    statements = [one for name in clusters for one in _statements(answers.get(name, {}), name, selector, reported, now)]
-    shown, shown_fleet = for_customer(statements, fleet) if audience == "customer" else (statements, fleet)
-    write = {"html": report_html, "markdown": report_markdown, "csv": report_csv, "json": report_json}[output]
+    fleet = Fleet(tuple(AskedCluster(name, failures.get(name)) for name in clusters if name), by, summed_by)
+    reporter = Reporter({}, reported, now, group)
+    found = (
+        one for name in clusters for one in _statements(reporter, answers.get(name, {}), name, selector, each_group)
+    )
+    statements = sorted(found, key=lambda statement: statement.rank)
+    shown, shown_fleet = for_customer(statements, fleet) if is_for_customer else (statements, fleet)
+    try:
+        text = _writer(output, is_for_customer)(reported, shown, now, shown_fleet)
+    except UnlikeTargets as why:
+        fail(f"{why} Give them one target, or choose among them with --selector.", ExitStatus.NO)
     # As bytes, since the HTML says that it is UTF-8 whatever the locale is.
-    click.echo(write(reported, shown, now, shown_fleet).encode(), nl=False)
-    if audience == "customer":
+    click.echo(text.encode(), nl=False)
+    if is_for_customer:
         _say_which_is_which(statements, shown)
+    if (group or each_group) and not statements and not failures:
+        fail(f"No SLO groups by {' and '.join(dict(group)) or 'any label'}. Check spec.groupBy.", ExitStatus.UNKNOWN)
+    if summed_by and not any(summed_by in statement.record.labels for statement in statements):
+        click.echo(f"No SLO has the label {summed_by}, so nothing is added up.", err=True)
     _say_what_is_unknown(statements, fleet, reported)
+    if each_group and any(statement.figures is None for statement in statements):
+        raise SystemExit(ExitStatus.UNKNOWN)
+
+
+def _writer(output: str, is_for_customer: bool) -> Callable[[ReportedTime, list[Statement], int, Fleet], str]:
+    template = f"{'statement' if is_for_customer else 'report'}.{'html' if output == 'html' else 'md'}"
+    return {"csv": report_csv, "json": report_json}.get(output) or partial(report_document, template)
 
 
 def _say_which_is_which(statements: list[Statement], shown: list[Statement]) -> None:
     for statement, redacted in zip(statements, shown, strict=True):
         if (title := redacted.record.key.name) != description_of(statement):
             click.echo(f'{statement.record.full_name} has no description of its own, and goes by "{title}".', err=True)
+        if is_of_all_groups(statement):
+            click.echo(
+                f"{statement.record.full_name} is of all its groups. For one customer's, give --group.", err=True
+            )
 
 
 def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: ReportedTime) -> None:
@@ -135,13 +197,11 @@ def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: Re
 
 
 def _statements(
-    records: Mapping[Key, Record], cluster: str, selector: str, period: ReportedTime, now: int
+    reporter: Reporter, records: Mapping[Key, Record], cluster: str, selector: str, each_group: bool
 ) -> list[Statement]:
-    """A deleted SLO is listed in the periods that it has figures for."""
-    records, selects = (
-        {key: replace(record, cluster=cluster) for key, record in records.items()},
-        parse_selector(selector),
-    )
-    statements = Statements(records, lambda record: record.terms_of(period, now), now)
-    found = [statements.of(record) for record in records.values() if selects(record.labels)]
-    return [one for one in found if one.figures or not one.record.is_deleted or one.record.ledgers.unreadable]
+    reporter = replace(reporter, records={key: replace(record, cluster=cluster) for key, record in records.items()})
+    selects, labels = parse_selector(selector), dict(reporter.group).keys()
+    listed = [one for one in reporter.records.values() if selects(one.labels) and not one.is_only_a_member]
+    if labels or each_group:
+        listed = [record for record in listed if record.group_labels and labels <= record.group_labels]
+    return reporter.of_each_group(listed) if each_group else reporter.statements(listed)

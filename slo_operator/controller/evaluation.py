@@ -3,6 +3,7 @@
 import logging
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 from slo_operator.api import names
@@ -19,7 +20,7 @@ from slo_operator.ledger.closing import AmendRefused, AmendRequest, amend_period
 from slo_operator.ledger.filling import TimeBudget
 from slo_operator.ledger.store import StoredLedgers
 from slo_operator.ledger.sync import LedgerSync
-from slo_operator.objective import Objective, check_members, member_names
+from slo_operator.objective import Objective, check_members, member_keys
 from slo_operator.problems import InvalidSpec, Problem
 from slo_operator.record import read_maintenance
 from slo_operator.status import is_stale
@@ -123,29 +124,29 @@ class EvaluationStep:
 
     def accept(self, slo: SLOState) -> AcceptedSpec | Outcome | None:
         """A composite can be invalid because of its members. None while one of their specs has not had its turn."""
-        names = [*member_names(slo.compiled.objective)]
-        for name in names:
-            if member := self.states.member(slo, name):
+        keys = [*member_keys(slo.compiled.objective)]
+        for key in keys:
+            if member := self.states.member(slo, key):
                 if member.compiled.generation < 0:
                     return None
-                names += set(member_names(member.compiled.objective)).difference(names)
+                keys += set(member_keys(member.compiled.objective)).difference(keys)
         try:
             if objective := slo.compiled.objective:
-                check_members(objective, lambda name: self._objective_of(slo, name))
+                check_members(objective, partial(self._objective_of, slo))
         except InvalidSpec as problem:
             return Outcome.of_problem(problem)
         return slo.compiled.result
 
     def awaits_members(self, slo: SLOState) -> bool:
         """Whether a member has not had its turn since the operator started or the member was edited."""
-        members = (self.states.member(slo, name) for name in member_names(slo.compiled.objective))
+        members = (self.states.member(slo, key) for key in member_keys(slo.compiled.objective))
         return any(member and member.outcome is None for member in members)
 
     async def evaluate(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> Outcome:
         context = EvaluationContext(
             self.cache.maintenance_of(stored),
-            lambda name: self._objective_of(slo, name),
-            lambda name: self._fresh_outcome_of(slo, name),
+            partial(self._objective_of, slo),
+            partial(self._fresh_outcome_of, slo),
             accepted.thresholds,
             slo.incident.start if slo.incident else None,
             accepted.memory,
@@ -197,9 +198,13 @@ class EvaluationStep:
                 self._turns[slo.key] = now
         return slo.key in self._turns
 
-    def _fresh_outcome_of(self, composite: SLOState, name: str) -> Outcome | None:
-        member = self.states.member(composite, name)
-        return member.outcome if member and not is_stale(member.status, time.time()) else None
+    def _fresh_outcome_of(self, composite: SLOState, key: Key) -> Outcome | None:
+        member = self.states.member(composite, key)
+        if member is None or member.outcome is None or is_stale(member.status, time.time()):
+            return None
+        # A member must not pass on what it may see and the composite may not.
+        behind = member.outcome.figures.far_members if member.outcome.figures else ()
+        return member.outcome if all(self.states.member(composite, own) for own in behind) else None
 
-    def _objective_of(self, composite: SLOState, name: str) -> Objective | None:
-        return member.compiled.objective if (member := self.states.member(composite, name)) else None
+    def _objective_of(self, composite: SLOState, key: Key) -> Objective | None:
+        return member.compiled.objective if (member := self.states.member(composite, key)) else None

@@ -104,8 +104,8 @@ class IncidentStep:
 
     def _shown_to(self, key: Key, asking: SLOState) -> SLOState | None:
         """An SLO whose series the asking one may not read looks like one that does not exist."""
-        slo, namespace = self.states.by_key.get(key), asking.key.namespace
-        return slo if slo and (key.namespace == namespace or _is_open_to(slo, namespace)) else None
+        slo = self.states.by_key.get(key)
+        return slo if slo and slo.is_open_to(asking.key.namespace) else None
 
     def _dependencies(self, key: Key, asking: SLOState) -> list[Key]:
         return dependencies_of(slo.compiled.objective) if (slo := self._shown_to(key, asking)) else []
@@ -183,13 +183,6 @@ class IncidentStep:
         finally:
             loop.call_later(REST * (time.monotonic() - began), turn.release)
             loop.call_soon(self.wake, key)
-
-
-def _is_open_to(slo: SLOState, namespace: str) -> bool:
-    """Whether that namespace could read the SLO's series itself."""
-    if not isinstance(accepted := slo.compiled.result, AcceptedSpec):
-        return False
-    return accepted.datasource.config.allows(namespace) and not accepted.datasource.dialect.confining(namespace)
 
 
 async def _found(key: Key, what: str, search: Awaitable[T]) -> T | None:

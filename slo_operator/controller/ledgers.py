@@ -39,6 +39,7 @@ log = logging.getLogger(__name__)
 # An hour closes for all SLOs at once, five minutes after its end. Their saves are spread, and yet over by ten minutes.
 SAVES_A_SECOND, LONGEST_SAVE_DELAY = 20, 3 * MINUTE
 SAVES_AT_ONCE = 16
+LATEST_CLOSING = 7 * DAY
 _NEWER_FORMAT = ObservedCondition(
     ConditionType.LEDGER_HEALTHY,
     "False",
@@ -84,7 +85,7 @@ class LedgerStep:
     def note_terms(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> AcceptedSpec:
         """Compare the SLO with its log. Return the spec with the key of the ledger that it is to count in."""
         maintenance, page = self.cache.maintenance_of(stored), self._terms_page(slo)
-        if slo.terms.inputs == (inputs := (accepted, maintenance, page and page.version)):
+        if slo.terms.inputs == (inputs := (accepted, maintenance, page and page.version, slo.status.past_incidents)):
             return accepted
         objective, status = accepted.objective, stored.status
         scope = accepted.datasource.dialect.of(slo.key.namespace).scope
@@ -95,7 +96,7 @@ class LedgerStep:
             known = known.with_version(
                 version._replace(at=version.at - 1, spec=version.spec | {"target": status.target})
             )
-        if (now := known.with_version(version)) is not held:
+        if (now := known.with_version(version).with_incidents(slo.status.past_incidents or ())) is not held:
             slo.terms.unsaved = now
             since = known.versions[-1].at if known.versions else version.at
             slo.terms.unannounced = [*slo.terms.unannounced, *now.changes(Span(since, ALL_TIME.end))]
@@ -117,7 +118,10 @@ class LedgerStep:
         recount, store = stored.annotations.get(names.RECOUNT_ANNOTATION), self.store(slo)
         if recount is not None and recount not in (slo.status.last_handled_recount, ledger.recounting):
             ledger.recount(recount, accepted.datasource.now())
-        for page in await ledger.load(store, stored.generation):
+        # Thousands of groups are held only for the window and the periods that may still be open.
+        lately = accepted.datasource.now() - LATEST_CLOSING
+        since = min(accepted.objective.window.period(lately).start, accepted.objective.calendar.period(lately).start)
+        for page in await ledger.load(store, stored.generation, since):
             await self._warn(
                 slo,
                 "LedgerDamaged",

@@ -35,6 +35,8 @@ class SelectableSLO(NamedTuple):
     """None until it has been reconciled."""
     has_unread_ledger: bool = False
     """One is stored that the operator does not hold: the SLO is suspended or invalid, or had another indicator."""
+    group_by: tuple[str, ...] | None = None
+    """None while it is not known."""
 
 
 @dataclass
@@ -53,6 +55,8 @@ class WindowTally:
 
     def count(self, slo: SelectableSLO | None, sign: int = 1) -> None:
         if slo is None or not selects(self.window.selector, slo.labels):
+            return
+        if slo.group_by is not None and not self.window.fits(slo.group_by):
             return
         self.selected += sign
         self.pending += sign * (slo.periods is None)
@@ -74,7 +78,7 @@ class WindowTally:
     def _is_missing_from(self, period: ClosedPeriod) -> bool:
         if not (spans := self._spans_in(period)):
             return False
-        recorded = merge(exclusion.span for exclusion in period.amended_exclusions)
+        recorded = merge(one.span for one in period.amended_exclusions if set(one.groups) <= set(self.window.groups))
         return merge([*recorded, *spans]) != recorded
 
     def share(self, shard: str, generation: int, now: float) -> MaintenanceShare:
@@ -120,7 +124,8 @@ def _selection(selected: int, *, is_whole: bool) -> tuple[Truth, str, str]:
         return "True", "Selected", f"It selects {selected} of this namespace's SLOs."
     if not is_whole:
         return "Unknown", "Progressing", "Another shard has yet to count its SLOs."
-    return "False", "NoMatches", "No SLO in this namespace matches spec.selector, which goes by the SLOs' own labels."
+    said = "No SLO in this namespace matches spec.selector, which goes by the SLOs' own labels."
+    return "False", "NoMatches", f"{said} For spec.groups it must also group by those labels."
 
 
 def _lateness(periods: Sequence[str], *, is_known: bool) -> tuple[Truth, str, str]:
@@ -209,12 +214,12 @@ class MaintenanceReporter:
         slo = self._states.by_key.get(stored.key)
         if slo is None or slo.uid != stored.uid or slo.outcome is None:
             return SelectableSLO(stored.labels, None)
+        group_by = objective.group_by if (objective := slo.compiled.objective) else None
         if slo.ledger is None:
-            is_idle = slo.compiled.objective is None
-            return SelectableSLO(stored.labels, (), is_idle and bool(self._cache.pages_of(stored.key)))
+            return SelectableSLO(stored.labels, (), not objective and bool(self._cache.pages_of(stored.key)), group_by)
         pages = self._cache.pages_of(stored.key) if len(slo.status.ledger_keys or ()) > 1 else ()
         has_earlier = any(held.page.ledger_key != slo.ledger.ledger_key for held in pages)
-        return SelectableSLO(stored.labels, tuple(slo.ledger.ledger.periods.values()), has_earlier)
+        return SelectableSLO(stored.labels, tuple(slo.ledger.ledger.periods.values()), has_earlier, group_by)
 
     async def _report(self, key: Key) -> float:
         """Return the seconds that it took to tell whether to write."""

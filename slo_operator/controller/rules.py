@@ -12,7 +12,7 @@ from slo_operator.alerts.groups import rule_groups
 from slo_operator.alerts.loaded import LOADED, LoadedRules, alerts_loaded
 from slo_operator.alerts.notices import VIOLATED
 from slo_operator.alerts.outputs import ChildOutput, GoogleOutput, Output, RuleSet, RuleState, RuleTarget, rule_targets
-from slo_operator.alerts.plan import Plan, quiet_spans
+from slo_operator.alerts.plan import Plan, QuietGroups, quiet_groups, quiet_spans
 from slo_operator.alerts.ruler import ClusterID, RulerOutput
 from slo_operator.alerts.rules import RuleSettings
 from slo_operator.alerts.verdict import watch_error_ratios
@@ -25,6 +25,7 @@ from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.maintenance import maintenance_of
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
 from slo_operator.prometheus.datasource import Datasources
@@ -105,10 +106,11 @@ class RuleStep:
         target = self._targets[accepted.datasource.name] if has_series else self._target_of_verdict(accepted)
         is_withheld = self._is_withheld(slo)
         output = self._output_of(target) if target and not is_withheld and self._has_output(target) else None
-        quiet = quiet_spans(self._cache.maintenance_of(stored), int(time.time()))
+        maintenance, now = maintenance_of(accepted.objective, self._cache.maintenance_of(stored)), int(time.time())
+        quiet = quiet_spans(maintenance, now), quiet_groups(maintenance, now)
         is_violated = slo.status.has_open_violation if target and target.is_namespace_enforced else None
         # The kind of a span matters too, and equality ignores it.
-        spans = tuple((type(span), span) for span in quiet)
+        spans = quiet, tuple(map(type, quiet[0]))
         inputs = (stored.generation, stored.labels, slo.compiled.scrape_interval, spans, output, is_violated)
         is_repair = inputs == held.inputs
         if is_repair and not held.health.fault and (output is None or output.version(slo.key) == held.version):
@@ -227,7 +229,7 @@ class RuleStep:
         stored: StoredSLO,
         accepted: AcceptedSpec,
         target: RuleTarget,
-        quiet: tuple[Span, ...],
+        quiet: tuple[tuple[Span, ...], QuietGroups],
         is_violated: bool | None,
         cluster: ClusterID | None,
     ) -> RuleSet:
@@ -243,7 +245,7 @@ class RuleStep:
         objective = replace(objective, confining=objective.confining | _confining(target, objective))
         settings = replace(self._rule_settings, query_delay=(target.ruler if has_series else accepted.datasource).delay)
         settings = replace(settings, share=target.ruler.dialect.matchers if cluster else ())
-        groups = rule_groups(objective, settings, quiet, is_violated=is_violated, has_series=has_series)
+        groups = rule_groups(objective, settings, *quiet, is_violated=is_violated, has_series=has_series)
         if cluster:
             groups = [replace(group, name=f"{group.name}:{cluster}") for group in groups]
         return RuleSet(objective.metadata, stored.uid, groups, target.labels, objective.scope)

@@ -22,7 +22,7 @@ from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.ledger.terms import TermsChange, TermsLog
-from slo_operator.objective import Objective, compile_objective, member_names
+from slo_operator.objective import Objective, compile_objective, member_keys
 from slo_operator.problems import Problem
 from slo_operator.prometheus.combining import CombiningBackend
 from slo_operator.prometheus.datasource import Datasource, Datasources
@@ -168,6 +168,14 @@ class SLOState:
     def child_health(self) -> list[ChildHealth]:
         return [self.rules.health, self.terms.health, *(ledger.health for ledger in self.ledgers)]
 
+    def is_open_to(self, namespace: str) -> bool:
+        """Whether that namespace could read the SLO's series itself."""
+        if namespace == self.key.namespace:
+            return True
+        if not isinstance(accepted := self.compiled.result, AcceptedSpec):
+            return False
+        return accepted.datasource.config.allows(namespace) and not accepted.datasource.dialect.confining(namespace)
+
     @asynccontextmanager
     async def interruptible(self) -> AsyncIterator[None]:
         """A wait that `interrupt` cuts short, so that an edit or a deletion never waits on a slow query."""
@@ -211,21 +219,22 @@ class SLOStates:
             raise Superseded
         return stored
 
-    def member(self, composite: SLOState, name: str) -> SLOState | None:
-        """None if there is no such SLO. One whose spec has not had its turn is given as it was before any."""
-        stored = self._stored.get(Key(composite.key.namespace, name))
+    def member(self, composite: SLOState, key: Key) -> SLOState | None:
+        """None if there is no such SLO for it. One whose spec has not had its turn is given as it was before any."""
+        stored = self._stored.get(key)
         if stored is None or stored.deleted_at is not None:
             return None
-        slo = self.by_key.get(stored.key)
-        is_current = slo and slo.uid == stored.uid and slo.compiled.is_of(stored)
-        return slo if is_current else SLOState(stored.key, stored.uid, stored.status, stored.status, 0)
+        slo = self.by_key.get(key)
+        if slo and slo.uid == stored.uid and slo.compiled.is_of(stored):
+            return slo if slo.is_open_to(composite.key.namespace) else None
+        return SLOState(stored.key, stored.uid, stored.status, stored.status, 0)
 
     def note_members(self, slo: SLOState) -> None:
-        for name in member_names(slo.compiled.objective):
-            self.composites_of.setdefault(Key(slo.key.namespace, name), set()).add(slo.key)
+        for key in member_keys(slo.compiled.objective):
+            self.composites_of.setdefault(key, set()).add(slo.key)
 
     def forget(self, key: Key) -> None:
         if slo := self.by_key.pop(key, None):
             slo.end_search()
-            for name in member_names(slo.compiled.objective):
-                self.composites_of.get(Key(key.namespace, name), set()).discard(key)
+            for member in member_keys(slo.compiled.objective):
+                self.composites_of.get(member, set()).discard(key)

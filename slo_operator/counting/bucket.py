@@ -5,12 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable, Mapping
 from enum import StrEnum
+from functools import reduce
 from typing import NamedTuple
 
 from slo_operator.budget import Tally
 
 # A good event weighs about this much of a bad one in a budget. It only ranks doubts, to name the largest.
 _WEIGHT_OF_GOOD = 0.001
+MAX_GROUPS = 5000
+
+Group = tuple[str, ...]
+"""Values of the groupBy labels, in the order of the sorted names."""
 
 
 class Cause(StrEnum):
@@ -57,12 +62,25 @@ class DataQuality(NamedTuple):
     repairs: int = 0
     repair: Anomaly | None = None
     """The newest."""
+    by_group: Mapping[Group, tuple[Margin, Margin]] | None = None
+    """Whose `fewer` and `more` they are. None if that is not known, and they may be any group's."""
 
     @classmethod
-    def of_doubt(cls, anomaly: Anomaly, bad: float, good: float) -> DataQuality:
+    def of_doubt(cls, anomaly: Anomaly, bad: float, good: float, group: Group = ()) -> DataQuality:
         """Another reading would change the counts by this much."""
         fewer, more = Margin(max(0, -bad), max(0, -good)), Margin(max(0, bad), max(0, good))
-        return cls(fewer, more, anomaly, abs(bad) + abs(good) * _WEIGHT_OF_GOOD)
+        size = abs(bad) + abs(good) * _WEIGHT_OF_GOOD
+        return cls(fewer, more, anomaly, size, by_group={group: (fewer, more)} if group else None)
+
+    def of_groups(self, groups: Iterable[Group]) -> DataQuality | None:
+        """Return the doubt of these groups alone. It names no series, since that may be another group's."""
+        if self.doubt is None:
+            return None
+        doubt = self.doubt._replace(series="A series")
+        if self.by_group is None:
+            return DataQuality(self.fewer, self.more, doubt, self.doubt_size)
+        own = ((group, self.by_group[group]) for group in groups if group in self.by_group)
+        return merged(DataQuality(*both, doubt, self.doubt_size, by_group={group: both}) for group, both in own)
 
     def best(self, likely: Tally) -> Tally:
         bad = max(0, likely.bad - self.fewer.bad)
@@ -83,13 +101,13 @@ def merged(qualities: Iterable[DataQuality | None]) -> DataQuality | None:
         fewer, more = fewer.plus(quality.fewer), more.plus(quality.more)
     size, doubt = max(((q.doubt_size, q.doubt) for q in found if q.doubt), default=(0, None))
     repair = max((quality.repair for quality in found if quality.repair), default=None)
-    return DataQuality(fewer, more, doubt, size, sum(quality.repairs for quality in found), repair)
+    by_group: dict[Group, tuple[Margin, Margin]] = {}
+    if all(quality.by_group is not None for quality in found if quality.doubt):
+        for group, both in (pair for quality in found for pair in (quality.by_group or {}).items()):
+            held = by_group.get(group)
+            by_group[group] = (held[0].plus(both[0]), held[1].plus(both[1])) if held else both
+    return DataQuality(fewer, more, doubt, size, sum(quality.repairs for quality in found), repair, by_group or None)
 
-
-MAX_GROUPS = 500
-
-Group = tuple[str, ...]
-"""Values of the groupBy labels, in the order of the sorted names."""
 
 # Shared, since thousands of SLOs without groups each hold a score of buckets.
 _NO_GROUPS: dict[Group, Tally] = {}
@@ -130,6 +148,28 @@ class Bucket(NamedTuple):
         fullness = self.covered, self.is_of_query, max(self.samples, self.tally.total > 0), self.whole
         order = 0 if self.is_of_query else self.revision
         return self.recounts, *fullness, self.groups is not None, order, *self.tally[::-1], self.revision
+
+    def of_groups(self, groups: Collection[Group]) -> Bucket:
+        """Return the counts of these groups, as if there were no others. They are unknown if the groups are."""
+        if self.groups is None:
+            return EMPTY
+        own = {group: self.groups[group] for group in groups if group in self.groups}
+        quality = self.quality and self.quality.of_groups(groups)
+        return self._replace(tally=reduce(Tally.plus, own.values(), Tally()), groups=own, quality=quality)
+
+    def without_groups(self, groups: Collection[Group]) -> Bucket:
+        """Return the counts of all other groups."""
+        if not (self.groups and groups):
+            return self
+        # Rounded, so that nothing is left of fractions that cancel.
+        tally = Tally(
+            *(round(whole - own, 6) for whole, own in zip(self.tally, self.of_groups(groups).tally, strict=True))
+        )
+        quality = self.quality
+        if quality and quality.by_group and quality.by_group.keys() & groups:
+            quality = quality.of_groups(quality.by_group.keys() - groups)
+        rest = {group: own for group, own in self.groups.items() if group not in groups}
+        return self._replace(tally=tally, groups=rest, quality=quality)
 
     def updated(self, reading: Bucket, *, is_recount: bool = False) -> Bucket:
         """Return the count that stands after a further reading of the span."""
@@ -176,7 +216,8 @@ def combined(buckets: Collection[Bucket]) -> Bucket:
             groups = None
             continue
         for group, tally in bucket.groups.items():
-            groups[group] = groups[group].plus(tally) if group in groups else tally
+            held = groups.get(group)
+            groups[group] = Tally(held[0] + tally[0], held[1] + tally[1]) if held else tally
     covered, quality = sum(bucket.covered for bucket in buckets), merged(bucket.quality for bucket in buckets)
     return Bucket(Tally(bad, total), covered, False, groups, quality)
 

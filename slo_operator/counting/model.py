@@ -172,7 +172,7 @@ def _qualities(judgements: Collection[Judgement], *, part_is_good: bool) -> Iter
             yield DataQuality(repairs=1, repair=_anomaly(judgement, judgement.repair))
 
     def occasion(judgement: Judgement) -> tuple[object, ...]:
-        return judgement.series.process, judgement.time, judgement.doubt
+        return judgement.series.process, judgement.series.group, judgement.time, judgement.doubt
 
     # What happened to a process at one scrape happened to all its series: a histogram's count and bucket err together.
     for _, group in groupby(sorted((j for j in judgements if j.doubt), key=occasion), key=occasion):
@@ -186,7 +186,7 @@ def _qualities(judgements: Collection[Judgement], *, part_is_good: bool) -> Iter
             )
             bad = total - part if part_is_good else part
             if total or bad:
-                yield DataQuality.of_doubt(_anomaly(named, named.doubt), bad, total - bad)
+                yield DataQuality.of_doubt(_anomaly(named, named.doubt), bad, total - bad, named.series.group)
 
 
 def _anomaly(judgement: Judgement, cause: Cause) -> Anomaly:

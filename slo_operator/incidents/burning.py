@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from slo_operator.alerts.plan import MOST_RETROACTIVE
+from slo_operator.alerts.plan import MOST_GROUP_ALERTS, MOST_RETROACTIVE
 from slo_operator.alerts.thresholds import Threshold, Thresholds, first_met
 from slo_operator.backend import Backend, computed
 from slo_operator.budget import Piece, Tally, added, after, span_of
@@ -27,14 +27,18 @@ from slo_operator.incidents.timing import (
 from slo_operator.indicators.metric_query import MetricQuery
 from slo_operator.indicators.terms import TERM_LABEL, tagged
 from slo_operator.ledger.filling import LOOKS_AT_RECENT
-from slo_operator.ledger.past import Past, pieces_by_group, pieces_of, spans_of
-from slo_operator.maintenance import exclusions
+from slo_operator.ledger.past import Past, pieces_by_group, pieces_of
+from slo_operator.maintenance import exclusions, spans_of
 from slo_operator.objective import Objective
 from slo_operator.spending import error_ratio, ratio_since
 from slo_operator.times import MINUTE, Span, merge
 
 # Only what follows tells a burst from a faulty sample. Fewer bad events than this need no such wait.
 _HANDFUL = 10
+# With more groups, reading all their series again to place a range's start would take seconds, and as many alerts as
+# this are one alert.
+_MANY_GROUPS = 500
+_TOTAL: Group = ()
 
 
 @dataclass(slots=True)
@@ -48,7 +52,12 @@ class AlertMemory:
 
 
 def burn_of_members(
-    figures: Figures, thresholds: Thresholds, members: Collection[Outcome], known_start: int | None, now: int
+    objective: Objective,
+    figures: Figures,
+    thresholds: Thresholds,
+    members: Collection[Outcome],
+    known_start: int | None,
+    now: int,
 ) -> tuple[Burn | None, BurnVerdict | None]:
     """There is no verdict while a member has none, or waits to see whether its last minutes are true."""
     ratio, allowed = partial(error_ratio, figures), float(figures.budget.target.allowed)
@@ -64,8 +73,9 @@ def burn_of_members(
     burns = [own.burning for own in members if own.burning]
     starts = sorted((not (burn.is_fast and met.is_fast), burn.span.start) for burn in burns)
     start = starts[0][1] if starts else known_start or now - met.long
-    weights = {name: float(weight) for name, (weight, _) in figures.members.items()}
-    spent = {name: weights[name] * ratio_since(member, start) for name, (_, member) in figures.members.items()}
+    named = {key.seen_from(objective.metadata.namespace): member for key, member in figures.members.items()}
+    weights = {name: float(weight) for name, (weight, _) in named.items()}
+    spent = {name: weights[name] * ratio_since(member, start) for name, (_, member) in named.items()}
     return replace(_burn(figures, met, Span(start, now)), causes=causes_by_member(spent, weights)), verdict
 
 
@@ -101,25 +111,33 @@ async def burn_of_events(
     is_calm = await computed(size, lambda: past.worst_ratio(thresholds.longest_short)) <= thresholds.calm
     # The ruler may have samples that have not reached this backend, so without any the verdict silences nothing.
     is_complete = (newest := past.recent.get(past.newest[-1])) is None or newest.has_data
-    if is_calm or exclusions(past.maintenance, Span(now - 1, now)):
+    if is_calm or spans_of(exclusions(past.maintenance, Span(now - 1, now))):
         return None, BurnVerdict(now, is_complete=is_complete)
     ranges = await computed(size, partial(_Ranges, objective, thresholds, past, reader, memory))
     # By whether it is the page, and by group. The most urgent comes first.
     met: dict[tuple[bool, Group], tuple[Threshold, float]] = {}
-    for threshold in thresholds.each:
-        for group in await computed(size, partial(ranges.suspects, threshold, threshold.long)):
-            if (threshold.is_fast, group) not in met and (ratio := await ranges.ratio_if_met(threshold, group)):
-                met[threshold.is_fast, group] = threshold, ratio
+    for place, threshold in enumerate(thresholds.each):
+        for group in await computed(size, partial(ranges.suspects, place, threshold.long)):
+            if sum(fast is threshold.is_fast and bool(own) for fast, own in met) > ranges.most_alerts:
+                break
+            own = ranges.thresholds_of(group).each[place]
+            if (own.is_fast, group) not in met and (ratio := await ranges.ratio_if_met(own, group)):
+                met[own.is_fast, group] = own, ratio * threshold.error_ratio / own.error_ratio
     page = thresholds.each[0]
-    unpaged = [g for g in await computed(size, partial(ranges.suspects, page, page.short)) if (True, g) not in met]
-    rising = [group for group in unpaged if await ranges.looks_bad(group)]
+    unpaged = [g for g in await computed(size, partial(ranges.suspects, 0, page.short)) if (True, g) not in met]
+    rising = [group for group in unpaged[: ranges.most_alerts] if await ranges.looks_bad(group)]
     imminent = [group for group in rising if await ranges.is_imminent(group)]
 
     def labels_of(group: Group) -> tuple[tuple[str, str], ...]:
         return tuple(zip(objective.alert_group_by, group, strict=False))
 
-    allowed = float(objective.target.allowed)
-    firing = [FiringAlert(fast, labels_of(group), ratio / allowed) for (fast, group), (_, ratio) in met.items()]
+    firing = [
+        FiringAlert(fast, labels_of(group), ratio / float(objective.target.allowed))
+        for fast in (True, False)
+        for group, ratio in ranges.alerts(fast, {g: own for (its, g), (_, own) in met.items() if its is fast}).items()
+    ]
+    if any(alert.is_fast and not alert.labels for alert in firing) and ranges.judges_each:
+        rising, imminent = [], []
     verdict = BurnVerdict(now, tuple(firing), is_complete, looks_bad=bool(rising), is_page_imminent=bool(imminent))
     if not ranges.knows_its_groups:
         verdict = BurnVerdict(now, is_complete=False)
@@ -129,7 +147,7 @@ async def burn_of_events(
         return None, verdict
     threshold, group = worst[0]
     sample = event_sampler(reader.backend, reader.indicator, thresholds.scrape_interval, labels_of(group))
-    span = await _dated(objective, thresholds, ranges.groups[group], sample, known_start)
+    span = await _dated(objective, thresholds, ranges.pieces(group), sample, known_start)
     pace = None
     if now - span.start <= YOUNG and (timed := await ranges.first_minutes(threshold, group, span.start)):
         start, pace = timed
@@ -149,11 +167,20 @@ class _Ranges:
         self._reader = replace(reader, profile=replace(reader.profile, begun=None))
         self._places = _places(objective)
         self._read: dict[Span, dict[Group, Tally]] = {}
-        buckets = past.lately(thresholds.longest)
-        groups = judged_groups(objective, buckets)
-        self.knows_its_groups = groups is not None
-        self.groups: dict[Group, list[Piece]] = {(): pieces_of(buckets)} if groups is None else groups
-        self._age = self._now - min((own[0].span.start for own in self.groups.values() if own), default=self._now)
+        self._objective, self._group_by = objective, objective.alert_group_by
+        self._has_many = len(past.ledger.groups) > _MANY_GROUPS
+        self._by_range: dict[int, dict[Group, Tally] | None] = {}
+        self._pieces = {_TOTAL: pieces_of(past.lately(thresholds.longest))}
+        self._by_target = {target: thresholds.of_target(target) for target, _ in thresholds.scales}
+        whole = self._quick_counts(thresholds.longest) if self._places else {}
+        self.knows_its_groups = whole is not None
+        self.judges_each = objective.agreement.judges_each and bool(self._places)
+        self.most_alerts = MOST_GROUP_ALERTS if self.judges_each else _MANY_GROUPS
+        is_unmatched = _is_unmatched(whole or {})
+        self._judges_total = not whole or is_unmatched or self.judges_each
+        self._judges_groups = bool(whole) and not (is_unmatched and reader.indicator.part_is_good)
+        counted = (piece for piece in self._pieces[_TOTAL] if not whole or any(piece.tally))
+        self._age = self._now - next((piece.span.start for piece in counted), self._now)
         # As in the rules, the errors of the first minutes after maintenance belong to it.
         aftermath = thresholds.rate_range + min(MINUTE, thresholds.rate_range)
         ends = [
@@ -161,17 +188,77 @@ class _Ranges:
         ]
         self._aftermaths = merge(Span(end, min(end + aftermath, self._now)) for end in ends[-MOST_RETROACTIVE:])
 
-    def suspects(self, threshold: Threshold, long: int) -> list[Group]:
-        """The groups whose short range and `long` may be over it, the worst first."""
-        highest = {
-            group: min(self._bounds(threshold, group, seconds)[1] for seconds in (long, threshold.short))
-            for group in self.groups
-        }
-        return sorted((group for group in highest if highest[group] > threshold.error_ratio), key=lambda g: -highest[g])
+    def thresholds_of(self, group: Group) -> Thresholds:
+        target = self._objective.agreement.target_of(dict(zip(self._group_by, group, strict=False)))
+        return self._by_target[target] if target else self._thresholds
+
+    def pieces(self, group: Group) -> list[Piece]:
+        if group not in self._pieces:
+            own = self._past.of_groups(tuple(zip(self._group_by, group, strict=True)))
+            self._pieces[group] = [p for p in pieces_of(own.lately(self._thresholds.longest)) if any(p.tally)]
+        return self._pieces[group]
+
+    def suspects(self, place: int, long: int) -> list[Group]:
+        """Return the total and then the worst groups that may be over a threshold in its short range and `long`."""
+        threshold, found = self._thresholds.each[place], {}
+        if self._judges_groups and (over := self._over(place, threshold.short)):
+            counts, in_maintenance = self._quick_counts(threshold.long) or {}, self._in_maintenance()
+            found = {
+                group: min(ratio, over[group])
+                for group, ratio in self._over(place, long).items()
+                if group in over and counts[group].bad >= threshold.fewest_bad - 0.5 and not in_maintenance(group)
+            }
+        highest = (self._bounds(threshold, _TOTAL, seconds)[1] for seconds in (long, threshold.short))
+        total = [_TOTAL] if self._judges_total and min(highest) > threshold.error_ratio else []
+        return [*total, *sorted(found, key=lambda group: -found[group])]
+
+    def alerts(self, is_fast: bool, met: Mapping[Group, float]) -> Mapping[Group, float]:
+        """Return the alerts of what has met a threshold. As in the rules, a broad outage is one, without labels."""
+        groups = {group: ratio for group, ratio in met.items() if group}
+        if not groups or (len(groups) <= self.most_alerts and not self.judges_each):
+            return met
+        if len(groups) <= self.most_alerts and not self._is_broad(is_fast):
+            return groups
+        return {_TOTAL: met.get(_TOTAL) or max(groups.values())}
+
+    def _is_broad(self, is_fast: bool) -> bool:
+        return any(
+            self._bounds(threshold, _TOTAL, seconds)[1] > threshold.error_ratio
+            and len(self._over(place, seconds)) > MOST_GROUP_ALERTS
+            for place, threshold in enumerate(self._thresholds.each)
+            if threshold.is_fast is is_fast
+            for seconds in (threshold.short, threshold.long)
+        )
+
+    def _over(self, place: int, seconds: int) -> dict[Group, float]:
+        """Return the groups whose range may be over a threshold, with how many times."""
+        found = {}
+        for group, (bad, total) in (self._quick_counts(seconds) or {}).items():
+            limit = self.thresholds_of(group).each[place].error_ratio if bad > 0 else math.inf
+            if bad > 0 and bad > limit * total:
+                found[group] = (min(1, bad / total) if total > 0 else 1) / limit
+        return found
+
+    def _quick_counts(self, seconds: int) -> dict[Group, Tally] | None:
+        """Return those of all groups at once, so that only a few need their pieces."""
+        if seconds not in self._by_range:
+            counts = self._past.by_group(seconds, at_most=not self._has_many)
+            if counts and len(self._places) < len(self._objective.group_by):
+                each, counts = counts, {}
+                for group, tally in each.items():
+                    own = tuple(group[place] for place in self._places)
+                    counts[own] = tally.plus(counts.get(own, Tally()))
+            self._by_range[seconds] = counts
+        return self._by_range[seconds]
+
+    def _in_maintenance(self) -> Callable[[Group], bool]:
+        matches = [set(one.groups) for one in exclusions(self._past.maintenance, Span(self._now - 1, self._now))]
+        return lambda group: any(match <= set(zip(self._group_by, group, strict=True)) for match in matches)
 
     async def ratio_if_met(self, threshold: Threshold, group: Group) -> float | None:
         """Return the error ratio of the long range, if the group meets the threshold."""
-        if not self._has_enough(threshold, group):
+        highest = (self._bounds(threshold, group, seconds)[1] for seconds in (threshold.long, threshold.short))
+        if not self._has_enough(threshold, group) or min(highest) <= threshold.error_ratio:
             return None
         if (ratio := await self._ratio_over(threshold, group, threshold.long)) <= threshold.error_ratio:
             return None
@@ -188,14 +275,15 @@ class _Ranges:
 
     async def looks_bad(self, group: Group) -> bool:
         bad, total = await self._last(group, self._thresholds.rate_range)
-        return bad > self._thresholds.each[0].error_ratio * total > 0
+        return bad > self.thresholds_of(group).each[0].error_ratio * total > 0
 
     async def is_imminent(self, group: Group) -> bool:
-        page, (bad, total) = self._thresholds.each[0], await self._last(group, self._thresholds.rate_range)
+        thresholds = self.thresholds_of(group)
+        page, (bad, total) = thresholds.each[0], await self._last(group, self._thresholds.rate_range)
         return (
             self._has_enough(page, group)
             and await self._ratio_over(page, group, page.short) > page.error_ratio
-            and _is_about_to_be_met(self._thresholds, await self._ratio_over(page, group, page.long), bad / total)
+            and _is_about_to_be_met(thresholds, await self._ratio_over(page, group, page.long), bad / total)
             and not await self._may_be_a_faulty_sample(group)
             and not await self._lag()
         )
@@ -205,7 +293,7 @@ class _Ranges:
     ) -> tuple[int, tuple[Tally, int]] | None:
         """Return when a burn began that began near that time, and its pace in all groups."""
         since, raw = near - self._thresholds.rate_range, self._reader.indicator.raw
-        if raw is None or exclusions(self._past.maintenance, Span(since, self._now)):
+        if raw is None or self._has_many or exclusions(self._past.maintenance, Span(since, self._now)):
             return None
         steps = await read_steps(self._reader, since, self._thresholds.scrape_interval)
         own = pieces_by_group(steps, self._places).get(group, []) if group else pieces_of(steps)
@@ -218,9 +306,9 @@ class _Ranges:
         if lag := await self._lag():
             under_way = min((await self._last(group, lag.seconds)).total, 2 * lag.backlog)
             return lag.seconds, Tally(under_way, under_way)
-        seconds, needed = self._thresholds.rate_range, after(self.groups[group], self._now - threshold.long).total
+        seconds, needed = self._thresholds.rate_range, after(self.pieces(group), self._now - threshold.long).total
         fewest = max(_HANDFUL, threshold.error_ratio * needed / 2)
-        may_be_sudden = added(p for p in self.groups[group] if p.span.end > self._now - seconds).bad > fewest
+        may_be_sudden = added(p for p in self.pieces(group) if p.span.end > self._now - seconds).bad > fewest
         if (
             may_be_sudden
             and (newest := await self._last(group, seconds)).bad > fewest
@@ -240,7 +328,7 @@ class _Ranges:
         newest = await self._last(group, two_scrapes)
         # A missed scrape moves events from one of those spans to the other, so the usual rate has a say too.
         longer = max(1, min(self._age, self._thresholds.each[0].long))
-        usual = after(self.groups[group], self._now - longer)
+        usual = after(self.pieces(group), self._now - longer)
         missing = (usual.total - usual.bad) * two_scrapes / longer - (newest.total - newest.bad)
         is_outage = newest.bad > 0 and missing >= bad / 2
         is_still_growing = bad * two_scrapes / seconds / 2 <= newest.bad <= 0.8 * bad
@@ -256,13 +344,13 @@ class _Ranges:
         return memory.lag
 
     def _has_enough(self, threshold: Threshold, group: Group) -> bool:
-        counts = after(self.groups[group], self._now - threshold.long)
+        counts = after(self.pieces(group), self._now - threshold.long)
         return round(counts.total) >= threshold.fewest_events and round(counts.bad) >= threshold.fewest_bad
 
     def _bounds(self, threshold: Threshold, group: Group, seconds: int) -> tuple[float, float]:
         """The error ratio without the bad events of the piece that the range begins in, and with all of them."""
         start = self._now - seconds
-        pieces = [piece for piece in self.groups[group] if piece.span.end > start]
+        pieces = [piece for piece in self.pieces(group) if piece.span.end > start]
         total, sure = after(pieces, start).total, added(piece for piece in pieces if piece.span.start >= start).bad
         low, high = (self._ratio(threshold, seconds, Tally(bad, total)) for bad in (sure, added(pieces).bad))
         return low, high
@@ -271,13 +359,15 @@ class _Ranges:
         """The backend is asked only if the pieces leave open on which side of the threshold it lies."""
         if self._aftermaths or self._bounds(threshold, group, seconds)[0] <= threshold.error_ratio:
             return self._ratio(threshold, seconds, await self._last(group, seconds))
-        return self._ratio(threshold, seconds, after(self.groups[group], self._now - seconds))
+        return self._ratio(threshold, seconds, after(self.pieces(group), self._now - seconds))
 
     async def _last(self, group: Group, seconds: int) -> Tally:
         """Return the exact counts of so many seconds."""
         span = Span(self._now - seconds, self._now)
-        pieces = [piece for piece in self.groups[group] if piece.span.end > span.start]
+        pieces = [piece for piece in self.pieces(group) if piece.span.end > span.start]
         bad, total = after(pieces, span.start)
+        if self._has_many:
+            return Tally(bad, total)
         if pieces and pieces[0].span.start < span.start and pieces[0].tally.bad:
             edge = await self._counted(group, Span(span.start, pieces[0].span.end))
             bad, total = edge.plus(added(pieces[1:]))
@@ -305,11 +395,15 @@ def judged_groups(objective: Objective, buckets: Mapping[Span, Bucket]) -> dict[
     groups = pieces_by_group(buckets, places)
     if places and () in groups:
         return None
-    # A side of the indicator that lacks a groupBy label leaves its events in a group without a total.
-    if any("" in group for group in groups) and any(bad and not total for bad, total in map(added, groups.values())):
+    if _is_unmatched({group: added(pieces) for group, pieces in groups.items()}):
         events = objective.indicator.events
         return ({} if events and events.part_is_good else groups) | {(): pieces_of(buckets)}
     return groups
+
+
+def _is_unmatched(groups: Mapping[Group, Tally]) -> bool:
+    """A side of the indicator that lacks a groupBy label leaves its events in a group without a total."""
+    return any("" in group for group in groups) and any(bad and not total for bad, total in groups.values())
 
 
 def _places(objective: Objective) -> list[int]:

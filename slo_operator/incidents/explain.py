@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from slo_operator.alerts.thresholds import Thresholds, thresholds_of
 from slo_operator.backend import Backend
-from slo_operator.budget import Piece, Tally, Target, added, span_of
+from slo_operator.budget import ROUNDING, Piece, Tally, Target, added, span_of
 from slo_operator.counting.counter_reader import FEW_SERIES
 from slo_operator.counting.reader import BucketReader
 from slo_operator.figures import Figures, Terms, figures_of
@@ -22,13 +22,13 @@ from slo_operator.incidents.estimate import estimates
 from slo_operator.incidents.explanation import Explanation, IncidentBudget, PastIncident, of_members
 from slo_operator.incidents.timeline import suspicious_runs, usual_ratio
 from slo_operator.incidents.timing import EVENTS_A_SECOND, Timing, event_sampler, query_sampler, sampled_pieces
-from slo_operator.indicators.composite import Composite
+from slo_operator.indicators.composite import Combine
 from slo_operator.indicators.metric_query import MetricQuery
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
 from slo_operator.ledger.past import Past, pieces_of
 from slo_operator.ledger.periods import TimeRange
-from slo_operator.maintenance import exclusions
+from slo_operator.maintenance import exclusions, in_force, spans_of
 from slo_operator.objective import Objective, check_members
 from slo_operator.problems import NoFigures, Problem
 from slo_operator.record import Record
@@ -42,6 +42,7 @@ LOOK_BACK = 2 * HOUR
 # An estimate of a budget serves if its standard error moves what was spent by no more points than this.
 TOLERANCE = 0.15
 LONGEST_RAW = 6 * HOUR
+_ADDED_UP = "The members' costs are added up, so they may be more than the composite has spent."
 _ESTIMATED = "The budget is estimated from samples of the traffic. slo/NAME takes it from the ledger."
 
 
@@ -97,32 +98,53 @@ class Explainer:
             yield Share(window, Span(window.span.start, now), span.within(window.span), True)
 
     async def _of_members(self, objective: Objective, span: Span) -> Explanation:
-        namespace = objective.metadata.namespace
-        known = {key.name: r.objective for key, r in self.records.items() if key.namespace == namespace and r.objective}
+        known = {key: record.objective for key, record in self.records.items() if record.objective}
         check_members(objective, known.get)
+        namespace, hours = objective.metadata.namespace, objective.agreement.hours
+
+        def counts_for(key: Key) -> dict[Key, Decimal]:
+            """Where all members are needed, each one's incident is the composite's in full."""
+            if (composite := known[key].composite) is None:
+                return {}
+            return (
+                composite.shares
+                if composite.combine is Combine.WEIGHTED
+                else dict.fromkeys(composite.weights, Decimal(1))
+            )
 
         @cache
-        def sources(name: str) -> dict[str, Decimal]:
+        def sources(key: Key) -> dict[Key, Decimal]:
             """The SLOs with data of their own that a member comes down to, with their weights."""
-            if name not in known:
-                raise NoFigures(f"This member is missing: {name}.")
-            found: dict[str, Decimal] = defaultdict(Decimal)
-            for member, share in Composite(known[name].indicator.members).shares.items():
+            if key not in known:
+                raise NoFigures(f"This member is missing: {key.seen_from(namespace)}.")
+            found: dict[Key, Decimal] = defaultdict(Decimal)
+            for member, share in counts_for(key).items():
                 for source, weight in sources(member).items():
                     found[source] += share * weight
-            return found or {name: Decimal(1)}
+            return found or {key: Decimal(1)}
 
-        same_time, explained = replace(self, start=span.start, end=span.end, finds_causes=False, is_of_member=True), {}
-        for name, weight in (weights := sources(objective.metadata.name)).items():
+        off, explained = in_force((), (), hours), {}
+        records = {key: replace(own, maintenance=[*own.maintenance, *off]) for key, own in self.records.items()}
+        same_time = replace(
+            self, records=records, start=span.start, end=span.end, finds_causes=False, is_of_member=True
+        )
+        for key, weight in (weights := sources(objective.key)).items():
             # With this target, a point of the member's budget is one of the composite's.
-            explained[name] = await same_time.explain(
-                replace(known[name], target=Target(1 - objective.target.allowed / weight))
+            explained[key.seen_from(namespace)] = await same_time.explain(
+                replace(known[key], target=Target(1 - objective.target.allowed / weight))
             )
-        shares = Composite(objective.indicator.members).shares
+        shares = counts_for(objective.key)
         parts = {
-            m: {name: float(share * w / weights[name]) for name, w in sources(m).items()} for m, share in shares.items()
+            member.seen_from(namespace): {
+                k.seen_from(namespace): float(share * w / weights[k]) for k, w in sources(member).items()
+            }
+            for member, share in shares.items()
         }
-        return of_members(span, explained, parts, {member: float(share) for member, share in shares.items()})
+        whole = sum(shares.values())
+        found = of_members(
+            span, explained, parts, {k.seen_from(namespace): float(s / whole) for k, s in shares.items()}
+        )
+        return found if sum(weights.values()) <= 1 + ROUNDING else replace(found, notes=[*found.notes, _ADDED_UP])
 
     async def _of_query(self, objective: Objective, query: MetricQuery, span: Span) -> Explanation:
         if not query.has_past:
@@ -165,9 +187,9 @@ class Explainer:
             calm = await sampled_pieces(
                 sample, Span(searched.window.start - LOOK_BACK, searched.window.start), HOUR // 2
             )
-            pieces = [p for p in calm if not exclusions(self._record(objective).maintenance, p.span)] + pieces_of(
-                buckets
-            )
+            pieces = [
+                p for p in calm if not spans_of(exclusions(self._record(objective).in_force, p.span))
+            ] + pieces_of(buckets)
             for piece in await _incidents(
                 pieces, share, Timing(sample, thresholds, usual_ratio(pieces, allowed), allowed)
             ):

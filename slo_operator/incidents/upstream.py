@@ -32,7 +32,7 @@ def dependencies_of(objective: Objective | None) -> list[Key]:
         return []
     namespace = objective.metadata.namespace
     named = (Key(one.namespace or namespace, one.name) for one in objective.spec.depends_on or ())
-    return [*dict.fromkeys([*named, *(Key(namespace, name) for name in objective.indicator.members)])]
+    return [*dict.fromkeys([*named, *objective.indicator.members])]
 
 
 def reachable(origin: Key, dependencies: Callable[[Key], Iterable[Key]]) -> list[Key]:

@@ -12,6 +12,7 @@ from slo_operator.api.names import WINDOW_PLACEHOLDER
 from slo_operator.confinement import query_faults
 from slo_operator.indicators.counters import Counters
 from slo_operator.indicators.terms import LOOKBACK, Term, sum_by
+from slo_operator.kube.objects import Key
 from slo_operator.problems import FieldPath, Mistake
 from slo_operator.promql import Matcher, PromQLError, Selector, Template, tree
 from slo_operator.promql.template import Dialect
@@ -28,6 +29,8 @@ class Fields:
     confining: tuple[Matcher, ...] = ()
     """Those of the dialect's matchers that keep the SLO to its namespace."""
     forbidden: list[Mistake] = field(default_factory=list)
+    namespace: str = "default"
+    """The SLO's."""
 
     def under(self, *path: str | int) -> Fields:
         return replace(self, path=(*self.path, *path))
@@ -89,7 +92,7 @@ class Indicator(ABC):
         return None
 
     @property
-    def members(self) -> Mapping[str, Decimal]:
+    def members(self) -> Mapping[Key, Decimal]:
         """The SLOs that it is made of, with their weights."""
         return {}
 

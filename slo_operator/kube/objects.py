@@ -49,6 +49,10 @@ class Key(NamedTuple):
         """The namespace of a cluster-scoped object is empty."""
         return cls(raw["metadata"].get("namespace", ""), raw["metadata"]["name"])
 
+    def seen_from(self, namespace: str) -> str:
+        """Return what it is called there."""
+        return self.name if namespace == self.namespace else str(self)
+
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}" if self.namespace else self.name
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from slo_operator.agreement import Agreement
 from slo_operator.budget import Target
 from slo_operator.counting.reader import BucketReader
 from slo_operator.ledger.filling import LedgerFiller, TimeBudget
-from slo_operator.ledger.past import Closed, Past, spans_of
+from slo_operator.ledger.past import Closed, Past
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, Period
 from slo_operator.ledger.terms import NO_TERMS, TermsLog
-from slo_operator.maintenance import Exclusion, Maintenance, exclusions
+from slo_operator.maintenance import Exclusion, Maintenance, exclusions, in_force
 from slo_operator.objective import Objective
 from slo_operator.times import DAY, HOUR, Span, round_down, round_out
 from slo_operator.windows import find_zone
@@ -50,12 +51,13 @@ async def close_periods(
         if not any(ledger.covered.read(held)):
             break
         await filler.review.read_outdated(reader, hours)
-        found = tuple(exclusions(maintenance, period))
+        # The spec may have been edited between the period's end and now.
+        spec = version.spec if (version := terms.at(period.end)) else objective.spec.to_wire()
+        target, agreement = Target.of(spec["target"]), Agreement.of(spec, objective.zone)
+        found = exclusions(in_force(maintenance, ledger.group_by, agreement.hours), period)
         if not await _read_cut_hours(filler, reader, period, found, budget):
             return False
-        # The spec may have been edited between the period's end and now.
-        target = Target.of(version.spec["target"]) if (version := terms.at(period.end)) else objective.target
-        ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, target, found, reader.now))
+        ledger.close(ClosedPeriod(period, calendar.unit, objective.zone.key, target, found, reader.now, (), agreement))
     filler.closed_through = open_period(objective, reader.now).start
     return True
 
@@ -69,11 +71,11 @@ async def amend_period(
     budget: TimeBudget,
     now: int,
 ) -> bool:
-    """Close a period again with this maintenance, and its old target. Return False if time ran out first.
+    """Close a period again with this maintenance, and its old terms. Return False if time ran out first.
 
     Without a reader for the ledger's indicator, an hour that the maintenance cuts is left out whole.
     """
-    found = tuple(exclusions(maintenance, record.span))
+    found = exclusions(in_force(maintenance, filler.ledger.group_by, record.agreement.hours), record.span)
     if reader and not await _read_cut_hours(filler, reader, record.span, found, budget):
         return False
     # They are ordered by time, and a new leader's clock may be behind.
@@ -83,9 +85,9 @@ async def amend_period(
 
 
 async def _read_cut_hours(
-    filler: LedgerFiller, reader: BucketReader, period: Span, found: Sequence[Exclusion], budget: TimeBudget
+    filler: LedgerFiller, reader: BucketReader, period: Span, found: tuple[Exclusion, ...], budget: TimeBudget
 ) -> bool:
-    parts = Past.of_hours(filler.ledger, period.end).lay_out(period, spans_of(found)).parts
+    parts = Past.of_hours(filler.ledger, period.end).lay_out(period, found).parts
     return await filler.backfill.fill(reader, Span(0, 0), parts, budget)
 
 

@@ -13,6 +13,7 @@ from slo_operator.api.ledger import LedgerSpec
 from slo_operator.kube.cache import MetadataOnly, ObjectCache
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Conflict, Key, NotFound, Raw, owner_uids, version_of
+from slo_operator.ledger.pages import format_of
 from slo_operator.ledger.store import Page
 from slo_operator.ledger.terms import TERMS_KEY
 from slo_operator.retries import ChildConflict
@@ -151,7 +152,7 @@ def page_object(page: Page, owners: Sequence[Raw], now: float) -> Raw:
     labels = names.child_labels(page.slo.name) | {names.LEDGER_KEY_LABEL: page.ledger_key}
     start, end, written = map(format_time, (*page.span, now))
     spec = LedgerSpec(
-        format=page.own_format,
+        format=format_of(page.payload or ""),
         slo=page.slo.name,
         key=page.ledger_key,
         start=start,

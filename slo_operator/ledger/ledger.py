@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from itertools import compress, islice
 from operator import ne
 from typing import NamedTuple
@@ -38,18 +39,26 @@ class Column:
     def span(self) -> Span:
         return Span(self._start, self._start + len(self._values) * HOUR)
 
+    @property
+    def has_negatives(self) -> bool:
+        return self._values.typecode not in "BH" and min(self._values, default=0) < 0
+
+    def is_within(self, limit: float) -> bool:
+        return self._values.typecode != "d" or max(map(abs, self._values), default=0) <= limit
+
     def get(self, hour: int) -> float:
         index = (hour - self._start) // HOUR
         return self._values[index] if 0 <= index < len(self._values) else 0
 
     def read(self, hours: Span) -> Sequence[float]:
         """One value for each of the hours."""
+        first, last = (hours.start - self._start) // HOUR, (hours.end - self._start) // HOUR
+        if 0 <= first <= last <= len(self._values):
+            return self._values[first:last]
         held = hours.within(self.span)
         if not held.seconds:
             return self._zeros(hours.seconds)
         values = self._values[(held.start - self._start) // HOUR : (held.end - self._start) // HOUR]
-        if held == hours:
-            return values
         return self._zeros(held.start - hours.start) + values + self._zeros(hours.end - held.end)
 
     def summary(self, hours: Span) -> Summary:
@@ -59,6 +68,16 @@ class Column:
             self._summary = Summary(hours, sum(values), min(values, default=0), max(values, default=0))
         return self._summary
 
+    @classmethod
+    def added(cls, columns: Sequence[Column]) -> Column:
+        if len(columns) == 1:
+            return columns[0]
+        found, held = cls(), [column.span for column in columns if column.span.seconds]
+        if held:
+            hours = Span(min(held).start, max(span.end for span in held))
+            found.write(hours.start, [*map(sum, zip(*(column.read(hours) for column in columns), strict=True))])
+        return found
+
     def write(self, hour: int, values: Sequence[float]) -> None:
         self._summary = None
         packed = self._packed(values)
@@ -67,8 +86,8 @@ class Column:
         if hour < self._start:
             self._values = self._zeros(self._start - hour) + self._values
             self._start = hour
-        self._values += self._zeros(hour - self.span.end)
-        index = (hour - self._start) // HOUR
+        if (index := (hour - self._start) // HOUR) > len(self._values):
+            self._values += self._zeros(hour - self.span.end)
         self._values[index : index + len(values)] = packed
 
     def forget_before(self, hour: int) -> None:
@@ -108,6 +127,7 @@ class Ledger:
     """Closed hours, the parts of those that maintenance or a calendar cuts, and the records for reports."""
 
     __slots__ = (
+        "_group_sums",
         "bad",
         "covered",
         "flags",
@@ -135,6 +155,7 @@ class Ledger:
         """Of the hours that are not clean, by their start."""
         self.group_by: tuple[str, ...] = ()
         self.groups: dict[Group, tuple[Column, Column]] = {}
+        self._group_sums: tuple[Sequence[Span], dict[Group, Tally]] | None = None
         self.window_seconds = 0
         """Any stretch of this length holds at most MOST_GROUPS_KEPT groups."""
         self.parts: dict[Span, Bucket] = {}
@@ -176,19 +197,34 @@ class Ledger:
         self.group_by = group_by
 
     def drop_groups(self) -> None:
-        self.groups.clear()
+        self.groups, self._group_sums = {}, None
         self.flags.write(
             self.span.start, [int(flags) and int(flags) | WITHOUT_GROUPS for flags in self.flags.read(self.span)]
         )
         self.parts = {part: bucket._replace(groups=None) for part, bucket in self.parts.items()}
 
-    def get(self, span: Span) -> Bucket | None:
+    def of_groups(self, groups: Collection[Group]) -> Ledger:
+        """Return a view for reading, as if there were no other groups. An hour that lacks its groups is unknown."""
+        own, hours = copy(self), self.span
+        own.groups, own._group_sums = {group: self.groups[group] for group in groups if group in self.groups}, None
+        own.bad, own.total = (Column.added([pair[side] for pair in own.groups.values()]) for side in (0, 1))
+        own.parts = {span: bucket.of_groups(groups) for span, bucket in self.parts.items()}
+        own.quality = {hour: its for hour, one in self.quality.items() if (its := one.of_groups(groups))}
+        if not self.has_groups(hours):
+            flags, own.covered, own.flags = self.flags.read(hours), Column(), Column()
+            each = zip(flags, self.covered.read(hours), strict=True)
+            own.covered.write(hours.start, [0 if int(flag) & WITHOUT_GROUPS else seconds for flag, seconds in each])
+            own.flags.write(hours.start, [int(flag) & ~WITHOUT_GROUPS for flag in flags])
+        return own
+
+    def get(self, span: Span, only: Collection[Group] | None = None) -> Bucket | None:
+        """An hour has `only` these of its groups, since thousands take a while to gather."""
         if span.seconds != HOUR:
             return self.parts.get(span)
         hour = span.start
         if not (flags := int(self.flags.get(hour))):
             return None
-        tallies = ((group, Tally(bad.get(hour), total.get(hour))) for group, (bad, total) in self.groups.items())
+        tallies = ((group, Tally(bad.get(hour), total.get(hour))) for group, (bad, total) in self._columns(only))
         groups = None if flags & WITHOUT_GROUPS else {group: tally for group, tally in tallies if any(tally)}
         tally = Tally(self.bad.get(hour), self.total.get(hour))
         covered, is_whole = int(self.covered.get(hour)), bool(flags & WHOLE)
@@ -248,6 +284,8 @@ class Ledger:
         return hours | {part: bucket for part, bucket in self.parts.items() if any(map(part.overlaps, self.unsaved))}
 
     def columns_of(self, group: Group) -> tuple[Column, Column]:
+        """Return a group's bad and total events, to be written."""
+        self._group_sums = None
         if group not in self.groups:
             self.groups[group] = (Column(), Column())
         return self.groups[group]
@@ -256,13 +294,33 @@ class Ledger:
         hour = round_down(time, HOUR)
         self.unsaved = merge([*self.unsaved, Span(hour, hour + HOUR)])
 
-    def sum(self, hours: Span, *, grouped: bool = False) -> Bucket:
-        """Whole hours as one bucket."""
+    def has_groups(self, hours: Span) -> bool:
+        return not any(int(flags) & WITHOUT_GROUPS for flags in set(self.flags.read(hours)))
+
+    def group_sums(self, runs: Sequence[Span], only: Collection[Group] | None = None) -> dict[Group, Tally]:
+        """Add each group up over these runs of hours. The last sum of all is kept, since it holds for an hour."""
+        if only is None and self._group_sums and self._group_sums[0] == runs:
+            return self._group_sums[1]
+        hours = Span(runs[0].start, runs[-1].end) if runs else Span(0, 0)
+        counts = bytearray(hours.seconds // HOUR)
+        for start, end in runs:
+            counts[(start - hours.start) // HOUR : (end - hours.start) // HOUR] = b"\1" * ((end - start) // HOUR)
+        found = {
+            group: Tally(sum(compress(bad.read(hours), counts)), sum(compress(total.read(hours), counts)))
+            for group, (bad, total) in self._columns(only)
+        }
+        if only is None:
+            self._group_sums = runs, found
+        return found
+
+    def _columns(self, only: Collection[Group] | None) -> Iterable[tuple[Group, tuple[Column, Column]]]:
+        return self.groups.items() if only is None else ((g, self.groups[g]) for g in only if g in self.groups)
+
+    def sum(self, hours: Span, only: Collection[Group] | None = ()) -> Bucket:
+        """Return whole hours as one bucket, with `only` these groups, or with all for None."""
         groups = None
-        if grouped and not any(int(flags) & WITHOUT_GROUPS for flags in set(self.flags.read(hours))):
-            groups = {
-                g: Tally(bad.summary(hours).sum, total.summary(hours).sum) for g, (bad, total) in self.groups.items()
-            }
+        if not self.group_by or self.has_groups(hours):
+            groups = self.group_sums([hours], only) if self.groups and only != () else {}
         tally = Tally(self.bad.summary(hours).sum, self.total.summary(hours).sum)
         quality = merged(self._quality_of(hours).values()) if self.quality else None
         return Bucket(tally, int(self.covered.summary(hours).sum), True, groups, quality)
@@ -355,7 +413,7 @@ class Ledger:
     def _differing(self, other: Ledger, hours: Span) -> list[int]:
         """The starts of the hours that are not the same in both. Whole columns compare far faster than buckets."""
         starts, absent = range(hours.start, hours.end, HOUR), (Column(), Column())
-        found = {start for start, _ in self._quality_of(hours).items() ^ other._quality_of(hours).items()}
+        found = {start for start in starts if self.quality.get(start) != other.quality.get(start)}
         pairs = [*zip(self._overall(), other._overall(), strict=True)]
         for group in self.groups.keys() | other.groups.keys():
             pairs += zip(self.groups.get(group, absent), other.groups.get(group, absent), strict=True)
@@ -374,9 +432,11 @@ class Ledger:
         self.quality |= other._quality_of(hours) if other.quality else {}
         for group, columns in other.groups.items():
             held = hours.within(columns[1].span)
-            if any(any(column.read(held)) for column in columns):
-                for mine, theirs in zip(self.columns_of(group), columns, strict=True):
-                    mine.write(held.start, theirs.read(held))
+            bad, total = columns[0].read(held), columns[1].read(held)
+            if any(total) or any(bad):
+                own = self.columns_of(group)
+                own[0].write(held.start, bad)
+                own[1].write(held.start, total)
 
     def forget_before(self, hour: int) -> None:
         """Free memory. What is stored stays stored, and closed periods stay known."""
@@ -384,6 +444,7 @@ class Ledger:
         for column in (*self._overall(), *(column for pair in self.groups.values() for column in pair)):
             column.forget_before(hour)
         self.groups = {group: pair for group, pair in self.groups.items() if pair[1].span.seconds}
+        self._group_sums = None
         self.parts = {span: bucket for span, bucket in self.parts.items() if span.end > hour}
         self.quality = {start: quality for start, quality in self.quality.items() if start >= hour}
 

@@ -1,11 +1,13 @@
 """The stored form of a ledger: pages that each hold a stretch of time, as compressed JSON.
 
-Format 1 is described in docs/ledger.md. A change that an older release would misread needs a new number.
+The formats are described in docs/ledger.md. A page has format 1 unless it holds what a release that knows only that
+would misread or drop. Such a release neither rewrites nor deletes a page of a later format.
 """
 
 import base64
 import math
 import zlib
+from array import array
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -14,19 +16,26 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from slo_operator.agreement import NO_AGREEMENT, Agreement, Match, match_of
 from slo_operator.api.ledger import MAX_PAYLOAD_LENGTH
 from slo_operator.api.status import MAX_UNSAVED_LENGTH, Status
 from slo_operator.budget import ROUNDING, Tally, Target
-from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Margin
+from slo_operator.counting.bucket import Anomaly, Bucket, Cause, DataQuality, Group, Margin
 from slo_operator.ledger.ledger import MOST_EVENTS, Column, Ledger
 from slo_operator.ledger.periods import Amendment, ClosedPeriod, PastViolation
 from slo_operator.ledger.terms import NO_TERMS, TermsLog
 from slo_operator.maintenance import Exclusion
 from slo_operator.times import DAY, HOUR, Span, round_down
+from slo_operator.windows import find_zone
 
-FORMAT = 1
-TERMS_FORMAT = 2
-"""Of the page of the terms alone. A release that does not know it neither rewrites nor deletes that page."""
+FORMAT = 2
+"""The latest."""
+_UNSAVED_FORMAT = 1
+_MOST_GROUPS_IN_FORMAT_1 = 500
+# Format 2 packs the groups apart, so that one of them can be read without the others.
+_BLOCKS, _SEPARATOR = 16, "."
+# No more tallies of groups fit a status.
+_MOST_UNSAVED_TALLIES = 2000
 PAGE = 2048 * HOUR
 """The longest page. One that grows too large is halved, so pages never straddle each other."""
 KEEP = 490 * DAY
@@ -56,12 +65,16 @@ class UnsavedCounts(NamedTuple):
         return {**self.closed, **self.recent}
 
 
+def format_of(payload: str) -> int:
+    return FORMAT if _SEPARATOR in payload else 1
+
+
 def longest_pages(hours: Span) -> list[Span]:
     return Span(round_down(hours.start, PAGE), hours.end).split(PAGE)
 
 
 def encode_pages(ledger: Ledger, span: Span) -> Iterator[tuple[Span, str]]:
-    """Yield the span's payload, or those of its halves if it is too large for one object."""
+    """Yield the span's payload, or those of its halves, quarters and so on if it is too large for one object."""
     page = Ledger()
     page.absorb(ledger, span)
     if not (any(page.flags.read(page.span)) or page.parts or page.periods or page.violations or page.terms != NO_TERMS):
@@ -70,8 +83,11 @@ def encode_pages(ledger: Ledger, span: Span) -> Iterator[tuple[Span, str]]:
     if len(payload) <= MAX_PAYLOAD_LENGTH:
         yield span, payload
     elif span.seconds > HOUR:
-        for half in span.split(span.seconds // 2):
-            yield from encode_pages(page, half)
+        fitting, size = page.span.seconds * MAX_PAYLOAD_LENGTH / len(payload), span.seconds // 2
+        while size > max(HOUR, 2 * fitting):
+            size //= 2
+        for part in span.split(size):
+            yield from encode_pages(page, part)
     else:
         # Only huge label values make one hour too large. The totals matter most.
         page.drop_groups()
@@ -79,11 +95,17 @@ def encode_pages(ledger: Ledger, span: Span) -> Iterator[tuple[Span, str]]:
 
 
 def _numbers(values: Sequence[float]) -> list[float]:
+    if isinstance(values, array) and values.typecode != "d":
+        return values.tolist()
     return [whole if (whole := int(value)) == value and abs(whole) < 2**53 else value for value in values]
 
 
 def _encode(page: Ledger) -> str:
-    hours = page.span
+    hours, is_packed = page.span, len(page.groups) > _MOST_GROUPS_IN_FORMAT_1
+    groups = [
+        (group, total.span.start, _numbers(bad.read(total.span)), _numbers(total.read(total.span)))
+        for group, (bad, total) in sorted(page.groups.items())
+    ]
     document = {
         "start": hours.start,
         "bad": _numbers(page.bad.read(hours)),
@@ -91,10 +113,7 @@ def _encode(page: Ledger) -> str:
         "covered": list(page.covered.read(hours)),
         "flags": list(page.flags.read(hours)),
         "groupBy": page.group_by,
-        "groups": [
-            [group, total.span.start, _numbers(bad.read(total.span)), _numbers(total.read(total.span))]
-            for group, (bad, total) in sorted(page.groups.items())
-        ],
+        "groups": [] if is_packed else groups,
         "parts": [_encode_part(span, bucket) for span, bucket in sorted(page.parts.items())],
         "periods": [_encode_period(period) for _, period in sorted(page.periods.items())],
         "violations": [[v.start, v.end, v.lowest_sli] for _, v in sorted(page.violations.items())],
@@ -103,11 +122,30 @@ def _encode(page: Ledger) -> str:
         "partRanks": [[*span, b.samples, b.recounts, b.revision] for span, b in sorted(page.parts.items())],
         "queryParts": [list(span) for span, bucket in sorted(page.parts.items()) if bucket.is_of_query],
         "quality": [_encode_quality(span, quality) for span, quality in sorted(_qualities(page).items())],
+        "groupQuality": [
+            [*span, [[group, *_numbers([*fewer, *more])] for group, (fewer, more) in sorted(quality.by_group.items())]]
+            for span, quality in sorted(_qualities(page).items())
+            if quality.by_group
+        ],
         "reviewedUntil": page.reviewed_until,
         "belowZero": _below_zero(page),
         **({} if page.terms == NO_TERMS else {"terms": page.terms.to_rows()}),
     }
-    return _packed(document)
+    if not (is_packed or page.terms != NO_TERMS or any(map(_is_of_an_agreement, page.periods.values()))):
+        return _packed(document)
+    blocks: list[list[object]] = [[] for _ in range(_BLOCKS if is_packed else 1)]
+    for row in groups if is_packed else ():
+        blocks[_block_of(row[0], _BLOCKS)].append(row)
+    return _SEPARATOR.join(map(_packed, (document, *blocks)))
+
+
+def _block_of(group: Group, blocks: int) -> int:
+    return zlib.crc32("\0".join(group).encode()) % blocks
+
+
+def _is_of_an_agreement(period: ClosedPeriod) -> bool:
+    found = chain(period.exclusions, *(amendment.exclusions for amendment in period.amendments))
+    return period.agreement != NO_AGREEMENT or any(exclusion.groups for exclusion in found)
 
 
 def _rank_columns(page: Ledger) -> tuple[tuple[str, Column], ...]:
@@ -138,19 +176,37 @@ def _encode_period(period: ClosedPeriod) -> dict[str, Any]:
         "target": str(period.target.ratio),
         "exclusions": _encode_exclusions(period.exclusions),
         "closedAt": period.closed_at,
-    } | ({"amendments": amendments} if amendments else {})
+        **({"amendments": amendments} if amendments else {}),
+        **({} if period.agreement == NO_AGREEMENT else {"agreement": period.agreement.to_wire()}),
+    }
 
 
 def _encode_exclusions(exclusions: Sequence[Exclusion]) -> list[list[Any]]:
-    return [[*exclusion.span, exclusion.name, exclusion.reason] for exclusion in exclusions]
+    return [[*one.span, one.name, one.reason, *([dict(one.groups)] if one.groups else ())] for one in exclusions]
 
 
-def decode_page(payload: str) -> Ledger:
-    """Raises DamagedPage."""
-    with _unpacked(payload) as document:
+def decode_page(payload: str, groups: Match | None = ()) -> Ledger:
+    """Raises DamagedPage. Of a page with very many groups, only those with these labels are needed, or none."""
+    first, *blocks = payload.split(_SEPARATOR)
+    with _unpacked(first) as document:
+        wanted = blocks if groups is not None or len(blocks) == 1 else []
+        if groups and len(blocks) > 1 and [label for label, _ in groups] == document["groupBy"]:
+            wanted = [blocks[_block_of(group := tuple(value for _, value in groups), len(blocks))]]
+            with _unpacked(wanted[0]) as rows:
+                document["groups"] = [row for row in rows if tuple(row[0]) == group]
+        else:
+            for block in wanted:
+                with _unpacked(block) as rows:
+                    document["groups"] += rows
         page = _decode(document)
-        if impossible := _impossible(page, document.get("belowZero")):
+        below_zero = document.get("belowZero")
+        if below_zero and len(wanted) < len(blocks):
+            # Some of that is in the groups that were not read.
+            below_zero = max(below_zero, _below_zero(page))
+        if impossible := _impossible(page, below_zero):
             raise DamagedPage(_without(page, impossible))
+        if blocks and not wanted:
+            page.drop_groups()
         return page
 
 
@@ -163,8 +219,8 @@ def _below_zero(page: Ledger) -> float:
     parts = (
         n for bucket in page.parts.values() for tally in (bucket.tally, *(bucket.groups or {}).values()) for n in tally
     )
-    hours = (column.read(column.span) for column in _columns(page))
-    return math.fsum(n for n in chain(parts, *(own for own in hours if min(own, default=0) < 0)) if n < 0)
+    hours = (column.read(column.span) for column in _columns(page) if column.has_negatives)
+    return math.fsum(n for n in chain(parts, *hours) if n < 0)
 
 
 def _impossible(page: Ledger, below_zero: float | None) -> list[Span]:
@@ -183,8 +239,7 @@ def _impossible(page: Ledger, below_zero: float | None) -> list[Span]:
         beside = sum(max(0, page.bad.get(span.start + hours * HOUR)) for hours in (-1, 0, 1))
         return bucket.tally.total < 0 or -bucket.tally.bad > beside + bucket.tally.total * float(ROUNDING) + 1
 
-    summaries = [column.summary(column.span) for column in _columns(page)]
-    is_bounded = all(max(-one.least, one.most) <= MOST_EVENTS for one in summaries)
+    is_bounded = all(column.is_within(MOST_EVENTS) for column in _columns(page))
     covered = page.covered.summary(page.span)
     is_sound = is_as_written and is_bounded and covered.least >= 0 and covered.most <= 2 * HOUR
     spans = [*page.parts, *(() if is_sound else page.span.split(HOUR))]
@@ -203,7 +258,8 @@ def _without(page: Ledger, spans: Collection[Span]) -> Ledger:
 
 def encode_unsaved(unsaved: UnsavedCounts) -> str | None:
     """Return the counts as a status holds them: without their groups if need be, and else None."""
-    for has_groups in (True, False):
+    fits = sum(len(bucket.groups or ()) for bucket in unsaved.buckets.values()) <= _MOST_UNSAVED_TALLIES
+    for has_groups in (True, False) if fits else (False,):
         rows = [
             [
                 _encode_part(span, bucket if has_groups else bucket._replace(groups={})),
@@ -213,7 +269,15 @@ def encode_unsaved(unsaved: UnsavedCounts) -> str | None:
             for span, bucket in (*sorted(unsaved.closed.items()), *sorted(unsaved.recent.items()))
         ]
         payload = _packed(
-            [FORMAT, unsaved.ledger_key, unsaved.until, unsaved.group_by, has_groups, len(unsaved.closed), rows]
+            [
+                _UNSAVED_FORMAT,
+                unsaved.ledger_key,
+                unsaved.until,
+                unsaved.group_by,
+                has_groups,
+                len(unsaved.closed),
+                rows,
+            ]
         )
         if len(payload) <= MAX_UNSAVED_LENGTH:
             return payload
@@ -230,7 +294,7 @@ def unsaved_in(status: Status) -> UnsavedCounts | None:
 
 def _decode_unsaved(payload: str) -> UnsavedCounts:
     with _unpacked(payload) as (version, ledger_key, until, group_by, has_groups, closed, rows):
-        if version != FORMAT:
+        if version != _UNSAVED_FORMAT:
             raise DamagedPage
         buckets = []
         for (first, last, *counts), (samples, recounts, revision, is_of_query), quality in rows:
@@ -271,11 +335,13 @@ def _decode(document: dict[str, Any]) -> Ledger:
             raise ValueError("columns do not line up")
         column.write(start, document[name])
     page.group_by = tuple(document["groupBy"])
-    for group, first, *values in document["groups"]:
-        if not page.span.start <= first < page.span.end:
+    hours = page.span
+    for group, first, bad, total in document["groups"]:
+        if not hours.start <= first < hours.end:
             raise ValueError("a group is outside the page")
-        for column, own in zip(page.columns_of(tuple(group)), values, strict=True):
-            column.write(first, own)
+        columns = page.columns_of(tuple(group))
+        columns[0].write(first, bad)
+        columns[1].write(first, total)
     page.parts = {Span(int(first), int(last)): _decode_part(*row) for first, last, *row in document["parts"]}
     for period in document["periods"]:
         span, target = Span(*map(int, period["span"])), Target(Decimal(period["target"]))
@@ -284,8 +350,11 @@ def _decode(document: dict[str, Any]) -> Ledger:
             Amendment(int(at), str(reason), _decode_exclusions(rows))
             for at, reason, rows in period.get("amendments", ())
         )
+        agreement = (
+            Agreement.of(period["agreement"], find_zone(period["timeZone"])) if "agreement" in period else NO_AGREEMENT
+        )
         page.periods[span] = ClosedPeriod(
-            span, period["unit"], period["timeZone"], target, exclusions, period["closedAt"], amendments
+            span, period["unit"], period["timeZone"], target, exclusions, period["closedAt"], amendments, agreement
         )
     page.violations = {int(row[0]): PastViolation(*row) for row in document["violations"]}
     page.indicator_changes = [int(changed_at) for changed_at in document["seams"]]
@@ -296,7 +365,10 @@ def _decode(document: dict[str, Any]) -> Ledger:
 
 
 def _decode_exclusions(rows: list[list[Any]]) -> tuple[Exclusion, ...]:
-    return tuple(Exclusion(Span(first, last), *text) for first, last, *text in rows)
+    return tuple(
+        Exclusion(Span(first, last), name, reason, match_of(dict(*groups)))
+        for first, last, name, reason, *groups in rows
+    )
 
 
 def _decode_ranks_and_quality(document: dict[str, Any], page: Ledger) -> None:
@@ -312,8 +384,12 @@ def _decode_ranks_and_quality(document: dict[str, Any], page: Ledger) -> None:
         page.parts[span] = page.parts[span]._replace(samples=samples, recounts=recounts, revision=revision)
     for span in (Span(*edges) for edges in document.get("queryParts", ())):
         page.parts[span] = page.parts[span]._replace(is_of_query=True)
+    by_group = {
+        (first, last): {tuple(group): (Margin(*map(float, n[:2])), Margin(*map(float, n[2:]))) for group, *n in rows}
+        for first, last, rows in document.get("groupQuality", ())
+    }
     for first, last, *row in document.get("quality", ()):
-        quality = _decode_quality(*row)
+        quality = _decode_quality(*row)._replace(by_group=by_group.get((first, last)))
         if (span := Span(first, last)).seconds == HOUR:
             page.quality[span.start] = quality
         else:

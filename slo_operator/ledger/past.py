@@ -8,16 +8,17 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from slo_operator.agreement import Match
 from slo_operator.budget import Piece, Tally, added, after
 from slo_operator.counting.bucket import EMPTY, Bucket, Group, combined, less
 from slo_operator.ledger.ledger import Ledger
-from slo_operator.maintenance import Exclusion, Maintenance, exclusions
+from slo_operator.maintenance import Exclusion, Maintenance, exclusions, spans_of
 from slo_operator.times import HOUR, MINUTE, Span, merge, round_down, round_nearest, round_out, round_up
 
 SLICE = 5 * MINUTE
@@ -46,6 +47,8 @@ class Layout(NamedTuple):
     """Closed hours with an edge inside them, and their parts."""
     recent: list[Span]
     """What follows the closed hours."""
+    of_groups: Sequence[Exclusion] = ()
+    """The maintenance that covers only some groups."""
 
     @property
     def parts(self) -> list[Span]:
@@ -57,9 +60,11 @@ class Layout(NamedTuple):
 
 
 @lru_cache(128)
-def lay_out(whole: Span, excluded: tuple[Span, ...], closed: Closed) -> Layout:
+def lay_out(whole: Span, found: tuple[Exclusion, ...], closed: Closed) -> Layout:
     """The result is shared, since all SLOs of one window have the same in the same second."""
-    edges = sorted({*whole, *(edge for span in excluded for edge in span if whole.start < edge < whole.end)})
+    excluded, of_groups = spans_of(found), [exclusion for exclusion in found if exclusion.groups]
+    cuts = (*excluded, *(exclusion.span for exclusion in of_groups))
+    edges = sorted({*whole, *(edge for span in cuts for edge in span if whole.start < edge < whole.end)})
 
     def cut(span: Span) -> list[Span]:
         inside = edges[bisect_right(edges, span.start) : bisect_left(edges, span.end)]
@@ -72,11 +77,8 @@ def lay_out(whole: Span, excluded: tuple[Span, ...], closed: Closed) -> Layout:
     sliced = Span(max(closed.hours, round_down(whole.start, SLICE)), closed.slices)
     recent = (*sliced.split(SLICE), Span(closed.slices, max(whole.end, closed.slices)))
     pieces = [piece for span in recent for piece in cut(span) if piece.seconds > 0 and piece.overlaps(whole)]
-    return Layout(whole, excluded, [run for run in hours if run.seconds > 0], {h: cut(h) for h in ragged}, pieces)
-
-
-def spans_of(found: Iterable[Exclusion]) -> tuple[Span, ...]:
-    return tuple(merge(exclusion.span for exclusion in found))
+    runs = [run for run in hours if run.seconds > 0]
+    return Layout(whole, excluded, runs, {hour: cut(hour) for hour in ragged}, pieces, of_groups)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +99,7 @@ class Past:
         """Return the past as an evaluation at this instant has it."""
         closed = Closed.at(now)
         span = Span(min(round_nearest(now - HOUR, SLICE), closed.hours), now)
-        newest = lay_out(span, spans_of(exclusions(maintenance, span)), Closed(span.start, closed.slices)).recent
+        newest = lay_out(span, exclusions(maintenance, span), Closed(span.start, closed.slices)).recent
         return cls(ledger, now, closed, recent, newest, maintenance)
 
     @classmethod
@@ -117,10 +119,27 @@ class Past:
         recent[calm] = Bucket(Tally(0, calm.seconds), calm.seconds, True, {})
         return cls(Ledger(), now, Closed(0, 0), recent, sorted(recent))
 
+    def groups_with(self, match: Match) -> set[Group]:
+        """Return the groups that have these label values."""
+        group_by = self.ledger.group_by
+        if tuple(label for label, _ in match) == group_by:
+            return {tuple(value for _, value in match)}
+        if any(label not in group_by for label, _ in match):
+            return set()
+        others = (bucket.groups or () for bucket in (*self.ledger.parts.values(), *self.recent.values()))
+        places = [(group_by.index(label), value) for label, value in match]
+        return {g for g in set(self.ledger.groups).union(*others) if all(g[place] == value for place, value in places)}
+
+    def of_groups(self, match: Match) -> Past:
+        """Return the past of the groups that have these label values, as if there were no others."""
+        groups = self.groups_with(match)
+        recent = {span: bucket.of_groups(groups) for span, bucket in self.recent.items()}
+        return replace(self, ledger=self.ledger.of_groups(groups), recent=recent)
+
     def find(self, piece: Span) -> Bucket | None:
         return self.recent.get(piece) or self.ledger.parts.get(piece)
 
-    def lay_out(self, span: Span, excluded: tuple[Span, ...], *, is_rolling: bool = False) -> Layout:
+    def lay_out(self, span: Span, excluded: tuple[Exclusion, ...], *, is_rolling: bool = False) -> Layout:
         """Cut the span, up to `until`. A rolling window of up to an hour is counted in one piece."""
         span = Span(span.start, max(span.start, min(span.end, self.until)))
         is_one_piece = is_rolling and span.seconds <= HOUR and span.end > self.closed.hours
@@ -128,46 +147,72 @@ class Past:
 
     def last_hour(self) -> Layout:
         span = Span(round_nearest(self.until - HOUR, SLICE), self.until)
-        return lay_out(span, spans_of(exclusions(self.maintenance, span)), Closed(span.start, self.closed.slices))
+        return lay_out(span, exclusions(self.maintenance, span), Closed(span.start, self.closed.slices))
 
-    def buckets(self, layout: Layout, *, grouped: bool = False) -> Iterator[tuple[Span, Bucket | None]]:
-        """Yield the layout's pieces with their counts, in no order. A run of whole hours is one piece."""
+    def buckets(self, layout: Layout, only: Collection[Group] = ()) -> Iterator[tuple[Span, Bucket | None]]:
+        """Yield the layout's pieces with their counts, in no order.
+
+        A run of whole hours is one piece, which has `only` these of its groups.
+        """
         for run in layout.hours:
-            yield run, self.ledger.sum(run, grouped=grouped)
+            yield run, self.ledger.sum(run, only)
         for hour, parts in layout.cut_hours.items():
             found = {part: self.find(part) for part in parts}
-            inside, whole = {p: bucket for p, bucket in found.items() if p.overlaps(layout.span)}, self.ledger.get(hour)
+            inside = {part: bucket for part, bucket in found.items() if part.overlaps(layout.span)}
+            whole = self.ledger.get(hour, ())
             covered = sum(bucket.covered for bucket in found.values() if bucket)
             if whole is None or (all(inside.values()) and (None in found.values() or covered >= whole.covered / 2)):
                 yield from inside.items()
             elif layout.span.start < (hour.start + hour.end) // 2 <= layout.span.end:
                 # The backend no longer had the samples to cut this hour, so it goes one way as a whole.
-                yield hour, whole
+                yield hour, self.ledger.get(hour)
         for piece in layout.recent:
             yield piece, self.find(piece)
 
     def add_up(self, layout: Layout, *, grouped: bool = False) -> tuple[Bucket, Tally, int]:
         """Return the sum of the pieces that count, and the events and seconds that maintenance takes out."""
-        counted, excluded, seconds = [], Tally(), 0
-        for piece, bucket in self.buckets(layout, grouped=grouped):
+        counted, excluded, seconds, windows = [], Tally(), 0, self._group_windows(layout)
+        touched = set[Group]().union(*(groups for _, groups in windows))
+        for piece, bucket in self.buckets(layout, touched or ()):
             if layout.excluded and layout.is_excluded(piece):
                 excluded, seconds = excluded.plus((bucket or EMPTY).tally), seconds + piece.within(layout.span).seconds
-            elif bucket and (piece.start < layout.span.start or piece.end > layout.span.end):
-                counted.append(
-                    bucket._replace(covered=bucket.covered * piece.within(layout.span).seconds // piece.seconds)
-                )
-            elif bucket:
-                counted.append(bucket)
+                continue
+            if bucket is None:
+                continue
+            if groups := _covered_groups(windows, piece):
+                excluded, bucket = excluded.plus(bucket.of_groups(groups).tally), bucket.without_groups(groups)
+            if piece.start < layout.span.start or piece.end > layout.span.end:
+                bucket = bucket._replace(covered=bucket.covered * piece.within(layout.span).seconds // piece.seconds)
+            counted.append(bucket if grouped or not bucket.groups else bucket._replace(groups={}))
+        if grouped and self.ledger.groups:
+            sums = self.ledger.group_sums([run for run in layout.hours if not layout.is_excluded(run)])
+            counted.append(EMPTY._replace(groups={g: own for g, own in sums.items() if g not in touched}))
         return combined(counted), excluded, seconds
 
-    def hour_by_hour(self, layout: Layout) -> dict[Span, Bucket]:
-        """Return the layout's pieces in the order of time. The last hour is in slices, also once it has closed."""
-        hours = [(hour, self.ledger.get(hour)) for run in layout.hours for hour in run.split(HOUR)]
-        fine, found = (
-            [(span, bucket) for span in self.newest if (bucket := self.recent.get(span))],
-            dict[Span, Bucket](),
-        )
-        for span, bucket in sorted([*hours, *self.buckets(layout._replace(hours=[]))], key=lambda pair: pair[0]):
+    def _group_windows(self, layout: Layout) -> list[tuple[Span, set[Group]]]:
+        groups = {match: self.groups_with(match) for match in {exclusion.groups for exclusion in layout.of_groups}}
+        return [(exclusion.span, groups[exclusion.groups]) for exclusion in layout.of_groups]
+
+    def hour_by_hour(self, layout: Layout, *, keeps_events: bool = False, grouped: bool = False) -> dict[Span, Bucket]:
+        """Return the layout's pieces in the order of time, without groups unless they are asked for.
+
+        The last hour is in slices, also once it has closed. The events of a group's own maintenance are left out, or
+        with `keeps_events` taken for good.
+        """
+        windows = self._group_windows(layout)
+
+        def counted(span: Span, bucket: Bucket | None) -> Bucket | None:
+            if bucket and (groups := _covered_groups(windows, span)):
+                rest = bucket.without_groups(groups)
+                bucket = rest._replace(tally=Tally(rest.tally.bad, bucket.tally.total)) if keeps_events else rest
+            return bucket._replace(groups={}) if bucket and bucket.groups and not grouped else bucket
+
+        each = (hour for run in layout.hours for hour in run.split(HOUR))
+        hours = [(hour, self.ledger.get(hour, None if grouped else _covered_groups(windows, hour))) for hour in each]
+        hours = [(span, counted(span, own)) for span, own in (*hours, *self.buckets(layout._replace(hours=[])))]
+        fine = [(span, bucket) for span in self.newest if (bucket := counted(span, self.recent.get(span)))]
+        found: dict[Span, Bucket] = {}
+        for span, bucket in sorted(hours, key=lambda pair: pair[0]):
             is_sliced = fine and span.start < self.closed.hours and span.end > fine[0][0].start
             later = {part: own for part, own in fine if part.within(span) == part} if is_sliced else {}
             rest = less(bucket, combined(later.values())) if bucket and later else None
@@ -193,7 +238,7 @@ class Past:
             parts = [bucket for span, bucket in recent.items() if hour.start <= span.start < hour.end]
             if hour.start >= self.closed.hours and parts:
                 found[Span(hour.start, self.until if max(recent).start < hour.end else hour.end)] = combined(parts)
-            elif hour.start < self.closed.hours and (bucket := self.ledger.get(hour)):
+            elif hour.start < self.closed.hours and (bucket := self.ledger.get(hour, ())):
                 found[hour] = bucket
         return found
 
@@ -201,11 +246,11 @@ class Past:
         """Return the pieces from the one that the range begins in. Maintenance keeps its events, as good ones."""
         start = self.until - seconds
         reach = Span(round_down(min(start, self.newest[0].start), HOUR), self.until)
-        layout = (
-            lay_out(reach, spans_of(exclusions(self.maintenance, reach)), self.closed) if self.closed.hours else None
-        )
+        layout = lay_out(reach, exclusions(self.maintenance, reach), self.closed) if self.closed.hours else None
         if layout and start < self.newest[0].start:
-            found = self.hour_by_hour(layout)
+            found = self.hour_by_hour(layout, keeps_events=True)
+        elif layout and layout.of_groups:
+            found = self.hour_by_hour(layout._replace(hours=[], cut_hours={}, recent=[*self.newest]), keeps_events=True)
         else:
             found = {span: self.recent.get(span, EMPTY) for span in self.newest}
         return {
@@ -213,6 +258,32 @@ class Past:
             for span, bucket in found.items()
             if span.end > start
         }
+
+    def by_group(self, seconds: int, *, at_most: bool) -> dict[Group, Tally] | None:
+        """Return quick counts of each group's last seconds, maintenance included. None if they are not known.
+
+        The piece that they begin in counts in proportion, or for `at_most` with all its bad events.
+        """
+        start = self.until - seconds
+        is_long = start < self.newest[0].start
+        hours = Span(round_down(start, HOUR), self.closed.hours) if is_long else Span(0, 0)
+        pieces = [span for span in self.newest if span.end > start and span.start >= hours.end]
+        buckets = [self.recent.get(span, EMPTY) for span in pieces]
+        if not self.ledger.has_groups(hours) or any(bucket.groups is None for bucket in buckets):
+            return None
+        bad, total = defaultdict[Group, float](float), defaultdict[Group, float](float)
+        for span, bucket in zip(pieces, buckets, strict=True):
+            share = min(1, (span.end - start) / span.seconds)
+            share_of_bad = 1 if at_most else share
+            for group, tally in (bucket.groups or {}).items():
+                bad[group] += share_of_bad * tally[0]
+                total[group] += share * tally[1]
+        before = (start - hours.start) / HOUR
+        for group, columns in self.ledger.groups.items() if hours.seconds > 0 else ():
+            bads, totals = columns[0].read(hours), columns[1].read(hours)
+            bad[group] += sum(bads) - (0 if at_most else before * bads[0])
+            total[group] += sum(totals) - (1 if at_most else before) * totals[0]
+        return {group: Tally(count, total[group]) for group, count in bad.items()}
 
     def worst_ratio(self, seconds: int) -> float:
         """No stretch of whole pieces has a higher error ratio. This is all that a calm SLO pays for."""
@@ -252,5 +323,8 @@ def pieces_by_group(buckets: Mapping[Span, Bucket], places: Sequence[int]) -> di
 
 
 def _without_errors(bucket: Bucket) -> Bucket:
-    groups = bucket.groups and {group: Tally(0, tally.total) for group, tally in bucket.groups.items()}
-    return bucket._replace(tally=Tally(0, bucket.tally.total), groups=groups)
+    return bucket._replace(tally=Tally(0, bucket.tally.total))
+
+
+def _covered_groups(windows: Sequence[tuple[Span, set[Group]]], piece: Span) -> Collection[Group]:
+    return set[Group]().union(*(groups for span, groups in windows if span.overlaps(piece))) if windows else ()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from slo_operator.agreement import NO_AGREEMENT, Agreement
 from slo_operator.api.status import Violation
 from slo_operator.budget import Target
 from slo_operator.maintenance import Exclusion
@@ -48,6 +49,7 @@ class ClosedPeriod:
     closed_at: int
     amendments: tuple[Amendment, ...] = ()
     """The oldest first."""
+    agreement: Agreement = NO_AGREEMENT
 
     @property
     def is_from_history(self) -> bool:
@@ -66,6 +68,7 @@ class ClosedPeriod:
         return replace(self, amendments=tuple(by_reason.values()))
 
 
+_UTC = ZoneInfo("UTC")
 _NAME = re.compile(r"(2[0-9]{3})-(?:([0-9]{2})|Q([1-4])|W([0-9]{2}))", re.IGNORECASE)
 
 
@@ -101,12 +104,17 @@ class Period:
         names = {"week": f"{day:%G-W%V}", "month": f"{day:%Y-%m}", "quarter": f"{day.year}-Q{(day.month + 2) // 3}"}
         return names[self.unit]
 
+    @property
+    def before(self) -> Period:
+        start = CalendarWindow(self.unit, _UTC).period_of(self.first_day - timedelta(days=1)).start
+        return Period(self.unit, datetime.fromtimestamp(start, UTC).date())
+
     def span_in(self, zone: ZoneInfo) -> Span:
         return CalendarWindow(self.unit, zone).period_of(self.first_day)
 
     @property
     def in_any_zone(self) -> Span:
-        start, end = self.span_in(ZoneInfo("UTC"))
+        start, end = self.span_in(_UTC)
         return Span(start - DAY, end + DAY)
 
 
@@ -124,6 +132,10 @@ class TimeRange:
 
     def __str__(self) -> str:
         return "/".join(map(format_time, self.span))
+
+    @property
+    def before(self) -> TimeRange:
+        return TimeRange(Span(self.span.start - round_out(self.span, HOUR).seconds, self.span.start))
 
     def span_in(self, zone: ZoneInfo) -> Span:
         return self.span

@@ -6,8 +6,10 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from functools import partial
+from typing import NamedTuple, Protocol
 
+from slo_operator.agreement import Match
 from slo_operator.api import names
 from slo_operator.backend import computed
 from slo_operator.kube.objects import Conflict, Key
@@ -16,10 +18,10 @@ from slo_operator.ledger.pages import (
     FORMAT,
     KEEP,
     PAGE,
-    TERMS_FORMAT,
     DamagedPage,
     decode_page,
     encode_pages,
+    format_of,
     longest_pages,
 )
 from slo_operator.ledger.periods import ClosedPeriod
@@ -52,18 +54,13 @@ class Page:
             self.slo.name, f"-{self.ledger_key}-{self.span.start // HOUR}-{self.span.seconds // HOUR}"
         )
 
-    @property
-    def own_format(self) -> int:
-        """The format that this release writes it in."""
-        return TERMS_FORMAT if self.ledger_key == TERMS_KEY else FORMAT
-
-    def decoded(self) -> Ledger:
+    def decoded(self, groups: Match | None = ()) -> Ledger:
         """Raises NewerFormat or DamagedPage."""
-        if isinstance(self.format, int) and self.format > self.own_format:
+        if isinstance(self.format, int) and self.format > FORMAT:
             raise NewerFormat
-        if self.format != self.own_format:
+        if self.format != format_of(self.payload or ""):
             raise DamagedPage
-        return decode_page(self.payload or "")
+        return decode_page(self.payload or "", groups)
 
 
 class LedgerStore(Protocol):
@@ -80,10 +77,10 @@ class LedgerStore(Protocol):
         """A page that is gone is left at that."""
 
 
-async def read_page(store: LedgerStore, page: Page) -> Ledger:
+async def read_page(store: LedgerStore, page: Page, groups: Match | None = ()) -> Ledger:
     """Raises NewerFormat or DamagedPage. A page that is gone reads as empty."""
     stored = await store.read(page) if page.payload is None else page
-    return await computed(len(stored.payload or "") // 200, stored.decoded) if stored else Ledger()
+    return await computed(len(stored.payload or "") // 200, partial(stored.decoded, groups)) if stored else Ledger()
 
 
 def by_slo(pages: Iterable[Page]) -> dict[Key, list[Page]]:
@@ -98,6 +95,19 @@ def describe_unreadable(page: Page, error: Exception) -> str:
     return f"{names.LEDGER.name} {page.name} {fault}."
 
 
+class WantedGroups(NamedTuple):
+    """Which groups a reader needs of a ledger that has thousands, which take long to read."""
+
+    during: Span = ALL_TIME
+    match: Match = ()
+
+    def of(self, page: Page) -> Match | None:
+        return self.match if page.span.overlaps(self.during) else None
+
+
+ALL_GROUPS, NO_GROUPS = WantedGroups(), WantedGroups(Span(0, 0))
+
+
 @dataclass(slots=True)
 class StoredLedgers:
     """An SLO's ledgers, under every key that it has had."""
@@ -108,12 +118,14 @@ class StoredLedgers:
     terms: TermsLog = NO_TERMS
 
     @classmethod
-    async def read(cls, store: LedgerStore, pages: Iterable[Page], wanted: Span = ALL_TIME) -> StoredLedgers:
+    async def read(
+        cls, store: LedgerStore, pages: Iterable[Page], wanted: Span = ALL_TIME, groups: WantedGroups = ALL_GROUPS
+    ) -> StoredLedgers:
         """Keep the counts of the wanted time only, since a report may hold thousands of ledgers."""
         found = cls()
         for page in pages:
             try:
-                stored = await read_page(store, page)
+                stored = await read_page(store, page, groups.of(page) if page.span.overlaps(wanted) else None)
             except (DamagedPage, NewerFormat) as error:
                 found.unreadable.append((page, describe_unreadable(page, error)))
                 continue
@@ -195,7 +207,7 @@ async def _merge_into(store: LedgerStore, page: Page, ledger: Ledger, mends: boo
         for span, payload in await asyncio.to_thread(_merged, stored, ledger, page.span, mends):
             held = stored if span == page.span else await store.read(replace(page, span=span))
             new = replace(
-                page, span=span, version=held.version if held else None, format=page.own_format, payload=payload
+                page, span=span, version=held.version if held else None, format=format_of(payload), payload=payload
             )
             written.append(new if new == held else await store.write(new))
     except Conflict:
@@ -236,7 +248,7 @@ async def expired_pages(store: LedgerStore, pages: Sequence[Page], now: float) -
     terms, found = by_key.pop(TERMS_KEY, []), []
     for key, own in by_key.items():
         if (newest := max(own, key=lambda page: page.span)).span.start < now - KEEP:
-            last = await StoredLedgers.read(store, [newest])
+            last = await StoredLedgers.read(store, [newest], groups=NO_GROUPS)
             found += own if not last.unreadable and last.of(key).span.end < now - KEEP else []
     if terms and len(found) + len(terms) == len(pages):
         log = (await StoredLedgers.read(store, terms)).terms

@@ -1,19 +1,32 @@
 """Keeps one SLO's ledger in memory in step with its stored pages."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from slo_operator.api.status import Status
-from slo_operator.counting.bucket import MAX_GROUPS, Bucket
+from slo_operator.backend import computed
+from slo_operator.budget import Tally
+from slo_operator.counting.bucket import MAX_GROUPS
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import KEEP, DamagedPage, UnsavedCounts, encode_unsaved
-from slo_operator.ledger.past import GRACE, Closed, Past, spans_of
+from slo_operator.ledger.past import GRACE, Closed, Past
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation
-from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, read_page, save_hours, save_terms
-from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog
+from slo_operator.ledger.store import (
+    NO_GROUPS,
+    LedgerStore,
+    NewerFormat,
+    Page,
+    StoredLedgers,
+    read_page,
+    save_hours,
+    save_terms,
+)
+from slo_operator.ledger.terms import MOST_LATE_GROUPS, TERMS_KEY, LateData, TermsLog
 from slo_operator.retries import ChildHealth
 from slo_operator.times import HOUR, MINUTE, Span, merge, round_out
 
@@ -21,20 +34,30 @@ SAVE_BACKFILL_EVERY = 5 * MINUTE
 # More unsaved hours than this did not come from the passing of time, but from a backfill or a repair.
 ROUTINE_UNSAVED = 12 * HOUR
 # A page with more groups than this is far past the limit for a window. They stay stored, and out of memory.
-MOST_GROUPS_HELD = 10 * MAX_GROUPS
+MOST_GROUPS_HELD = 4 * MAX_GROUPS
 EARLIER_KEYS_KEPT = 5
 LATE_DATA, RECOUNT = "Late data", "Recount"
 
 
-def counts_if_changed(stored: Ledger, newer: Ledger, period: ClosedPeriod) -> Bucket | None:
-    """Merge the period's newer counts into `stored`. Return its counts before, if that changed them."""
+def late_data_in(stored: Ledger, newer: Ledger, period: ClosedPeriod, note: LateData) -> LateData | None:
+    """Merge the period's newer counts into `stored`. If that changed them, return the note with the counts before."""
     past = Past.of_hours(stored, period.span.end)
-    layout = past.lay_out(period.span, spans_of(period.amended_exclusions))
-    before = past.add_up(layout)[0]
+    layout = past.lay_out(period.span, period.amended_exclusions)
+    before = past.add_up(layout, grouped=True)[0]
     stored.absorb(newer, round_out(period.span, HOUR))
-    after = past.add_up(layout)[0]
-    differs = any(abs(a - b) >= 0.01 for a, b in zip(before.tally, after.tally, strict=True))
-    return before if differs or before.covered != after.covered else None
+    after = past.add_up(layout, grouped=True)[0]
+
+    def differ(one: Tally, other: Tally) -> bool:
+        return any(abs(a - b) >= 0.01 for a, b in zip(one, other, strict=True))
+
+    groups = None
+    if before.groups is not None and after.groups is not None:
+        held = ((group, before.groups.get(group, Tally())) for group in sorted({*before.groups, *after.groups}))
+        groups = tuple((group, own) for group, own in held if differ(own, after.groups.get(group, Tally())))
+    if not (differ(before.tally, after.tally) or before.covered != after.covered or groups):
+        return None
+    kept = groups if len(groups or ()) <= MOST_LATE_GROUPS else None
+    return note._replace(before=before.tally, covered_before=before.covered, groups_before=kept)
 
 
 @dataclass(slots=True, eq=False)
@@ -59,7 +82,7 @@ class LedgerSync:
     def ledger(self) -> Ledger:
         return self.filler.ledger
 
-    async def load(self, store: LedgerStore, generation: int) -> list[Page]:
+    async def load(self, store: LedgerStore, generation: int, groups_since: int = 0) -> list[Page]:
         """Take in the pages that are new to us, and return those that are damaged."""
         pages = await self._pages(store)
         versions = {page.span: page.version for page in pages}
@@ -70,7 +93,7 @@ class LedgerSync:
         for page in pages:
             is_new = page.version != self._seen.get(page.span)
             try:
-                stored = await read_page(store, page)
+                stored = await read_page(store, page, () if page.span.end > groups_since else None)
             except NewerFormat:
                 self.is_read_only = True
                 continue
@@ -83,7 +106,7 @@ class LedgerSync:
             if len(stored.groups) > MOST_GROUPS_HELD:
                 stored.drop_groups()
             if is_new:
-                self.ledger.absorb(stored, page.span)
+                await computed(len(stored.groups), partial(self.ledger.absorb, stored, page.span))
                 self._rewrite(page.span.within(held))
             else:
                 # A longer window may need hours that were dropped from memory.
@@ -181,7 +204,9 @@ class LedgerSync:
         """Return the pages that have aged out, and those of old keys that no report rests on."""
         pages, found = [page for page in await store.list(*self.slo) if page.ledger_key != TERMS_KEY], []
         surplus = self._earlier_keys(pages, keys)[EARLIER_KEYS_KEPT:]
-        ledgers = await StoredLedgers.read(store, (page for page in pages if page.ledger_key in surplus))
+        ledgers = await StoredLedgers.read(
+            store, (page for page in pages if page.ledger_key in surplus), groups=NO_GROUPS
+        )
         unreadable = {page.ledger_key for page, _ in ledgers.unreadable}
         surplus = [
             key for key in {*surplus} - unreadable if all(p.is_from_history for p in ledgers.of(key).periods.values())
@@ -190,7 +215,7 @@ class LedgerSync:
             if page.ledger_key in surplus or page.span.end < now - KEEP:
                 with suppress(NewerFormat):
                     with suppress(DamagedPage):
-                        await read_page(store, page)
+                        await read_page(store, page, None)
                     found.append(page)
         return found
 
@@ -221,9 +246,9 @@ class LedgerSync:
             )
             if period is None or key != self.ledger_key or is_rebuilt:
                 continue
-            if before := counts_if_changed(stored.of(key), self.ledger, period):
-                reason = RECOUNT if self._is_recounted else LATE_DATA
-                found.append(LateData(now, reason, key, span, changed, before.tally, before.covered))
+            note = LateData(now, RECOUNT if self._is_recounted else LATE_DATA, key, span, changed)
+            if late := await asyncio.to_thread(late_data_in, stored.of(key), self.ledger, period, note):
+                found.append(late)
         return found
 
     def _rewrite(self, hours: Span) -> None:

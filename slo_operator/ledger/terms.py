@@ -1,4 +1,4 @@
-"""What an SLO's terms were when, and the late data that changed a closed period.
+"""What an SLO's terms were when, the late data that changed a closed period, and its incidents' causes.
 
 The log is stored as a page of its own, under the key `terms`, so that every kind of SLO has one. Logs merge by union.
 """
@@ -13,20 +13,25 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from slo_operator.agreement import FIELDS
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
+from slo_operator.api.status import Incident
 from slo_operator.api.wire import Metadata
 from slo_operator.budget import Tally, Target
+from slo_operator.counting.bucket import Group
 from slo_operator.kube.objects import Key, Raw
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
 from slo_operator.promql.template import Dialect
-from slo_operator.times import Span
+from slo_operator.times import Span, parse_time
 
 TERMS_KEY = "terms"
 DELETED = "deleted"
-MAX_VERSIONS, MAX_LATE_DATA = 500, 200
-_TERMS = ("target", "indicator", "metricQuery", "window", "timeZone", "groupBy", "datasource")
+MAX_VERSIONS, MAX_LATE_DATA, MAX_INCIDENTS = 500, 200, 200
+# So many groups' earlier counts are kept, of so many of the newest notes. The log is one page.
+MOST_LATE_GROUPS, _LATE_DATA_WITH_GROUPS = 200, 30
+_TERMS = ("target", "indicator", "metricQuery", "window", "timeZone", "groupBy", "datasource", *FIELDS)
 
 
 class TermsChange(NamedTuple):
@@ -68,15 +73,18 @@ class LateData(NamedTuple):
     ledger_key: str
     period: Span
     hours: Span
-    before: Tally
-    covered_before: int
+    before: Tally = Tally()
+    covered_before: int = 0
+    groups_before: tuple[tuple[Group, Tally], ...] | None = None
+    """Of the groups that changed. None if those are not known."""
 
 
 @dataclass(frozen=True, slots=True)
 class TermsLog:
     versions: tuple[Version, ...] = ()
-    """The oldest first, as is the late data."""
+    """The oldest first, as are the others."""
     late_data: tuple[LateData, ...] = ()
+    incidents: tuple[Incident, ...] = ()
 
     @property
     def is_deleted(self) -> bool:
@@ -88,10 +96,18 @@ class TermsLog:
         kept = [*every[:1], *(version for before, version in pairwise(every) if before.terms != version.terms)]
         if every and every[-1][1:] != kept[-1][1:]:
             kept.append(every[-1])
-        late = {
-            (one.ledger_key, one.period, *one[-2:]): one for one in sorted({*self.late_data, *other.late_data})[::-1]
-        }
-        return TermsLog(tuple(kept[-MAX_VERSIONS:]), tuple(sorted(late.values())[-MAX_LATE_DATA:]))
+        notes = sorted((*self.late_data, *other.late_data), key=lambda one: (one[:7], one.groups_before is None))
+        firsts = {(one.ledger_key, one.period, one.before, one.covered_before): one for one in reversed(notes)}
+        late = sorted(firsts.values(), key=lambda one: one[:7])[-MAX_LATE_DATA:]
+        late[:-_LATE_DATA_WITH_GROUPS] = (one._replace(groups_before=None) for one in late[:-_LATE_DATA_WITH_GROUPS])
+        fullest = sorted((*self.incidents, *other.incidents), key=lambda one: (one.until or "", one.model_dump_json()))
+        incidents = sorted({one.since: one for one in fullest}.values(), key=lambda one: one.since)
+        return TermsLog(tuple(kept[-MAX_VERSIONS:]), tuple(late), tuple(incidents[-MAX_INCIDENTS:]))
+
+    def with_incidents(self, incidents: Sequence[Incident]) -> TermsLog:
+        """Return itself if they are on record."""
+        more = self.merged(TermsLog(incidents=tuple(incidents))) if incidents else self
+        return self if more.incidents == self.incidents else more
 
     def with_version(self, version: Version) -> TermsLog:
         """Return itself if the version says nothing new."""
@@ -138,21 +154,21 @@ class TermsLog:
 
     def to_rows(self) -> list[Any]:
         late = [
-            [at, reason, key, *period, *hours, *before, covered]
-            for at, reason, key, period, hours, before, covered in self.late_data
+            [at, reason, key, *period, *hours, *before, covered, groups and [[group, *own] for group, own in groups]]
+            for at, reason, key, period, hours, before, covered, groups in self.late_data
         ]
-        return [list(map(list, self.versions)), late]
+        return [list(map(list, self.versions)), late, [incident.to_wire() for incident in self.incidents]]
 
     @classmethod
-    def of_rows(cls, versions: list[Any], late: list[Any]) -> TermsLog:
+    def of_rows(cls, versions: list[Any], late: list[Any], incidents: list[Any]) -> TermsLog:
         """Raises ValueError, TypeError, LookupError or ArithmeticError for rows that are no log."""
         log = cls(
             tuple(Version(int(at), dict(spec), dict(labels), *rest) for at, spec, labels, *rest in versions),
-            tuple(
-                LateData(int(at), str(reason), key, Span(*n[:2]), Span(*n[2:4]), Tally(*map(float, n[4:6])), int(n[6]))
-                for at, reason, key, *n in late
-            ),
+            tuple(_late_data_of(*row) for row in late),
+            tuple(map(Incident.model_validate, incidents)),
         )
+        for incident in log.incidents:
+            parse_time(incident.since), parse_time(incident.until or incident.since)
         for version in log.versions:
             if not 0 < Target.of(version.spec["target"]).ratio < 1:
                 raise ValueError("no target")
@@ -164,11 +180,20 @@ class TermsLog:
 NO_TERMS = TermsLog()
 
 
+def _late_data_of(at: int, reason: str, key: str, *rest: Any) -> LateData:
+    *n, rows = rest
+    groups = None if rows is None else tuple((tuple(group), Tally(*map(float, own))) for group, *own in rows)
+    before = Tally(*map(float, n[4:6]))
+    return LateData(int(at), str(reason), key, Span(*n[:2]), Span(*n[2:4]), before, int(n[6]), groups)
+
+
 def describe_change(change: TermsChange) -> str:
     if change.field == DELETED:
         return "The SLO was deleted" if change.after else "The SLO was created again"
     if change.field == "target":
         return f"The target changed from {change.before:g}% to {change.after:g}%"
+    if change.field in FIELDS:
+        return f"The {'terms of the groups' if change.field == 'groups' else change.field} changed"
     if change.field in ("window", "timeZone"):
         return f"The {change.field.replace('Zone', ' zone')} changed from {change.before} to {change.after}"
     return (

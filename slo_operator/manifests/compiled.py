@@ -168,14 +168,11 @@ def compile_manifests(manifests: Manifests, dialect: Dialect | Callable[[str], D
 
 
 def _with_sound_members(objectives: list[Located[Objective]], findings: list[Finding]) -> list[Located[Objective]]:
-    namespaces: dict[str, dict[str, Objective]] = {}
-    for objective in objectives:
-        metadata = objective.value.metadata
-        namespaces.setdefault(metadata.namespace, {})[metadata.name] = objective.value
+    known = {objective.value.key: objective.value for objective in objectives}
     sound = []
     for objective in objectives:
         with _noting(objective, findings):
-            check_members(objective.value, namespaces[objective.value.metadata.namespace].get)
+            check_members(objective.value, known.get)
             sound.append(objective)
     return sound
 

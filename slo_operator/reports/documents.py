@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,16 +15,20 @@ from markupsafe import Markup
 from slo_operator import phrases
 from slo_operator.api.status import Phase
 from slo_operator.budget import Piece
-from slo_operator.figures import Figures, Terms
+from slo_operator.figures import Figures, Terms, group_name
 from slo_operator.ledger.periods import ReportedTime, TimeRange
 from slo_operator.ledger.terms import describe_change
+from slo_operator.maintenance import Exclusion
 from slo_operator.phrases import moment
 from slo_operator.reports.data import status_of
-from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, describe_unanswered
+from slo_operator.reports.fleet import ONE_CLUSTER, Fleet, describe_lacking, describe_unanswered
+from slo_operator.reports.incidents import LEAST_COST, describe_origin
+from slo_operator.reports.review import Summary
 from slo_operator.reports.statement import Attainment, Statement, describe_amendment
 from slo_operator.times import DAY, format_duration, merge
 
 MOST_STEPS = 400
+RECURS_FROM = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +71,10 @@ def burn_down(statement: Statement) -> BurnDown:
         return round(100 * (100 - left) / (100 - bottom), 2)
 
     line = " ".join(f"{x(time):g},{y(left):g}" for time, left in points)
-    shaded = {"excluded": merge(e.span.within(span) for e in terms.exclusions), "gap": statement.gaps}
+    shaded = {
+        "excluded": merge(e.span.within(span) for e in terms.exclusions if {*e.groups} <= {*terms.group}),
+        "gap": statement.gaps,
+    }
     return BurnDown(
         line,
         f"0,{y(0)} {line} {x(figures.through)},{y(0)}",
@@ -118,6 +126,37 @@ def _dates(terms: Terms) -> list[tuple[int, str]]:
     ]
 
 
+@dataclass(frozen=True, slots=True)
+class MaintenanceLine:
+    first: Exclusion
+    times: int
+    seconds: int
+
+
+def maintenance_lines(stretches: Sequence[Exclusion]) -> list[MaintenanceLine]:
+    """What recurs takes one line. Without names, the stretches of one length are taken for one window's."""
+    alike: dict[object, list[Exclusion]] = defaultdict(list)
+    for stretch in stretches:
+        alike[stretch.name or stretch.span.seconds].append(stretch)
+    runs = (run for own in alike.values() for run in ([own] if len(own) >= RECURS_FROM else ([one] for one in own)))
+    lines = (MaintenanceLine(run[0], len(run), sum(one.span.seconds for one in run)) for run in runs)
+    return sorted(lines, key=lambda line: line.first.span)
+
+
+def telling(pieces: Iterable[Piece], figures: Figures) -> list[Piece]:
+    """Leave out the noise: what cost little, or had no more errors than the target allows."""
+    allowed = float(figures.budget.target.allowed)
+    return [p for p in pieces if figures.spent(p.tally.bad) >= LEAST_COST and p.tally.bad > allowed * p.tally.total]
+
+
+def groups_missed(statement: Statement) -> str:
+    if (groups := statement.groups) is None:
+        return ""
+    if groups.violated is None:
+        return "not known"
+    return f"{'at least ' if groups.fault or groups.undecided else ''}{groups.violated:,} of {groups.count:,}"
+
+
 def _styled(*sheets: str) -> dict[str, str]:
     """A page's inline style, and the policy that allows it and nothing else."""
     style = "".join((files(__package__) / "templates" / sheet).read_text(encoding="utf-8") for sheet in sheets)
@@ -149,7 +188,8 @@ def _look(*statements: Statement) -> str:
     attainment = statements[0].attainment
     return (
         _AT_RISK
-        if _TONES.get(attainment) == "good" and any(s.is_at_risk or s.was_missed for s in statements)
+        if _TONES.get(attainment) == "good"
+        and any(s.is_at_risk or s.was_missed or (s.groups and s.groups.violated) for s in statements)
         else attainment
     )
 
@@ -168,6 +208,7 @@ environment.globals |= {
     "look": _look,
     "burn_down": burn_down,
     "status_of": status_of,
+    "groups_missed": groups_missed,
     "DAY": DAY,
     "NOTHING": phrases.NOTHING,
 }
@@ -179,6 +220,13 @@ environment.filters |= {
     "day": phrases.day,
     "cause": phrases.cause,
     "unanswered": describe_unanswered,
+    "lacking": describe_lacking,
+    "origin": describe_origin,
+    "lines": maintenance_lines,
+    "telling": telling,
+    "group": lambda labels: group_name(dict(labels)),
+    "title_of": lambda period: _title(period),
+    "time_taken": phrases.time_taken,
     "amendment": describe_amendment,
     "change": describe_change,
     "text": phrases.markdown_text,
@@ -191,19 +239,13 @@ def render(template: str, **context: object) -> str:
     return environment.get_template(template).render(context)
 
 
-def report_html(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
-    return _report("report.html", period, statements, now, fleet)
-
-
-def report_markdown(period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER) -> str:
-    return _report("report.md", period, statements, now, fleet)
-
-
-def _report(template: str, period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet) -> str:
+def report_document(
+    template: str, period: ReportedTime, statements: Sequence[Statement], now: int, fleet: Fleet = ONE_CLUSTER
+) -> str:
     totals = {result: alike for result in Attainment if (alike := [s for s in statements if s.attainment is result])}
-    return render(
-        template, period=_title(period), statements=statements, totals=totals, now=now, fleet=fleet, **REPORT_STYLE
-    )
+    shown = {"statements": statements, "totals": totals, "summary": Summary(statements), "sums": fleet.sums(statements)}
+    places = {statement.record.full_name: place for place, statement in enumerate(statements, 1)}
+    return render(template, places=places, period=_title(period), now=now, fleet=fleet, **shown, **REPORT_STYLE)
 
 
 def _title(period: ReportedTime) -> str:

@@ -1,18 +1,14 @@
-"""A report over many SLOs: the clusters that were asked, sums by a label, and what a customer gets of it."""
+"""A report over many SLOs: the clusters that were asked, and results and events added up by a label."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from slo_operator.api.status import Incident
+from slo_operator.figures import summed_figures
 from slo_operator.kube.objects import Key
-from slo_operator.ledger.terms import DELETED, TermsChange
-from slo_operator.maintenance import Exclusion
 from slo_operator.record import Record
-from slo_operator.reports.statement import AT_RISK, OUTDATED, Attainment, Statement
-from slo_operator.times import merge
+from slo_operator.reports.statement import Attainment, Statement
 
-_PUBLIC_TERMS = ("target", "window", "timeZone", DELETED)
 _MET = (Attainment.MET, Attainment.MET_SO_FAR, Attainment.MET_WITH_GAPS)
 
 
@@ -33,6 +29,28 @@ class Subtotal:
     without_figures: int
     worst: Statement | None
     """The one with the least budget left."""
+    groups_missed: int | None = None
+    """None if no SLO has groups with a verdict."""
+
+
+class UnlikeTargets(Exception):
+    """Its message names them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sum:
+    """The events of the SLOs that share a value of a label, judged as one."""
+
+    value: str
+    parts: Sequence[Statement]
+    whole: Statement
+    lacking: Sequence[str]
+    """The SLOs and clusters whose events are not in it."""
+
+    @property
+    def attainment(self) -> Attainment:
+        """What is lacking could turn it either way."""
+        return Attainment.INCOMPLETE if self.lacking and self.whole.figures else self.whole.attainment
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +58,7 @@ class Fleet:
     clusters: tuple[AskedCluster, ...] = ()
     """Empty for a report of the current context."""
     by: str | None = None
+    summed_by: str | None = None
 
     @property
     def unanswered(self) -> list[AskedCluster]:
@@ -54,6 +73,38 @@ class Fleet:
             alike[statement.record.labels.get(self.by)].append(statement)
         return [_subtotal(value, alike[value]) for value in sorted(alike, key=lambda v: (v is None, v or ""))]
 
+    def sums(self, statements: Sequence[Statement]) -> list[Sum]:
+        """Return what was missed first. Raises UnlikeTargets."""
+        alike: dict[str, list[Statement]] = defaultdict(list)
+        for statement in statements if self.summed_by else ():
+            if (value := statement.record.labels.get(self.summed_by or "")) is not None:
+                alike[value].append(statement)
+        found = [self._sum(value, alike[value]) for value in sorted(alike)]
+        return sorted(found, key=lambda one: list(Attainment).index(one.attainment))
+
+    def _sum(self, value: str, parts: Sequence[Statement]) -> Sum:
+        targets = {one.record.full_name: one.terms.target for one in parts if one.terms}
+        if len({*targets.values()}) > 1:
+            each = ", ".join(f"{name} has {target}" for name, target in sorted(targets.items()))
+            raise UnlikeTargets(f"The SLOs with {self.summed_by}={value} have different targets: {each}.")
+        counted = [one.figures for one in parts if one.figures and one.figures.tally]
+        lacking = [one.record.full_name for one in parts if not (one.figures and one.figures.tally)]
+        whole = Statement(Record(Key("", value), None), counted[0].terms if counted else None)
+        if counted:
+            # A gap in one is not made up for by another's data.
+            figures = replace(
+                summed_figures(counted[0].terms, counted),
+                coverage=min(one.coverage or 0 for one in counted),
+                through=counted[0].window.end - max(one.window.end - one.through for one in counted),
+            )
+            whole = replace(
+                whole,
+                figures=figures,
+                is_at_risk=any(one.is_at_risk for one in parts),
+                lacks_newest=any(one.is_outdated for one in parts),
+            )
+        return Sum(value, parts, whole, [*lacking, *(cluster.name for cluster in self.unanswered)])
+
 
 ONE_CLUSTER = Fleet()
 
@@ -61,6 +112,7 @@ ONE_CLUSTER = Fleet()
 def _subtotal(value: str | None, statements: Sequence[Statement]) -> Subtotal:
     results = [statement.attainment for statement in statements]
     budgets = [(s.figures.budget.remaining, s) for s in statements if s.figures]
+    missed = [s.groups.violated for s in statements if s.groups and s.groups.violated is not None]
     return Subtotal(
         value,
         len(results),
@@ -69,6 +121,7 @@ def _subtotal(value: str | None, statements: Sequence[Statement]) -> Subtotal:
         results.count(Attainment.INCOMPLETE),
         results.count(Attainment.UNKNOWN),
         min(budgets, key=lambda pair: pair[0])[1] if budgets else None,
+        sum(missed) if missed else None,
     )
 
 
@@ -78,59 +131,5 @@ def describe_unanswered(cluster: AskedCluster) -> str:
     return f"Cluster {cluster.name} did not answer, so its SLOs are missing from this report. {cluster.failure}"
 
 
-def for_customer(statements: Sequence[Statement], fleet: Fleet) -> tuple[list[Statement], Fleet]:
-    unanswered = tuple(AskedCluster("", "It did not answer.") for _ in fleet.unanswered)
-    return list(map(_redacted, statements, _titles(statements))), Fleet(unanswered)
-
-
-def description_of(statement: Statement) -> str:
-    objective = statement.record.objective
-    return " ".join(((objective and objective.spec.description) or "").split())
-
-
-def _titles(statements: Sequence[Statement]) -> list[str]:
-    """The SLOs of one template, of `suggest` or of several clusters share a description, so those get a number too."""
-    descriptions = list(map(description_of, statements))
-    uses = Counter(descriptions)
-    return [
-        text if text and uses[text] == 1 else f"Objective {number}: {text}".removesuffix(": ")
-        for number, text in enumerate(descriptions, 1)
-    ]
-
-
-def _redacted(statement: Statement, title: str) -> Statement:
-    terms, figures, incident = statement.terms, statement.figures, statement.incident
-    return Statement(
-        Record(Key("", title), None),
-        terms and replace(terms, exclusions=_nameless(terms.exclusions)),
-        figures and replace(figures, groups=None, excluded=figures.excluded and replace(figures.excluded, windows=())),
-        statement.violations,
-        _notes(statement),
-        _nameless(statement.excluded),
-        _nameless(statement.planned),
-        incident and Incident(since=incident.since, spent=incident.spent),
-        statement.is_at_risk,
-        statement.lacks_newest,
-        tuple(
-            replace(one, reason="", before=one.before and _redacted(one.before, title), member="")
-            for one in statement.amendments
-        ),
-        tuple(
-            one if one.field in _PUBLIC_TERMS else TermsChange(one.at, "indicator", None, None)
-            for one in statement.changes
-        ),
-        statement.was_missed,
-    )
-
-
-def _nameless(exclusions: Iterable[Exclusion]) -> tuple[Exclusion, ...]:
-    return tuple(Exclusion(span, "", "") for span in merge(exclusion.span for exclusion in exclusions))
-
-
-def _notes(statement: Statement) -> tuple[str, ...]:
-    """The others name series, members and objects."""
-    if statement.figures is None:
-        return ("There are no figures for this time.",)
-    reliability = statement.figures.reliability
-    doubt = ["Some measurements can be read in more than one way."] if reliability and reliability.is_doubtful else []
-    return (*doubt, *(note for note in statement.notes if note in (AT_RISK, OUTDATED)))
+def describe_lacking(one: Sum) -> str:
+    return f"It lacks the events of {', '.join(one.lacking)}." if one.lacking else ""

@@ -1,37 +1,46 @@
-"""What is reported of one SLO, and why when there can be no figures."""
+"""What is reported of one SLO or one of its groups, and why when there can be no figures or no credit."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 
 from slo_operator import phrases, spending
+from slo_operator.agreement import Agreement, Match
 from slo_operator.api.status import Incident, Phase
-from slo_operator.budget import Budget, Piece
-from slo_operator.figures import ENOUGH_COVERAGE, Figures, Terms, composite_figures
-from slo_operator.indicators.composite import Composite
+from slo_operator.budget import Budget, Piece, Tally, Target
+from slo_operator.counting.bucket import Group
+from slo_operator.figures import ENOUGH_COVERAGE, Figures, Groups, Terms, composite_figures
+from slo_operator.indicators.composite import Combine
 from slo_operator.kube.objects import Key
-from slo_operator.ledger.periods import PastViolation, TimeRange
-from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsChange
-from slo_operator.maintenance import Exclusion
-from slo_operator.objective import member_names
+from slo_operator.ledger.periods import PastViolation, ReportedTime, TimeRange
+from slo_operator.ledger.terms import DELETED, TERMS_KEY, LateData, TermsChange
+from slo_operator.maintenance import OFF_HOURS, Exclusion, spans_of
+from slo_operator.objective import member_keys
 from slo_operator.phrases import moment, percent
 from slo_operator.problems import SLIOutOfRange
 from slo_operator.record import NotOnRecord, Record
+from slo_operator.reports.incidents import ReportedIncident, incidents_of
 from slo_operator.status import describe_reliability
-from slo_operator.times import HOUR, Span, parse_time, round_out
+from slo_operator.times import HOUR, MINUTE, Span, merge, parse_time, round_out
 
 FULL_COVERAGE = 0.99
 OUTDATED = "The SLO is violated or burning, and its newest hours are not on record. The figures may be worse by now."
 AT_RISK = "The SLO is violated or burning now, going by its own window."
+PUBLIC_TERMS = ("target", "window", "timeZone", "hours", "credits", DELETED)
+"""A change of any other may name series or groups."""
 _NO_TERMS = "The SLO is invalid or deleted, and this time is not on record."
+_COMBINED = {Combine.WEIGHTED: "The weighted mean", Combine.SERIES: "The product", Combine.WORST: "The worst"}
 
 
 class Attainment(StrEnum):
+    """The worst first."""
+
     MISSED = "Missed"
     UNKNOWN = "No figures"
     INCOMPLETE = "Incomplete"
@@ -45,7 +54,7 @@ class ReportedAmendment:
     at: int
     reason: str
     before: Statement | None
-    """The same time as it was reported until then. None in a composite, which is not on record."""
+    """The same time as it was reported until then. None where that is not on record, as in a composite."""
     member: str = ""
     """In a composite, the SLO that was amended."""
 
@@ -71,11 +80,39 @@ class Statement:
     changes: tuple[TermsChange, ...] = ()
     was_missed: bool = False
     """It is missed under a target that it had earlier, and not under the one that it has now."""
+    is_whole_period: bool = False
+    """The time is one of the periods that the SLO closes, which credits are for."""
+    incidents: tuple[ReportedIncident, ...] = ()
+    """The most costly first."""
+    earlier: tuple[tuple[ReportedTime, Statement], ...] = ()
+    """The periods before, the oldest first, from the first that has figures."""
+    shows_counts: bool = True
+    shows_groups: bool = True
+
+    @property
+    def group(self) -> Match:
+        return self.terms.group if self.terms else ()
+
+    @property
+    def groups(self) -> Groups | None:
+        return self.figures.groups if self.figures and self.shows_groups else None
+
+    @property
+    def previous(self) -> Statement | None:
+        return self.earlier[-1][1] if self.earlier else None
 
     @property
     def result(self) -> str:
         """The attainment, for people."""
         return f"{self.attainment}, but Missed under an earlier target" if self.was_missed else self.attainment
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """What was missed comes first, and then the least budget."""
+        is_missed = self.attainment is Attainment.MISSED
+        has_missed = self.was_missed or bool(self.groups and self.groups.violated)
+        left = self.figures.budget.remaining if self.figures else 0
+        return not is_missed, not (is_missed or has_missed), list(Attainment).index(self.attainment), left
 
     @property
     def is_outdated(self) -> bool:
@@ -86,13 +123,62 @@ class Statement:
     def attainment(self) -> Attainment:
         if (figures := self.figures) is None:
             return Attainment.UNKNOWN
-        if not figures.budget.met and not figures.is_undecided:
+        if figures.is_missed:
             return Attainment.MISSED
-        if figures.is_undecided or self.is_outdated or 100 * (figures.coverage or 0) < ENOUGH_COVERAGE:
+        if figures.may_be_missed or self.is_outdated or 100 * (figures.coverage or 0) < ENOUGH_COVERAGE:
             return Attainment.INCOMPLETE
         if (figures.coverage or 0) < FULL_COVERAGE:
             return Attainment.MET_WITH_GAPS
         return Attainment.MET_SO_FAR if figures.through < figures.window.end else Attainment.MET
+
+    @property
+    def counted_seconds(self) -> int:
+        """The time that counts, which for a group is without its own maintenance."""
+        if (figures := self.figures) is None:
+            return 0
+        counted, shared = Span(figures.window.start, figures.through), spans_of(figures.terms.exclusions)
+        own = (one.span for one in figures.terms.exclusions if set(one.groups) <= set(self.group))
+        more = sum(span.within(counted).seconds for span in merge(own)) - sum(s.within(counted).seconds for s in shared)
+        return figures.counted_seconds - more
+
+    @property
+    def downtime_minutes(self) -> float | None:
+        """The share of bad events, times the time that counts."""
+        if self.figures is None:
+            return None
+        return round(float(self.figures.budget.error_ratio or 0) * self.counted_seconds / MINUTE, 2)
+
+    @property
+    def credit(self) -> float | None:
+        """The percentage of the fee that is owed. None if the terms have no credits, or none can be stated."""
+        if self.figures and self.terms and self.terms.agreement.credits and not self.why_no_credit:
+            return self.terms.agreement.credit(self.figures.budget.error_ratio or 0)
+        return None
+
+    @property
+    def why_no_credit(self) -> str | None:
+        """In a customer's words."""
+        if not (self.terms and (agreement := self.terms.agreement).credits):
+            return None
+        if (figures := self.figures) is None:
+            return "There are no measurements for this period, so no credit can be stated."
+        if agreement.judges_each and not self.group:
+            return "Credits are stated for each customer or group alone, and these figures are of all together."
+        if not self.is_whole_period:
+            return "Credits are stated for a whole period of the agreement, and this time is not one."
+        if figures.through < figures.window.end:
+            return "The period has not been measured to its end yet, so no credit is stated."
+        if 100 * (figures.coverage or 0) < ENOUGH_COVERAGE:
+            return (
+                f"Only {int(100 * (figures.coverage or 0))}% of this period was measured, and a credit needs at least "
+                f"{ENOUGH_COVERAGE}%. So none is stated."
+            )
+        readings = (figures.reliability.best, figures.reliability.worst) if figures.reliability else ()
+        if len({agreement.credit(budget.error_ratio or 0) for budget in readings}) > 1:
+            return (
+                "Some measurements can be read in more than one way, which would change the credit. So none is stated."
+            )
+        return None
 
     @cached_property
     def timeline(self) -> list[Piece]:
@@ -123,12 +209,33 @@ class Statements:
     terms_of: Callable[[Record], Terms | None]
     now: int
     with_burn_rates: bool = False
+    group: Match = ()
     _drawn_up: dict[tuple[Key, Span], Statement] = field(default_factory=dict)
 
     def of(self, record: Record) -> Statement:
-        return self._under(record, self.terms_of(record))
+        return self.under(record, self.terms_of(record))
 
-    def _under(self, record: Record, terms: Terms | None) -> Statement:
+    def of_each_group(self, whole: Statement) -> Iterator[Statement]:
+        for group in whole.groups.worst_first if whole.groups else ():
+            own = replace(self, group=tuple(group.labels.items()), _drawn_up={})
+            yield own.under(whole.record, self.terms_of(whole.record))
+
+    def with_incidents(self, statement: Statement) -> Statement:
+        record = statement.record
+
+        def budget_at(time: int) -> Figures | None:
+            """An incident has one cost: its share of the window while it is in that, and then of its period."""
+            if (window := record.terms_of_window(self.now)) and window.span.start <= time:
+                return (
+                    replace(self, terms_of=lambda one: one.terms_of_window(self.now), _drawn_up={}).of(record).figures
+                )
+            period = record.objective.calendar.period(time + 1) if record.objective else None
+            return self.under(record, record.terms_of(TimeRange(period), self.now)).figures if period else None
+
+        found = incidents_of(record, statement.figures, budget_at) if statement.figures else ()
+        return replace(statement, incidents=found)
+
+    def under(self, record: Record, terms: Terms | None) -> Statement:
         if terms is None:
             return Statement(record, None, notes=(_NO_TERMS,))
         if (key := (record.key, terms.span)) not in self._drawn_up:
@@ -137,24 +244,27 @@ class Statements:
             members = self._members(record, terms)
             statement = self._draw_up(record, terms, members)
             amendments = self._amendments(statement, terms, members) if statement.figures else ()
-            strictest = record.strictest(terms)
-            was_missed = statement.attainment is not Attainment.MISSED and strictest != terms
-            was_missed = was_missed and self._draw_up(record, strictest, members).attainment is Attainment.MISSED
-            changes = tuple(record.ledgers.terms.changes(terms.span))
+            earlier = (self._draw_up(record, own, members) for own in record.earlier_terms(terms))
+            was_missed = statement.attainment is not Attainment.MISSED
+            was_missed = was_missed and any(one.attainment is Attainment.MISSED for one in earlier)
+            changes = tuple(self._changes(record, terms))
             self._drawn_up[key] = replace(statement, amendments=amendments, changes=changes, was_missed=was_missed)
         return self._drawn_up[key]
 
-    def _draw_up(self, record: Record, terms: Terms, members: Mapping[str, Statement]) -> Statement:
+    def _draw_up(self, record: Record, terms: Terms, members: Mapping[Key, Statement]) -> Statement:
+        terms = terms.of_group(self.group) if self.group else terms
         span, status = terms.span, record.current_status(self.now)
         evaluated = int(parse_time(status.last_evaluation_time)) if status and status.last_evaluation_time else self.now
         reaches_now = span.start < min(evaluated, self.now) <= span.end
         statement = Statement(
             record,
             terms,
-            violations=_violations(record, terms),
+            violations=() if self.group else _violations(record, terms),
             excluded=_maintenance_in(terms, Span(span.start, self.now)),
             planned=_maintenance_in(terms, Span(self.now, span.end)),
-            incident=status.incident if status and reaches_now else None,
+            incident=status.incident if status and reaches_now and not self.group else None,
+            is_whole_period=terms.is_closed
+            or bool(record.objective and record.objective.calendar.period(span.end) == span),
         )
         try:
             figures, notes = self._counted(record, terms) if terms.ledger_key else _composed(record, terms, members)
@@ -167,6 +277,9 @@ class Statements:
         lacks_newest |= not members and figures.through < min(span.end, evaluated, self.now)
         last = record.status
         is_in_trouble = last.phase is Phase.VIOLATED or last.has_open_violation or last.burning is not None
+        if self.group:
+            # The SLO's trouble may be another group's. It matters here only if it may lie in what is not counted.
+            is_in_trouble = last.burning is not None and lacks_newest
         is_at_risk = (is_in_trouble or any(m.is_outdated for m in members.values())) and (reaches_now or lacks_newest)
         statement = replace(
             statement, terms=figures.terms, figures=figures, is_at_risk=is_at_risk, lacks_newest=lacks_newest
@@ -199,56 +312,115 @@ class Statements:
             notes.append(figures.groups.fault[1])
         return figures, notes
 
+    def _changes(self, record: Record, terms: Terms) -> Iterable[TermsChange]:
+        """A group hears of its own target, and of the rest without the values that may name other groups."""
+        log = record.ledgers.terms
+        if not self.group:
+            return log.changes(terms.span)
+
+        def target_in(spec: Mapping[str, object]) -> float:
+            own = Agreement.of(spec, terms.zone).target_of(dict(self.group))
+            return (own or Target.of(float(str(spec["target"])))).percent
+
+        edits = ((old, new) for old, new in pairwise(log.versions) if terms.span.start < new.at <= terms.span.end)
+        targets = (TermsChange(new.at, "target", target_in(old.spec), target_in(new.spec)) for old, new in edits)
+        others = (public(change) for change in log.changes(terms.span) if change.field not in ("target", "groups"))
+        return sorted((*(one for one in targets if one.before != one.after), *others), key=lambda change: change.at)
+
     def _amendments(
-        self, statement: Statement, terms: Terms, members: Mapping[str, Statement]
+        self, statement: Statement, terms: Terms, members: Mapping[Key, Statement]
     ) -> tuple[ReportedAmendment, ...]:
-        record = statement.record
-        each = ((name, one) for name, member in members.items() for one in member.amendments)
+        record, namespace = statement.record, statement.record.key.namespace
+        each = ((key.seen_from(namespace), one) for key, member in members.items() for one in member.amendments)
         found = [*dict.fromkeys(ReportedAmendment(one.at, one.reason, None, one.member or name) for name, one in each)]
-        for amendment, before in record.amendments(terms):
-            found.append(ReportedAmendment(amendment.at, amendment.reason, self._draw_up(record, before, members)))
-        for late in record.late_data(terms):
-            found.append(ReportedAmendment(late.at, late.reason, _before(statement, late)))
+        amendments = [(one, self._draw_up(record, before, members)) for one, before in record.amendments(terms)]
+        for (amendment, before), (_, after) in pairwise([*amendments, (None, statement)]):
+            # A group is not told of one that was about others.
+            if amendment and not (self.group and before.excluded == after.excluded):
+                found.append(ReportedAmendment(amendment.at, amendment.reason, before))
+        late = record.late_data(terms)
+        for index, one in enumerate(late):
+            then = _before(statement, late[index:])
+            following = _before(statement, late[index + 1 :]) if late[index + 1 :] else statement
+            if not (self.group and then and following and _counts(then) == _counts(following)):
+                found.append(ReportedAmendment(one.at, one.reason, then))
         return tuple(sorted(found, key=lambda amendment: amendment.at))
 
-    def _members(self, record: Record, terms: Terms) -> dict[str, Statement]:
+    def _members(self, record: Record, terms: Terms) -> dict[Key, Statement]:
         """Each is over the composite's time, which in another time zone is not the member's own period."""
         found = {}
-        for name in () if terms.ledger_key else member_names(record.objective_at(terms.span.end)):
-            if member := self.records.get(Key(record.key.namespace, name)):
+        for key in () if terms.ledger_key else member_keys(record.objective_at(terms.span.end)):
+            if member := self.records.get(key):
                 own = self.terms_of(member)
                 if not terms.is_rolling and not (own and own.span == terms.span):
                     own = member.terms_of(TimeRange(terms.span), self.now)
-                found[name] = self._under(member, own)
+                found[key] = self.under(member, own)
         return found
 
 
-def _composed(record: Record, terms: Terms, found: Mapping[str, Statement]) -> tuple[Figures, list[str]]:
-    objective = record.objective_at(terms.span.end)
-    if not (objective and (shares := Composite(objective.indicator.members).shares)):
+def public(change: TermsChange) -> TermsChange:
+    return change if change.field in PUBLIC_TERMS else TermsChange(change.at, "indicator", None, None)
+
+
+def _composed(record: Record, terms: Terms, found: Mapping[Key, Statement]) -> tuple[Figures, list[str]]:
+    objective, namespace = record.objective_at(terms.span.end), record.key.namespace
+    if not (objective and (composite := objective.composite)):
         raise NotOnRecord("A metricQuery counts no events, so it has no ledger.")
-    members = {name: (shares[name], member.figures) for name, member in found.items() if member.figures}
-    if unknown := [name for name in shares if name not in members]:
+    members = {key: (composite.shares[key], member.figures) for key, member in found.items() if member.figures}
+    if unknown := [key.seen_from(namespace) for key in composite.weights if key not in members]:
         raise NotOnRecord(f"These members have no figures for the same time: {', '.join(unknown)}.")
-    note = f"The weighted mean of {', '.join(members)}, less their maintenance."
-    return composite_figures(terms, members), [note]
+    named = ", ".join(key.seen_from(namespace) for key in members)
+    note = f"{_COMBINED[composite.combine]} of {named}, less their maintenance."
+    return composite_figures(terms, members, composite.combine), [note]
 
 
-def _before(statement: Statement, late: LateData) -> Statement | None:
-    """The figure before is on record only for the very period."""
-    if not (figures := statement.figures) or figures.window != late.period:
+def _before(statement: Statement, late: Sequence[LateData]) -> Statement | None:
+    """Return the statement as it was before these notes of late data. That is on record only for the very period."""
+    if not (figures := statement.figures) or figures.window != late[0].period:
         return None
+    tally, groups, terms = late[0].before, None, figures.terms
     with suppress(SLIOutOfRange):
-        budget = Budget(figures.budget.target, late.before.error_ratio())
-        coverage = min(1, late.covered_before / max(1, figures.counted_seconds))
-        return Statement(
-            statement.record, statement.terms, Figures(figures.terms, budget, figures.through, late.before, coverage)
-        )
+        if terms.group or terms.agreement.judges_each:
+            if (each := _groups_before(figures, late)) is None:
+                return None
+            budgets = [Budget(target, own.error_ratio()) for target, own in each]
+            groups = Groups(violated=sum(not budget.met for budget in budgets)) if figures.groups else None
+            tally = Tally(*map(sum, zip(*(own for _, own in each), strict=True))) if terms.group and each else tally
+        coverage = min(1, late[0].covered_before / max(1, figures.counted_seconds))
+        then = Figures(terms, Budget(terms.target, tally.error_ratio()), figures.through, tally, coverage, groups)
+        return Statement(statement.record, statement.terms, then, is_whole_period=statement.is_whole_period)
     return None
 
 
+def _groups_before(figures: Figures, late: Sequence[LateData]) -> list[tuple[Target, Tally]] | None:
+    """Each note has the groups that it changed, so a group was as the first note that names it says."""
+    if figures.past is None or any(note.groups_before is None for note in late):
+        return None
+    terms, group_by = figures.terms, figures.past.ledger.group_by
+    found: dict[Group, Tally] = {tuple(dict(terms.group).values()): figures.tally or Tally()}
+    if figures.groups:
+        found = {tuple(group.labels.values()): group.tally for group in figures.groups.worst_first}
+    for note in reversed(late):
+        found |= {
+            group: own
+            for group, own in note.groups_before or ()
+            if {*terms.group} <= {*zip(group_by, group, strict=False)}
+        }
+    return [
+        (terms.agreement.target_of(dict(zip(group_by, g, strict=False))) or terms.target, own)
+        for g, own in found.items()
+    ]
+
+
+def _counts(statement: Statement) -> object:
+    figures = statement.figures
+    return figures and (*(round(count, 2) for count in figures.tally or ()), round(figures.coverage or 0, 6))
+
+
 def _maintenance_in(terms: Terms, span: Span) -> tuple[Exclusion, ...]:
-    return tuple(replace(e, span=part) for e in terms.exclusions if (part := e.span.within(span)).seconds)
+    """The time outside the hours is among the terms, and is not listed."""
+    each = ((one, one.span.within(span)) for one in terms.exclusions if one.name != OFF_HOURS)
+    return tuple(replace(one, span=part) for one, part in each if part.seconds)
 
 
 def _violations(record: Record, terms: Terms) -> tuple[PastViolation, ...]:
@@ -266,5 +438,5 @@ def describe_amendment(amended: ReportedAmendment, zone: tzinfo) -> str:
         if budget := before.figures and before.figures.budget:
             text += f", with an SLI of {percent(budget.sli_percent)}"
             text += f" and {percent(budget.remaining_percent)} of the budget left"
-        text += "."
+        text += "." if before.credit is None else f", and a credit of {percent(before.credit)}."
     return text

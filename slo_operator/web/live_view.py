@@ -16,7 +16,7 @@ from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
 from slo_operator.ledger.store import StoredLedgers
 from slo_operator.ledger.terms import TERMS_KEY
-from slo_operator.objective import member_names
+from slo_operator.objective import member_keys
 from slo_operator.record import Record, objective_of
 from slo_operator.retries import ChildConflict
 from slo_operator.times import DAY, Span
@@ -74,7 +74,9 @@ class LiveView:
                     ]
                     ledgers = await StoredLedgers.read(store, pages, span)
                     found[stored.key] = Record.of(stored, ledgers, self.cache.maintenance_of(stored))
-                    members = (Key(stored.key.namespace, name) for name in member_names(objective))
+                    # Only the operator knows whether another namespace's SLO is open to it. Its figures say so.
+                    is_open = slo.status.compliant is not None and slo.status.observed_generation == slo.generation
+                    members = (key for key in member_keys(objective) if is_open or key.namespace == slo.key.namespace)
                     waiting += filter(None, map(self.cache.slos.objects.get, members))
                 return found
         return None

@@ -26,6 +26,7 @@ Sample = tuple[SLOSeries, str, float | None]
 """The series, its further labels, and its value if it has one."""
 
 SLOS_AT_A_TIME = 100
+MOST_EXPORTED_GROUPS = 500
 _PHASE_LABELS = [(phase, f',phase="{phase}"') for phase in Phase]
 _URGENCY_LABELS = {urgency: f',{URGENCY_LABEL}="{urgency}"' for urgency in Urgency}
 _NAMES = {series: series.encode() for series in SLOSeries}
@@ -123,12 +124,12 @@ def _figures(status: Status) -> Iterator[Sample]:
 
 
 def _groups(groups: Groups, *, is_known: bool) -> Iterator[Sample]:
-    for group in groups.worst_first:
+    for group in groups.worst_first[:MOST_EXPORTED_GROUPS]:
         label = f',{names.GROUP_SERIES_LABEL}="{_escaped(group.name)}"'
         yield SLOSeries.GROUP_SLI, label, _ratio(group.budget.sli_percent)
         yield SLOSeries.GROUP_BUDGET, label, _ratio(group.budget.remaining_percent)
         yield SLOSeries.GROUP_BURN_RATE, label, group.burn_rate
-        yield SLOSeries.GROUP_COMPLIANT, label, group.budget.met if is_known else None
+        yield SLOSeries.GROUP_COMPLIANT, label, group.budget.met if is_known and not group.is_undecided else None
 
 
 def _ratio(percent: float | None) -> float | None:

@@ -140,7 +140,7 @@ def _groups(entry: Entry, figures: Figures | None) -> list[GroupStatus]:
     listed = entry.current.groups or []
     if listed and figures and figures.groups:
         is_known = listed[0].compliant is not None
-        listed = [shown_group(group, is_known=is_known) for group in figures.groups.worst_first]
+        listed = [shown_group(group, figures.budget.target, is_known=is_known) for group in figures.groups.worst_first]
     return sorted(listed, key=lambda group: -rate if (rate := group.burn_rate or 0) > 1 else 0)[:MAX_LISTED_GROUPS]
 
 
