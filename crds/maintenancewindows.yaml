@@ -121,6 +121,18 @@ spec:
                           type: array
                     maxItems: 32
                     type: array
+              groups:
+                description: Limits it to the groups with these label values. It then applies only to SLOs that
+                  group by these labels.
+                maxProperties: 32
+                minProperties: 1
+                type: object
+                x-kubernetes-validations:
+                - rule: self.all(key, size(key) <= 317)
+                  message: a key may have at most 317 characters
+                additionalProperties:
+                  maxLength: 1024
+                  type: string
               reason:
                 description: Why this time does not count. Reports show it.
                 maxLength: 1024

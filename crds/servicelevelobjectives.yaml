@@ -64,6 +64,9 @@ spec:
     - name: Burning
       type: string
       jsonPath: .status.conditions[?(@.type=="Burning")].status
+    - name: Groups-Missed
+      type: integer
+      jsonPath: .status.violatedGroups
     schema:
       openAPIV3Schema:
         description: A target for a service's reliability, with its error budget and alerts.
@@ -95,6 +98,12 @@ spec:
             - fieldPath: .window
               message: metricQuery needs a rolling window such as 30d; use an indicator for a calendar window
               rule: '!has(self.metricQuery) || !(self.window in [''week'', ''month'', ''quarter''])'
+            - fieldPath: .hours
+              message: 'metricQuery gives one figure for the whole window: use an indicator, or remove hours'
+              rule: '!has(self.metricQuery) || !has(self.hours)'
+            - fieldPath: .groups
+              message: 'needs groupBy: add the labels that tell the groups apart, such as customer'
+              rule: '!has(self.groups) || (has(self.groupBy) && size(self.groupBy) > 0)'
             properties:
               description:
                 description: What the objective promises, in plain words.
@@ -267,11 +276,20 @@ spec:
                             * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 1000.0
                             && ms <= 86400000.0)
                   composite:
-                    description: The weighted mean of other SLOs' SLIs.
+                    description: An SLI that is made of other SLOs' SLIs.
                     required:
                     - objectives
                     type: object
                     properties:
+                      combine:
+                        description: Weighted is their weighted mean. Series is their product, for what needs all
+                          of them. Worst is the least.
+                        default: Weighted
+                        enum:
+                        - Weighted
+                        - Series
+                        - Worst
+                        type: string
                       objectives:
                         description: The members.
                         items:
@@ -281,8 +299,13 @@ spec:
                           type: object
                           properties:
                             name:
-                              description: An SLO in the same namespace, with the same window.
+                              description: An SLO with the same window.
                               maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: That SLO's namespace. The default is the composite's.
+                              maxLength: 63
                               minLength: 1
                               type: string
                             weight:
@@ -296,12 +319,111 @@ spec:
                         minItems: 1
                         type: array
               groupBy:
-                description: Label names. Each group gets its own budget and alerts. The phase follows the total.
+                description: Label names. Each group gets its own budget and alerts.
                 items:
                   maxLength: 128
                   type: string
                 maxItems: 32
                 type: array
+              groups:
+                description: How the groups of groupBy are judged.
+                type: object
+                properties:
+                  judge:
+                    description: With Each, one group that misses its target makes the SLO Violated.
+                    default: Total
+                    enum:
+                    - Total
+                    - Each
+                    type: string
+                  targets:
+                    description: A group has the target of the first entry that matches it, or else spec.target.
+                    items:
+                      description: The target of some groups.
+                      required:
+                      - match
+                      - target
+                      type: object
+                      properties:
+                        match:
+                          description: The values that a group's labels must have.
+                          maxProperties: 32
+                          minProperties: 1
+                          type: object
+                          x-kubernetes-validations:
+                          - rule: self.all(key, size(key) <= 317)
+                            message: a key may have at most 317 characters
+                          additionalProperties:
+                            maxLength: 1024
+                            type: string
+                        target:
+                          description: Their target, written as spec.target is.
+                          type: number
+                          x-kubernetes-validations:
+                          - message: must be a ratio such as 0.999 or a percentage such as 99.9; 1 and 100 leave
+                              no budget
+                            rule: self > 0.0 && self < 100.0 && self != 1.0
+                    maxItems: 500
+                    type: array
+              credits:
+                description: A statement names the highest of these that its period's SLI is below.
+                items:
+                  description: What a customer is owed for a period.
+                  required:
+                  - below
+                  - percent
+                  type: object
+                  properties:
+                    below:
+                      description: 'It is owed when the SLI is under this: a ratio such as 0.999, or a percentage
+                        such as 99.9.'
+                      exclusiveMinimum: true
+                      maximum: 100
+                      type: number
+                      minimum: 0
+                    percent:
+                      description: The percentage of the fee.
+                      exclusiveMinimum: true
+                      maximum: 1000
+                      type: number
+                      minimum: 0
+                maxItems: 16
+                type: array
+              hours:
+                description: When the objective holds, by the clock of timeZone. At other times events do not count
+                  and alerts are quiet.
+                type: object
+                x-kubernetes-validations:
+                - message: 'from and to are the same: for whole days write "00:00" and "24:00"'
+                  rule: self.from != self.to
+                properties:
+                  days:
+                    description: The days on which the hours begin. The default is every day.
+                    items:
+                      enum:
+                      - Mon
+                      - Tue
+                      - Wed
+                      - Thu
+                      - Fri
+                      - Sat
+                      - Sun
+                      type: string
+                    maxItems: 7
+                    minItems: 1
+                    type: array
+                  from:
+                    description: When they begin, as in "07:00".
+                    default: 00:00
+                    maxLength: 5
+                    pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                    type: string
+                  to:
+                    description: When they end, as in "20:00". A time before from is on the next day.
+                    default: '24:00'
+                    maxLength: 5
+                    pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                    type: string
               absentAfter:
                 description: How long the total series may be missing before the SLO counts as blind.
                 default: 10m
@@ -792,10 +914,9 @@ spec:
                       tell.
                     type: number
               excluded:
-                description: What MaintenanceWindows took out of the window.
+                description: What MaintenanceWindows and spec.hours took out of the window.
                 required:
                 - duration
-                - events
                 - windows
                 type: object
                 properties:
@@ -855,8 +976,11 @@ spec:
                 description: How many groups the window has.
                 type: integer
               violatedGroups:
-                description: How many of them miss the target.
+                description: How many of them miss their target.
                 type: integer
+              judgesEachGroup:
+                description: Present if spec.groups.judge is Each.
+                type: boolean
               groups:
                 description: The worst twenty groups.
                 items:
@@ -901,6 +1025,9 @@ spec:
                           type: number
                     burnRate:
                       description: How fast the last hour spent its budget.
+                      type: number
+                    target:
+                      description: Its target, as a percentage, if that is not the SLO's.
                       type: number
                 type: array
               policy:

@@ -174,7 +174,7 @@ class Operator:
         from slo_operator.web.sign_in import Access
 
         view, access = LiveView(self._cache, self._kube, self._state_of), Access(self._kube, self._settings.auth)
-        pages = routes([WatchedCluster(view)], access) if self._settings.ui else []
+        pages = routes([WatchedCluster(view)], access, self._settings.export_labels) if self._settings.ui else []
         return [*api_routes(view, access, self.why_unready), *pages]
 
     def _state_of(self, key: Key) -> SLOState | None:

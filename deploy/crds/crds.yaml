@@ -180,6 +180,18 @@ spec:
                 maxLength: 40
                 pattern: ^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
                 type: string
+              groups:
+                additionalProperties:
+                  maxLength: 1024
+                  type: string
+                description: Limits it to the groups with these label values. It then applies only to SLOs that
+                  group by these labels.
+                maxProperties: 32
+                minProperties: 1
+                type: object
+                x-kubernetes-validations:
+                - message: a key may have at most 317 characters
+                  rule: self.all(key, size(key) <= 317)
               reason:
                 description: Why this time does not count. Reports show it.
                 maxLength: 1024
@@ -423,6 +435,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Burning")].status
       name: Burning
       type: string
+    - jsonPath: .status.violatedGroups
+      name: Groups-Missed
+      type: integer
     name: v1
     schema:
       openAPIV3Schema:
@@ -755,6 +770,30 @@ spec:
                           rule: self.all(key, size(key) <= 317)
                     type: object
                 type: object
+              credits:
+                description: A statement names the highest of these that its period's SLI is below.
+                items:
+                  description: What a customer is owed for a period.
+                  properties:
+                    below:
+                      description: 'It is owed when the SLI is under this: a ratio such as 0.999, or a percentage
+                        such as 99.9.'
+                      exclusiveMinimum: true
+                      maximum: 100
+                      minimum: 0
+                      type: number
+                    percent:
+                      description: The percentage of the fee.
+                      exclusiveMinimum: true
+                      maximum: 1000
+                      minimum: 0
+                      type: number
+                  required:
+                  - below
+                  - percent
+                  type: object
+                maxItems: 16
+                type: array
               datasource:
                 default: default
                 description: The name of a backend in the operator's configuration.
@@ -808,12 +847,87 @@ spec:
                     * 60000.0 + double('0' + self.find('[0-9]+s').find('[0-9]+')) * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+'))
                     * 1.0].all(ms, ms >= 1000.0 && ms <= 34560000000.0)
               groupBy:
-                description: Label names. Each group gets its own budget and alerts. The phase follows the total.
+                description: Label names. Each group gets its own budget and alerts.
                 items:
                   maxLength: 128
                   type: string
                 maxItems: 32
                 type: array
+              groups:
+                description: How the groups of groupBy are judged.
+                properties:
+                  judge:
+                    default: Total
+                    description: With Each, one group that misses its target makes the SLO Violated.
+                    enum:
+                    - Total
+                    - Each
+                    type: string
+                  targets:
+                    description: A group has the target of the first entry that matches it, or else spec.target.
+                    items:
+                      description: The target of some groups.
+                      properties:
+                        match:
+                          additionalProperties:
+                            maxLength: 1024
+                            type: string
+                          description: The values that a group's labels must have.
+                          maxProperties: 32
+                          minProperties: 1
+                          type: object
+                          x-kubernetes-validations:
+                          - message: a key may have at most 317 characters
+                            rule: self.all(key, size(key) <= 317)
+                        target:
+                          description: Their target, written as spec.target is.
+                          type: number
+                          x-kubernetes-validations:
+                          - message: must be a ratio such as 0.999 or a percentage such as 99.9; 1 and 100 leave
+                              no budget
+                            rule: self > 0.0 && self < 100.0 && self != 1.0
+                      required:
+                      - match
+                      - target
+                      type: object
+                    maxItems: 500
+                    type: array
+                type: object
+              hours:
+                description: When the objective holds, by the clock of timeZone. At other times events do not count
+                  and alerts are quiet.
+                properties:
+                  days:
+                    description: The days on which the hours begin. The default is every day.
+                    items:
+                      enum:
+                      - Mon
+                      - Tue
+                      - Wed
+                      - Thu
+                      - Fri
+                      - Sat
+                      - Sun
+                      type: string
+                    maxItems: 7
+                    minItems: 1
+                    type: array
+                  from:
+                    default: 00:00
+                    description: When they begin, as in "07:00".
+                    maxLength: 5
+                    pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                    type: string
+                  to:
+                    default: '24:00'
+                    description: When they end, as in "20:00". A time before from is on the next day.
+                    maxLength: 5
+                    pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: 'from and to are the same: for whole days write "00:00" and "24:00"'
+                  rule: self.from != self.to
               indicator:
                 description: What is measured. Set exactly one kind.
                 properties:
@@ -829,16 +943,30 @@ spec:
                     - metric
                     type: object
                   composite:
-                    description: The weighted mean of other SLOs' SLIs.
+                    description: An SLI that is made of other SLOs' SLIs.
                     properties:
+                      combine:
+                        default: Weighted
+                        description: Weighted is their weighted mean. Series is their product, for what needs all
+                          of them. Worst is the least.
+                        enum:
+                        - Weighted
+                        - Series
+                        - Worst
+                        type: string
                       objectives:
                         description: The members.
                         items:
                           description: One SLO in a composite.
                           properties:
                             name:
-                              description: An SLO in the same namespace, with the same window.
+                              description: An SLO with the same window.
                               maxLength: 253
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: That SLO's namespace. The default is the composite's.
+                              maxLength: 63
                               minLength: 1
                               type: string
                             weight:
@@ -1061,6 +1189,12 @@ spec:
             - fieldPath: .window
               message: metricQuery needs a rolling window such as 30d; use an indicator for a calendar window
               rule: '!has(self.metricQuery) || !(self.window in [''week'', ''month'', ''quarter''])'
+            - fieldPath: .hours
+              message: 'metricQuery gives one figure for the whole window: use an indicator, or remove hours'
+              rule: '!has(self.metricQuery) || !has(self.hours)'
+            - fieldPath: .groups
+              message: 'needs groupBy: add the labels that tell the groups apart, such as customer'
+              rule: '!has(self.groups) || (has(self.groupBy) && size(self.groupBy) > 0)'
           status:
             default:
               observedGeneration: -1
@@ -1197,7 +1331,7 @@ spec:
                 - total
                 type: object
               excluded:
-                description: What MaintenanceWindows took out of the window.
+                description: What MaintenanceWindows and spec.hours took out of the window.
                 properties:
                   duration:
                     description: How much time.
@@ -1222,7 +1356,6 @@ spec:
                     type: array
                 required:
                 - duration
-                - events
                 - windows
                 type: object
               groupCount:
@@ -1269,6 +1402,9 @@ spec:
                         type: string
                       description: The group's values of the groupBy labels.
                       type: object
+                    target:
+                      description: Its target, as a percentage, if that is not the SLO's.
+                      type: number
                   required:
                   - labels
                   - errorBudget
@@ -1371,6 +1507,9 @@ spec:
                 - since
                 - spent
                 type: object
+              judgesEachGroup:
+                description: Present if spec.groups.judge is Each.
+                type: boolean
               lastEvaluationTime:
                 description: The time of the figures shown here.
                 format: date-time
@@ -1532,7 +1671,7 @@ spec:
                 format: date-time
                 type: string
               violatedGroups:
-                description: How many of them miss the target.
+                description: How many of them miss their target.
                 type: integer
               violations:
                 description: The newest ten violations, newest first.
@@ -2105,6 +2244,30 @@ spec:
                                   rule: self.all(key, size(key) <= 317)
                             type: object
                         type: object
+                      credits:
+                        description: A statement names the highest of these that its period's SLI is below.
+                        items:
+                          description: What a customer is owed for a period.
+                          properties:
+                            below:
+                              description: 'It is owed when the SLI is under this: a ratio such as 0.999, or a percentage
+                                such as 99.9.'
+                              exclusiveMinimum: true
+                              maximum: 100
+                              minimum: 0
+                              type: number
+                            percent:
+                              description: The percentage of the fee.
+                              exclusiveMinimum: true
+                              maximum: 1000
+                              minimum: 0
+                              type: number
+                          required:
+                          - below
+                          - percent
+                          type: object
+                        maxItems: 16
+                        type: array
                       datasource:
                         default: default
                         description: The name of a backend in the operator's configuration.
@@ -2161,13 +2324,87 @@ spec:
                             * 1000.0 + double('0' + self.find('[0-9]+ms').find('[0-9]+')) * 1.0].all(ms, ms >= 1000.0
                             && ms <= 34560000000.0)
                       groupBy:
-                        description: Label names. Each group gets its own budget and alerts. The phase follows the
-                          total.
+                        description: Label names. Each group gets its own budget and alerts.
                         items:
                           maxLength: 128
                           type: string
                         maxItems: 32
                         type: array
+                      groups:
+                        description: How the groups of groupBy are judged.
+                        properties:
+                          judge:
+                            default: Total
+                            description: With Each, one group that misses its target makes the SLO Violated.
+                            enum:
+                            - Total
+                            - Each
+                            type: string
+                          targets:
+                            description: A group has the target of the first entry that matches it, or else spec.target.
+                            items:
+                              description: The target of some groups.
+                              properties:
+                                match:
+                                  additionalProperties:
+                                    maxLength: 1024
+                                    type: string
+                                  description: The values that a group's labels must have.
+                                  maxProperties: 32
+                                  minProperties: 1
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: a key may have at most 317 characters
+                                    rule: self.all(key, size(key) <= 317)
+                                target:
+                                  description: Their target, written as spec.target is.
+                                  type: number
+                                  x-kubernetes-validations:
+                                  - message: must be a ratio such as 0.999 or a percentage such as 99.9; 1 and 100
+                                      leave no budget
+                                    rule: self > 0.0 && self < 100.0 && self != 1.0
+                              required:
+                              - match
+                              - target
+                              type: object
+                            maxItems: 500
+                            type: array
+                        type: object
+                      hours:
+                        description: When the objective holds, by the clock of timeZone. At other times events do
+                          not count and alerts are quiet.
+                        properties:
+                          days:
+                            description: The days on which the hours begin. The default is every day.
+                            items:
+                              enum:
+                              - Mon
+                              - Tue
+                              - Wed
+                              - Thu
+                              - Fri
+                              - Sat
+                              - Sun
+                              type: string
+                            maxItems: 7
+                            minItems: 1
+                            type: array
+                          from:
+                            default: 00:00
+                            description: When they begin, as in "07:00".
+                            maxLength: 5
+                            pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                            type: string
+                          to:
+                            default: '24:00'
+                            description: When they end, as in "20:00". A time before from is on the next day.
+                            maxLength: 5
+                            pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: 'from and to are the same: for whole days write "00:00" and "24:00"'
+                          rule: self.from != self.to
                       indicator:
                         description: What is measured. Set exactly one kind.
                         properties:
@@ -2183,16 +2420,30 @@ spec:
                             - metric
                             type: object
                           composite:
-                            description: The weighted mean of other SLOs' SLIs.
+                            description: An SLI that is made of other SLOs' SLIs.
                             properties:
+                              combine:
+                                default: Weighted
+                                description: Weighted is their weighted mean. Series is their product, for what
+                                  needs all of them. Worst is the least.
+                                enum:
+                                - Weighted
+                                - Series
+                                - Worst
+                                type: string
                               objectives:
                                 description: The members.
                                 items:
                                   description: One SLO in a composite.
                                   properties:
                                     name:
-                                      description: An SLO in the same namespace, with the same window.
+                                      description: An SLO with the same window.
                                       maxLength: 253
+                                      minLength: 1
+                                      type: string
+                                    namespace:
+                                      description: That SLO's namespace. The default is the composite's.
+                                      maxLength: 63
                                       minLength: 1
                                       type: string
                                     weight:
@@ -2420,6 +2671,12 @@ spec:
                     - fieldPath: .window
                       message: metricQuery needs a rolling window such as 30d; use an indicator for a calendar window
                       rule: '!has(self.metricQuery) || !(self.window in [''week'', ''month'', ''quarter''])'
+                    - fieldPath: .hours
+                      message: 'metricQuery gives one figure for the whole window: use an indicator, or remove hours'
+                      rule: '!has(self.metricQuery) || !has(self.hours)'
+                    - fieldPath: .groups
+                      message: 'needs groupBy: add the labels that tell the groups apart, such as customer'
+                      rule: '!has(self.groups) || (has(self.groupBy) && size(self.groupBy) > 0)'
                 required:
                 - spec
                 type: object

@@ -1,17 +1,21 @@
 """What the status page needs of a cluster, and how a watched one gives it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlencode
 
 import orjson
 
+from slo_operator.agreement import Match
 from slo_operator.api.status import ConditionType, Phase, Status
+from slo_operator.figures import figures_of
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.store import StoredLedgers
+from slo_operator.problems import SLIOutOfRange
 from slo_operator.record import Record
 from slo_operator.reports.statement import Statement, Statements
 from slo_operator.status import FAST_BURN, STALE, NotCurrent, why_not_current
@@ -39,6 +43,7 @@ class Entry:
     status: Status
     not_current: NotCurrent | None
     cluster: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def query(self) -> str:
@@ -72,7 +77,9 @@ class Entry:
 
     @property
     def shown_as(self) -> str:
-        """What its colour goes by. An SLO that burns is never green."""
+        """What its colour goes by. An SLO that burns, or of which a group has missed, is never green."""
+        if not self.burn and self.state == Phase.COMPLIANT and self.current.violated_groups:
+            return Phase.ERROR
         return (
             self.state
             if not self.burn
@@ -129,7 +136,7 @@ class Cluster(Protocol):
 
     def entries(self, now: float) -> Sequence[Entry]: ...
 
-    async def one(self, key: Key, now: int) -> tuple[Entry, Statement] | None: ...
+    async def one(self, key: Key, now: int, group: Match = ()) -> tuple[Entry, Statement] | None: ...
 
 
 @dataclass(frozen=True)
@@ -146,22 +153,30 @@ class WatchedCluster:
     def entries(self, now: float) -> Sequence[Entry]:
         return [] if self.why_unlisted() else [self._entry(slo, now) for slo in self.view.cache.slos.objects.values()]
 
-    async def one(self, key: Key, now: int) -> tuple[Entry, Statement] | None:
+    async def one(self, key: Key, now: int, group: Match = ()) -> tuple[Entry, Statement] | None:
         view = self.view
         if (slo := view.cache.slos.objects.get(key)) is None or self.why_unlisted():
             return None
         figures, record = view.figures(slo), Record.of(slo, StoredLedgers(), view.cache.maintenance_of(slo))
-        statement = Statement(record, figures.terms if figures else record.terms_of_window(now), figures)
-        if figures is None and not await view.silent_since() and (records := await view.records(slo)):
-            statement = statement_of_window(records, key, now)
+        if figures and group:
+            whole, figures = figures, None
+            with suppress(SLIOutOfRange):
+                own = whole.past and figures_of(whole.past, whole.terms.of_group(group), with_burn_rates=True)
+                figures = own if own and any(own.tally or ()) else None
+        terms = figures.terms if figures else record.terms_of_window(now)
+        statement = Statement(record, terms and terms.of_group(group) if group else terms, figures)
+        if figures is None and not await view.silent_since() and (records := await view.records(slo, group=group)):
+            statement = statement_of_window(records, key, now, group)
         elif figures is None:
             statement = replace(statement, notes=("The ledger cannot be read just now.",))
         return self._entry(slo, now), statement
 
     def _entry(self, slo: StoredSLO, now: float) -> Entry:
         doubt = why_not_current(slo.status, slo.generation, now, is_deleting=slo.deleted_at is not None)
-        return Entry(*slo.key, slo.spec, slo.status, doubt, self.name)
+        return Entry(*slo.key, slo.spec, slo.status, doubt, self.name, slo.labels)
 
 
-def statement_of_window(records: dict[Key, Record], key: Key, now: int) -> Statement:
-    return Statements(records, lambda one: one.terms_of_window(now), now, with_burn_rates=True).of(records[key])
+def statement_of_window(records: dict[Key, Record], key: Key, now: int, group: Match = ()) -> Statement:
+    return Statements(records, lambda one: one.terms_of_window(now), now, with_burn_rates=True, group=group).of(
+        records[key]
+    )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from slo_operator.agreement import Match
 from slo_operator.api import names
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.state import SLOState
@@ -14,7 +15,7 @@ from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, KubeError
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.kubernetes import KubernetesStore
-from slo_operator.ledger.store import StoredLedgers
+from slo_operator.ledger.store import StoredLedgers, WantedGroups
 from slo_operator.ledger.terms import TERMS_KEY
 from slo_operator.objective import member_keys
 from slo_operator.record import Record, objective_of
@@ -53,7 +54,7 @@ class LiveView:
             self._asking, self._asked_at = asyncio.create_task(ask()), time.monotonic()
         return None if await asyncio.shield(self._asking) else self._heard_at
 
-    async def records(self, slo: StoredSLO, wanted: Span | None = None) -> dict[Key, Record] | None:
+    async def records(self, slo: StoredSLO, wanted: Span | None = None, group: Match = ()) -> dict[Key, Record] | None:
         """Return what is stored of an SLO and its members, by default for its window. None if that is slow or fails."""
         store, found, waiting, now = (
             KubernetesStore(self.kube, self.cache),
@@ -72,7 +73,7 @@ class LiveView:
                         for page in await store.list(*stored.key)
                         if page.span.overlaps(span) or page.ledger_key == TERMS_KEY
                     ]
-                    ledgers = await StoredLedgers.read(store, pages, span)
+                    ledgers = await StoredLedgers.read(store, pages, span, WantedGroups(match=group))
                     found[stored.key] = Record.of(stored, ledgers, self.cache.maintenance_of(stored))
                     # Only the operator knows whether another namespace's SLO is open to it. Its figures say so.
                     is_open = slo.status.compliant is not None and slo.status.observed_generation == slo.generation

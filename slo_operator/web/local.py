@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import orjson
 
+from slo_operator.agreement import Match
 from slo_operator.api import names
 from slo_operator.api.status import Status
 from slo_operator.controller.cache import ClusterCache
@@ -99,7 +100,7 @@ class UnreachableCluster:
     def entries(self, now: float) -> Sequence[Entry]:
         return []
 
-    async def one(self, key: Key, now: int) -> None:
+    async def one(self, key: Key, now: int, group: Match = ()) -> None:
         return None
 
 
@@ -123,12 +124,12 @@ class ArchivedCluster:
     def entries(self, now: float) -> Sequence[Entry]:
         return [entry for record in self._records.values() if not record.is_deleted and (entry := self._entry(record))]
 
-    async def one(self, key: Key, now: int) -> tuple[Entry, Statement] | None:
+    async def one(self, key: Key, now: int, group: Match = ()) -> tuple[Entry, Statement] | None:
         entry = self._entry(self._records[key]) if key in self._records else None
-        return (entry, statement_of_window(self._records, key, now)) if entry else None
+        return (entry, statement_of_window(self._records, key, now, group)) if entry else None
 
     def _entry(self, record: Record) -> Entry | None:
         if (objective := record.objective) is None:
             return None
         spec, status = orjson.dumps(objective.spec.to_wire()), Status(target=objective.target.percent)
-        return Entry(*record.key, spec, status, _ONLY_ARCHIVED, self.name)
+        return Entry(*record.key, spec, status, _ONLY_ARCHIVED, self.name, record.labels)

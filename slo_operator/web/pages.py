@@ -6,34 +6,37 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache as cached
 from http import HTTPStatus
 from importlib.resources import files
+from typing import Generic, TypeVar
 from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
 from jinja2 import ChoiceLoader, PackageLoader
 
+from slo_operator.agreement import Match
 from slo_operator.api.labels import is_namespace
-from slo_operator.api.status import MAX_LISTED_GROUPS, GroupStatus
+from slo_operator.api.status import GroupStatus, Status
 from slo_operator.budget import Piece
-from slo_operator.figures import Figures
+from slo_operator.figures import Figures, group_name, group_named
 from slo_operator.kube.objects import Key
 from slo_operator.phrases import moment
 from slo_operator.reports.documents import CONTENT_SECURITY_POLICY, environment
 from slo_operator.reports.statement import Statement
-from slo_operator.status import shown_group
+from slo_operator.status import shown_figures, shown_group
 from slo_operator.web.clusters import WORST_FIRST, Cluster, Entry, Silence
 from slo_operator.web.sign_in import CHALLENGES, Access, NotSignedIn, ReviewFailed
 
+T = TypeVar("T")
 MOST_STEPS = 800
-
-
 PAGE_POLICY = f"{CONTENT_SECURITY_POLICY}; script-src 'self'; connect-src 'self'"
-PAGE_SIZE = 100
+PAGE_SIZE, GROUPS_ON_A_PAGE = 100, 25
+MOST_LABEL_MENUS = 3
+_LABEL = "label."
 BURNING = "Burning"
 _environment = environment.overlay(
     loader=ChoiceLoader([PackageLoader(__package__), PackageLoader("slo_operator.reports")])
@@ -61,52 +64,99 @@ class Search:
     namespace: str = ""
     phase: str = ""
     page: int = 1
+    labels: Match = ()
+    cluster: str = ""
+
+    @classmethod
+    def of(cls, query: Mapping[str, str]) -> "Search":
+        page, text, namespace = (query.get(name, "") for name in ("page", "q", "namespace"))
+        labels = tuple(
+            (name.removeprefix(_LABEL), value) for name, value in query.items() if name.startswith(_LABEL) and value
+        )
+        number = int(page) if page.isdecimal() and len(page) < 10 else 1
+        return cls(text, namespace, query.get("phase", "").capitalize(), number, labels, query.get("cluster", ""))
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.casefold().split()
 
     def link(self, *, phase: str | None = None, page: int = 1) -> str:
         fields = {"q": self.text, "namespace": self.namespace, "phase": self.phase if phase is None else phase}
+        fields |= {_LABEL + key: value for key, value in self.labels} | {"cluster": self.cluster}
         query = {name: value for name, value in fields.items() if value} | ({"page": str(page)} if page > 1 else {})
-        return f"?{urlencode(query)}" if query else "./"
+        return f"?{urlencode(query)}"
 
 
-def list_page(entries: Sequence[Entry], search: Search, now: float, silences: Sequence[Silence] = ()) -> str:
-    words = search.text.casefold().split()
+@dataclass(frozen=True, slots=True)
+class Paged(Generic[T]):
+    rows: Sequence[T]
+    page: int
+    pages: int
+    found: int
+
+    @classmethod
+    def of(cls, rows: Sequence[T], page: int, size: int) -> "Paged[T]":
+        pages = max(1, math.ceil(len(rows) / size))
+        page = min(max(1, page), pages)
+        return cls(rows[(page - 1) * size : page * size], page, pages, len(rows))
+
+
+def list_page(
+    entries: Sequence[Entry],
+    search: Search,
+    now: float,
+    silences: Sequence[Silence] = (),
+    label_keys: Sequence[str] = (),
+) -> str:
+    """Each of `label_keys` gets a menu. Without any, the most common labels do."""
+    words = search.words
     found = [e for e in entries if search.namespace in ("", e.namespace) and (not words or e.mentions(words))]
+    for key, value in search.labels:
+        found = [entry for entry in found if entry.labels.get(key) == value]
     totals = Counter(entry.state for entry in found)
     burning = [entry for entry in found if entry.burn]
     listed = burning if search.phase == BURNING else [entry for entry in found if search.phase in ("", entry.state)]
     listed.sort(key=lambda entry: entry.rank)
-    pages = max(1, math.ceil(len(listed) / PAGE_SIZE))
-    page = min(max(1, search.page), pages)
+    common = Counter(key for entry in (() if label_keys else entries) for key in entry.labels)
+    chosen, keys = dict(search.labels), label_keys or sorted(key for key, _ in common.most_common(MOST_LABEL_MENUS))
     return render(
         "list.html",
-        entries=listed[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
+        listed=Paged.of(listed, search.page, PAGE_SIZE),
         is_empty=not entries,
         search=search,
         totals={state: totals[state] for state in WORST_FIRST if totals[state] or state == search.phase},
         namespaces=sorted({search.namespace, *(entry.namespace for entry in entries)} - {""}),
+        menus={
+            key: (
+                chosen.get(key),
+                sorted({chosen.get(key, ""), *(entry.labels.get(key, "") for entry in entries)} - {""}),
+            )
+            for key in (*keys, *chosen)
+        },
         burning=len(burning),
         has_clusters=any(entry.cluster for entry in entries),
         silences=silences,
         policy=PAGE_POLICY,
-        page=page,
-        pages=pages,
         now=now,
     )
 
 
-def slo_page(entry: Entry, statement: Statement, now: float, silences: Sequence[Silence] = ()) -> str:
+def slo_page(entry: Entry, statement: Statement, search: Search, now: float, silences: Sequence[Silence] = ()) -> str:
+    """Return the page of an SLO, or of the group that the statement is of."""
     figures, pieces = statement.figures, statement.timeline
-    shown = {"points": chart(figures, pieces) if figures and pieces else None, "groups": _groups(entry, figures)}
-    zone = statement.terms.zone if statement.terms else ZoneInfo("UTC")
+    status = _status_of_group(entry, figures) if statement.group else entry.current
     return render(
-        "slo.html",
+        "group.html" if statement.group else "slo.html",
         entry=entry,
         statement=statement,
+        status=status,
+        search=search,
         now=now,
         silences=silences,
         policy=PAGE_POLICY,
-        zone=zone,
-        **shown,
+        zone=statement.terms.zone if statement.terms else ZoneInfo("UTC"),
+        points=chart(figures, pieces) if figures and pieces else None,
+        groups=_groups(status, figures, search),
     )
 
 
@@ -135,13 +185,29 @@ def render(template: str, **context: object) -> str:
     return _environment.get_template(template).render(context)
 
 
-def _groups(entry: Entry, figures: Figures | None) -> list[GroupStatus]:
-    """Those that burn now come first. The status lists only those with the least budget, which may lack them."""
-    listed = entry.current.groups or []
-    if listed and figures and figures.groups:
-        is_known = listed[0].compliant is not None
-        listed = [shown_group(group, figures.budget.target, is_known=is_known) for group in figures.groups.worst_first]
-    return sorted(listed, key=lambda group: -rate if (rate := group.burn_rate or 0) > 1 else 0)[:MAX_LISTED_GROUPS]
+def _status_of_group(entry: Entry, figures: Figures | None) -> Status:
+    """It has a verdict only while the SLO has current figures."""
+    if figures is None or entry.not_current:
+        return Status()
+    compliant = None if figures.may_be_missed and not figures.is_missed else not figures.is_missed
+    return Status(target=figures.budget.target.percent, compliant=compliant, **shown_figures(figures, is_known=True))
+
+
+def _groups(status: Status, figures: Figures | None, search: Search) -> Paged[GroupStatus]:
+    """Those that burn now come first. Without the ledger there are only the few that the status lists."""
+
+    def order(labels: Mapping[str, str], burn_rate: float | None) -> tuple[bool, float]:
+        name = group_name(labels).casefold()
+        return not all(word in name for word in search.words), -burn_rate if burn_rate and burn_rate > 1 else 0
+
+    if not (status.groups and figures and figures.groups and figures.groups.worst_first):
+        listed = sorted(status.groups or (), key=lambda group: order(group.labels, group.burn_rate))
+        return Paged.of([g for g in listed if not order(g.labels, None)[0]], search.page, GROUPS_ON_A_PAGE)
+    ordered = sorted(((order(g.labels, g.burn_rate), g) for g in figures.groups.worst_first), key=lambda pair: pair[0])
+    found = Paged.of([group for (is_left_out, _), group in ordered if not is_left_out], search.page, GROUPS_ON_A_PAGE)
+    is_known = figures.groups.violated is not None
+    rows = [shown_group(group, figures.budget.target, is_known=is_known) for group in found.rows]
+    return Paged(rows, found.page, found.pages, found.found)
 
 
 _HEADERS = {
@@ -156,7 +222,7 @@ _SCRIPTS = {
 }
 
 
-def routes(clusters: Sequence[Cluster], access: Access) -> list[web.RouteDef]:
+def routes(clusters: Sequence[Cluster], access: Access, label_keys: Sequence[str] = ()) -> list[web.RouteDef]:
     async def visible(request: web.Request, namespaces: Collection[str]) -> Collection[str]:
         try:
             return await access.visible(request, namespaces)
@@ -170,22 +236,26 @@ def routes(clusters: Sequence[Cluster], access: Access) -> list[web.RouteDef]:
     async def listing(request: web.Request) -> web.Response:
         await visible(request, ())
         silences = [one for one in await asyncio.gather(*(cluster.silence() for cluster in clusters)) if one]
-        now, query, page = time.time(), request.query, request.query.get("page", "")
-        number = int(page) if page.isdecimal() and len(page) < 10 else 1
-        search = Search(query.get("q", ""), query.get("namespace", ""), query.get("phase", "").capitalize(), number)
+        now, search = time.time(), Search.of(request.query)
         entries = [entry for cluster in clusters for entry in cluster.entries(now)]
         shown = await visible(request, {entry.namespace for entry in entries})
-        return _html(list_page([entry for entry in entries if entry.namespace in shown], search, now, silences))
+        return _html(
+            list_page([entry for entry in entries if entry.namespace in shown], search, now, silences, label_keys)
+        )
 
     async def one(request: web.Request) -> web.Response:
         key, now = Key(request.match_info["namespace"], request.match_info["name"]), int(time.time())
         # One that the caller may not list looks like one that does not exist.
         shown = await visible(request, [key.namespace] if is_namespace(key.namespace) else [])
         silences: list[Silence] = []
+        try:
+            group = group_named(name) if (name := request.query.get("group")) else ()
+        except ValueError:
+            shown, group = (), ()
         for cluster in (one for one in clusters if shown and request.query.get("cluster", one.name) == one.name):
             silence = await cluster.silence()
-            if found := await cluster.one(key, now):
-                return _html(slo_page(*found, now, [silence] if silence else []))
+            if (found := await cluster.one(key, now, group)) and found[1].group == group:
+                return _html(slo_page(*found, Search.of(request.query), now, [silence] if silence else []))
             silences += [silence] if silence and silence.since is None else []
         text = render("missing.html", namespace=key.namespace, name=key.name, silences=silences, now=now)
         return _html(text, HTTPStatus.SERVICE_UNAVAILABLE if silences else HTTPStatus.NOT_FOUND)

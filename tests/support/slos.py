@@ -80,4 +80,6 @@ def figures(budget, span, **fields):
 
 
 def of_members(composite, **outcomes):
-    return asyncio.run(evaluate_objective(composite, None, NOW, EvaluationContext(find_outcome=outcomes.get)))
+    return asyncio.run(
+        evaluate_objective(composite, None, NOW, EvaluationContext(find_outcome=lambda key: outcomes.get(key.name)))
+    )
