@@ -145,10 +145,11 @@ def command(
     found = (
         one for name in clusters for one in _statements(reporter, answers.get(name, {}), name, selector, each_group)
     )
-    statements = sorted(found, key=lambda statement: statement.rank)
+    statements = list(found)
+    # A customer's objectives are numbered before they are ranked, so that each keeps its number from month to month.
     shown, shown_fleet = for_customer(statements, fleet) if is_for_customer else (statements, fleet)
     try:
-        text = _writer(output, is_for_customer)(reported, shown, now, shown_fleet)
+        text = _writer(output, is_for_customer)(reported, sorted(shown, key=lambda one: one.rank), now, shown_fleet)
     except UnlikeTargets as why:
         fail(f"{why} Give them one target, or choose among them with --selector.", ExitStatus.NO)
     # As bytes, since the HTML says that it is UTF-8 whatever the locale is.

@@ -61,3 +61,24 @@ spec:
     ratio:
       good: http_requests_total{job="accounts",code!~"5.."}
       total: http_requests_total{job="accounts"}
+---
+# An agreement with each of five customers. acme's is missed, though the total is met.
+apiVersion: slo-operator.dev/v1
+kind: ServiceLevelObjective
+metadata: {name: api-sla, namespace: default}
+spec:
+  description: The API answers without a server error.
+  service: api
+  target: 99.9
+  window: 30d
+  evaluationInterval: 10s
+  scrapeInterval: 2m
+  groupBy: [customer]
+  groups:
+    judge: Each
+    targets: [{match: {customer: hooli}, target: 99.95}]
+  credits: [{below: 99.9, percent: 10}, {below: 99, percent: 25}]
+  indicator:
+    ratio:
+      errors: http_requests_total{job="api",code=~"5.."}
+      total: http_requests_total{job="api"}

@@ -23,6 +23,8 @@ from slo_operator.times import DAY, MINUTE
 LATENCY_BUCKETS = (0.05, 0.1, 0.3, 1.0, 3.0)
 STEP = 2 * MINUTE
 LENGTH = 32 * DAY
+LEAD = 18 * DAY
+"""The history begins at least this long before the first incident."""
 USUAL_ERROR_SHARE = 0.0001
 USUAL_SHARE_IN_BUCKET = dict(zip(LATENCY_BUCKETS, (0.27, 0.67, 0.997, 0.9998, 1), strict=True))
 SLOW_SECONDS = 0.5
@@ -58,15 +60,17 @@ class SampleService:
     """Exposes `http_requests_total{job,route,code}`, `http_request_duration_seconds{job}` and `app_build_info`.
 
     It gets `rate` requests a second, spread evenly over `routes`. As in most real services, the series with
-    code="500" does not exist before the first error.
+    code="500" does not exist before the first error. With another `label`, that takes the place of route.
     """
 
-    def __init__(self, job: str = "checkout", routes: Sequence[str] = ("/cart", "/pay"), rate: float = 20) -> None:
-        self.job, self.routes, self.rate = job, tuple(routes), rate
+    def __init__(
+        self, job: str = "checkout", routes: Sequence[str] = ("/cart", "/pay"), rate: float = 20, label: str = "route"
+    ) -> None:
+        self.job, self.routes, self.rate, self.label = job, tuple(routes), rate, label
         self.total = 0
         self.errors = 0
         self._registry = CollectorRegistry()
-        self._requests = Counter("http_requests", "Requests.", ["job", "route", "code"], registry=self._registry)
+        self._requests = Counter("http_requests", "Requests.", ["job", label, "code"], registry=self._registry)
         self._durations = Histogram(
             "http_request_duration_seconds", "Latency.", ["job"], buckets=LATENCY_BUCKETS, registry=self._registry
         ).labels(job)
@@ -159,7 +163,7 @@ class Outage:
 def invent_past(service: SampleService, incidents: Sequence[Outage], now: int) -> Iterator[Series]:
     """The service's own series up to now. The live ones go on from zero, as after a restart."""
     chance = random.Random(service.job)
-    times = range(now - LENGTH, now + 1, STEP)
+    times = range(now - int(max(LENGTH, *(incident.days_ago * DAY + LEAD for incident in incidents))), now + 1, STEP)
     identity = f'job="{service.job}",instance="{service.address}"'
     ongoing = [[incident for incident in incidents if incident.covers(now - time)] for time in times]
     # A daily wave that passes through the live rate now.
@@ -173,9 +177,11 @@ def invent_past(service: SampleService, incidents: Sequence[Outage], now: int) -
         shares = (USUAL_ERROR_SHARE + sum(i.error_share for i in step if i.route in (None, route)) for step in ongoing)
         errors = [int(count * share + chance.random()) for count, share in zip(per_route, shares, strict=True)]
         good = (count - failed for count, failed in zip(per_route, errors, strict=True))
-        yield counter("http_requests_total", f',route="{route}",code="200"', good)
-        yield counter("http_requests_total", f',route="{route}",code="500"', errors)
+        yield counter("http_requests_total", f',{service.label}="{route}",code="200"', good)
+        yield counter("http_requests_total", f',{service.label}="{route}",code="500"', errors)
 
+    if not any(incident.slow_share for incident in incidents):
+        return
     totals = [count * len(service.routes) for count in per_route]
     prompt = [total * (1 - sum(i.slow_share for i in step)) for total, step in zip(totals, ongoing, strict=True)]
     for bound, share in USUAL_SHARE_IN_BUCKET.items():

@@ -31,7 +31,10 @@ INCIDENTS = {
         Outage(days_ago=4, minutes=120, slow_share=0.6),
     ],
     "accounts": [Outage(days_ago=11, minutes=40, error_share=0.9)],
+    # So that acme has missed last month too, whatever today's date is.
+    "api": [Outage(days_ago=days, minutes=180, route="acme", error_share=0.5) for days in (5, 25, 45)],
 }
+CUSTOMERS = ("acme", "globex", "initech", "hooli", "umbrella")
 CHECKOUT = ("default", "checkout-availability")
 TIME_TO_READ = 4
 
@@ -81,6 +84,7 @@ def set_stage(say: Callable[[str], None], notify: Callable[[Notification], None]
         others = [
             running.enter_context(SampleService("catalog", ("/search", "/product", "/reviews"), rate=15)),
             running.enter_context(SampleService("accounts", ("/login",), rate=5)),
+            running.enter_context(SampleService("api", CUSTOMERS, rate=5, label="customer")),
         ]
         for service in others:
             service.break_(USUAL_ERROR_SHARE)

@@ -200,7 +200,7 @@ def test_a_damaged_ledger_is_reported_and_rebuilt_and_a_newer_one_is_left_alone(
             ledger["metadata"]["name"], {"spec": {"payload": ledger["spec"]["payload"][:-40]}}, names.LEDGER.name
         )
     newer = [
-        stage.patch(ledger["metadata"]["name"], {"spec": {"format": 2}}, names.LEDGER.name)
+        stage.patch(ledger["metadata"]["name"], {"spec": {"format": 3}}, names.LEDGER.name)
         for ledger in stage.ledgers("newer")
     ]
     cut_off = {ledger["spec"]["payload"] for ledger in stage.ledgers("damaged")}

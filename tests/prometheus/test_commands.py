@@ -110,7 +110,7 @@ DIAGNOSES = {
         sides("crowd_total", "crowd_total") | {"groupBy": ["user"]},
         1,
         "spec.groupBy: ",
-        f"more than {MAX_GROUPS}",
+        f"more than {MAX_GROUPS:,}",
     ),
     "a wrong group": (spec("healthy", groupBy=["rout"]), 1, "no series has the label rout"),
     "retention": (spec("healthy"), 0, "spec.window: warning: ", "retention of 15d"),

@@ -5,7 +5,6 @@ from statistics import mean
 
 import pytest
 
-from slo_operator.counting.bucket import MAX_GROUPS
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.times import format_time, parse_time
@@ -51,6 +50,9 @@ QUIET = {
     "large": ((800, 1200), {"from_zero": True}),
     "kept": ((10,), {"kept": True}),
 }
+
+
+MAX_GROUPS = 500
 
 
 def history():
@@ -218,12 +220,24 @@ async def test_each_group_has_its_own_budget_and_the_phase_follows_the_total(sta
     ]
 
 
+@pytest.fixture
+def lower_limit(monkeypatch):
+    """A tenth of the real one, which would take ten times as long to pass."""
+    for module in ("counting.bucket", "figures"):
+        monkeypatch.setattr(f"slo_operator.{module}.MAX_GROUPS", MAX_GROUPS)
+    monkeypatch.setattr("slo_operator.ledger.ledger.MOST_GROUPS_KEPT", 2 * MAX_GROUPS)
+
+
+@pytest.mark.usefixtures("lower_limit")
 async def test_past_the_group_limit_the_total_stays_right(status):
     found = await status("crowd", groupBy=["route"], window="10m")
     assert found["events"] == {"bad": 10 * (MAX_GROUPS + 1), "total": 100 * (MAX_GROUPS + 1)}
     assert condition(found, "GroupsComplete")["reason"] == "TooManyGroups"
+    each = await status("crowd", groupBy=["route"], window="10m", target=50, groups={"judge": "Each"})
+    assert (found["phase"], each["phase"], condition(each)["reason"]) == ("Violated", "Pending", "UnreliableData")
 
 
+@pytest.mark.usefixtures("lower_limit")
 @pytest.mark.parametrize(("hours", "groups"), [(4, 400), (6, 600), (12, None)])
 async def test_the_group_limit_holds_over_the_window_when_a_label_keeps_changing(url, hours, groups):
     filler, slo = LedgerFiller(), spec("churn", groupBy=["route"], window=f"{hours}h", absentAfter="2h")

@@ -37,6 +37,10 @@ def history():
     yield from outage("quarter", HOUR, share=0.25)
     for route, seconds in (("a", HOUR), ("b", HOUR), ("c", 0)):
         yield from outage("routes", seconds, f',route="{route}"')
+    for number in range(8):
+        yield from outage("broad", 600, f',customer="c{number}"', 0.3 + number / 20)
+        yield from outage("narrow", 600 * (number < 2), f',customer="c{number}"', 1 if number else 0.02)
+    yield series('requests_total{job="narrow",code="500",customer="tiny"}', lambda t: min(max(t // 60, 0), 3))
     yield series('failures_total{job="routes"}', lambda t: 40 * max(t, 0))
     for job, extra in (("high", lambda t: 2000 * (0 <= t < 45)), ("storm", lambda t: 40 * max(t, 0))):
         yield series(f'requests_total{{job="{job}",code="200"}}', lambda t: 10**7 + 20 * t)
@@ -149,3 +153,28 @@ def test_the_operator_measures_slow_scrapes_and_keeps_that_through_a_restart(pro
             assert state.verdict.firing[0].is_fast
             operator.loop.run_until_complete(operator.leadership.end(0))
             operator.restart()
+
+
+EACH = {"groupBy": ["customer"], "groups": {"judge": "Each"}}
+
+
+async def test_where_each_group_is_judged_a_broad_outage_is_one_page_throughout(judged):
+    found = [pages(await judged(seconds, "broad", **EACH)) for seconds in (100, 200, 600, 2200, 2330, 3000)]
+    assert ({labels for alerts in found for labels in alerts}, found[2], found[-1]) == ({()}, [()], [])
+
+
+async def test_a_group_pages_by_its_own_target_and_not_for_three_requests_or_in_its_maintenance(judged):
+    def paged(outcome):
+        return [dict(labels)["customer"] for labels in pages(outcome)]
+
+    strict = EACH | {"groups": {"judge": "Each", "targets": [{"match": {"customer": "c0"}, "target": 99.99}]}}
+    planned = [maintenance(start=format_time(EVENT), end=format_time(EVENT + 600), groups={"customer": "c1"})]
+    assert paged(await judged(590, "narrow", **EACH)) == ["c1"]
+    assert paged(await judged(590, "narrow", **strict)) == ["c0", "c1"]
+    assert [paged(await judged(seconds, "narrow", planned, **strict)) for seconds in (590, 700)] == [["c0"], ["c0"]]
+
+
+async def test_outside_its_hours_an_outage_counts_for_nothing(judged):
+    clock = (format_time(EVENT + hours * HOUR)[11:16] for hours in (-3, 0))
+    outcome = await judged(600, "outage", hours=dict(zip(("from", "to"), clock, strict=True)))
+    assert (pages(outcome), outcome.burning, outcome.figures.tally.bad) == ([], None, 0)

@@ -139,9 +139,9 @@ def test_a_count_of_good_events_is_stored_as_the_bad_ones():
 
 def test_a_recounted_hour_leaves_nothing_of_its_old_sum_groups_or_doubt():
     ledger = holding(FULL._replace(quality=DataQuality.of_doubt(Anomaly(HOUR.start, Cause.JUMP, "a"), 5, 0)))
-    assert ledger.sum(HOUR, grouped=True).tally == FULL.tally
+    assert ledger.sum(HOUR).tally == FULL.tally
     ledger.record(HOUR, Bucket(Tally(0, 900), 3600, True, {("/cart",): Tally(0, 900)}, samples=60), is_recount=True)
-    found = ledger.sum(HOUR, grouped=True)
+    found = ledger.sum(HOUR)
     assert (found.tally, found.quality) == (Tally(0, 900), None)
     assert ledger.get(HOUR).groups == {("/cart",): Tally(0, 900)}
 

@@ -171,15 +171,15 @@ def test_a_composite_is_the_weighted_mean_and_has_no_figures_with_a_missing_memb
     assert {found[name]["attainment"] for name in ("short", "a", "b")} == {"No figures"}
 
 
-@pytest.mark.parametrize(("spoilt", "why"), [({"payload": "AAAA"}, "is damaged"), ({"format": 2}, "later release")])
+@pytest.mark.parametrize(("spoilt", "why"), [({"payload": "AAAA"}, "is damaged"), ({"format": 3}, "later release")])
 def test_a_page_that_cannot_be_read_leaves_no_figures(report, spoilt, why):
     pages = stored_pages(WEB, closed())
     next(page for page in pages if page["spec"]["end"] > "2025-11-15")["spec"] |= spoilt
     result = report([WEB, *pages])
     assert result.exit_code == 3
     assert why in result.stderr
-    assert "No figures" in result.stdout
-    assert "Met" not in result.stdout
+    assert "Result: No figures" in result.stdout
+    assert [line for line in result.stdout.splitlines() if "Met" in line and "October" not in line] == []
 
 
 def test_a_metric_query_is_named_without_figures_and_a_retained_ledger_is_still_reported(items):
@@ -260,7 +260,8 @@ def test_a_range_is_widened_to_whole_hours_and_takes_the_terms_on_record(items):
         "window"
     ].items()
     assert (status["events"], status["errorBudget"]["remaining"]) == ({"bad": 730, "total": 10_000}, 27)
-    assert items(objects, "--from", "2025-11-01", "--to", "2025-12-01") == items(objects)
+    as_range, as_month = items(objects, "--from", "2025-11-01", "--to", "2025-12-01")["web"], items(objects)["web"]
+    assert [name for name in as_month if as_range[name] != as_month[name]] == ["trend"]
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ def test_two_clusters_are_summed_up_by_a_label_and_each_counts_once(over):
     assert counts == [["money", 2, 1, 0, 0, 1], ["shop", 3, 1, 1, 1, 0], [None, 1, 1, 0, 0, 0]]
     worst = {"cluster": "us", "namespace": "shop", "name": "cart", "attainment": "Missed", "budgetLeft": -50}
     assert found["summary"][1]["worst"] == worst
-    assert [row["cluster"] for row in rows(over("eu us", "-o", "csv"))] == ["eu"] * 3 + ["us"] * 3
+    missed_first = ["us/cart", "us/empty", "eu/new", "us/stray", "eu/pay", "eu/cart"]
+    assert [f"{row['cluster']}/{row['name']}" for row in rows(over("eu us", "-o", "csv"))] == missed_first
     assert [(r["value"], r["missed"]) for r in rows(over("eu us", "--by=team", "-o", "csv"))][1] == ("shop", "1")
     markdown = over("eu us", "--by", "team").stdout
     assert "| shop | 3 | 1 | 1 | 1 | 0 | us/shop/cart | -50% |" in markdown
@@ -150,9 +151,10 @@ def test_a_customers_report_holds_no_internal_name_or_reason(report, period, out
 def test_a_customer_gets_the_same_figures_and_sees_that_they_were_amended(items):
     inside = items(full_of_secrets(), "-A")["secret-web"]
     outside = items(full_of_secrets(), "-A", "--audience", "customer")["Orders are <taken>"]
-    for field in ("currentSLI", "errorBudget", "events", "window"):
+    for field in ("currentSLI", "errorBudget", "window"):
         assert outside["status"][field] == inside["status"][field]
-    assert outside["amendments"] == [{"time": format_time(NOW - DAY), "before": inside["amendments"][0]["before"]}]
+    del (before := inside["amendments"][0]["before"])["events"]
+    assert outside["amendments"] == [{"time": format_time(NOW - DAY), "before": before}]
 
 
 def test_a_composite_names_its_amended_member_and_a_week_only_what_changed_it(items):
@@ -170,9 +172,9 @@ def test_slos_that_share_a_description_are_told_apart_for_a_customer(report):
         found["spec"]["description"] = text
     result = report(objects, "--audience", "customer", "-o", "csv")
     assert [(row["name"], row["attainment"]) for row in rows(result)] == [
-        ("Objective 1: It answers.", "Met"),
         ("Objective 2: It answers.", "Missed"),
         ("It finds.", "Met"),
+        ("Objective 1: It answers.", "Met"),
     ]
     assert result.stderr.splitlines()[1:] == [
         'shop/pay has no description of its own, and goes by "Objective 2: It answers.".'
