@@ -20,6 +20,8 @@ PERIODS_IN_TREND = 13
 MOST_LISTED = 5
 # In points of the budget. A smaller move is no news.
 NOTABLE_MOVE = 20
+# A trend does not begin with a period that has only a sliver of data.
+LEAST_COVERAGE = 0.1
 
 
 def periods_before(period: ReportedTime, now: int) -> list[ReportedTime]:
@@ -52,7 +54,7 @@ class Reporter:
             record = statement.record
             start = min((ledger.span.start for ledger in record.ledgers.by_key.values()), default=0)
             earlier = [(period, its.of(record)) for period, its in before if period.in_any_zone.end > start]
-            while earlier and earlier[-1][1].figures is None:
+            while earlier and not _has_begun(earlier[-1][1]):
                 earlier.pop()
             found.append(replace(own.with_incidents(statement), earlier=tuple(reversed(earlier))))
         return found
@@ -70,6 +72,10 @@ class Reporter:
         return Statements(
             self.records, partial(Record.terms_of, period=period, now=self.now), self.now, group=self.group
         )
+
+
+def _has_begun(statement: Statement) -> bool:
+    return statement.figures is not None and (statement.figures.coverage or 0) >= LEAST_COVERAGE
 
 
 def _is_listed(statement: Statement) -> bool:
@@ -113,7 +119,12 @@ class Summary:
 
 
 def _news_of(statement: Statement) -> Iterator[str]:
-    if (before := statement.previous) and before.figures and statement.figures:
+    if (
+        (before := statement.previous)
+        and before.figures
+        and statement.figures
+        and before.attainment is not Attainment.INCOMPLETE
+    ):
         then, now = before.figures.budget.remaining_percent, statement.figures.budget.remaining_percent
         # A period that is still going on has more left only for that reason.
         is_over = statement.figures.through >= statement.figures.window.end

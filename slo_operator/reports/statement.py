@@ -85,7 +85,7 @@ class Statement:
     incidents: tuple[ReportedIncident, ...] = ()
     """The most costly first."""
     earlier: tuple[tuple[ReportedTime, Statement], ...] = ()
-    """The periods before, the oldest first, from the first that has figures."""
+    """The periods before, the oldest first, from the first with more than a sliver of data."""
     shows_counts: bool = True
     shows_groups: bool = True
 

@@ -57,6 +57,11 @@ ACCEPTED = [
     slo(indicator={"timeSlices": {"query": "up"}}),
     slo(indicator=COMPOSITE, window="month"),
     slo(policy={"freeze": {"below": 0, "selector": {"matchLabels": {}}}}, deletionPolicy="Retain", suspend=True),
+    slo(groupBy=["customer"], groups={"judge": "Each", "targets": [{"match": {"customer": "a"}, "target": 0.99}]}),
+    slo(credits=[{"below": 100, "percent": 10}], hours={"days": ["Sat"], "from": "22:00", "to": "06:30"}),
+    slo(hours={"days": ["Mon"]}),
+    slo(indicator={"composite": {"combine": "Series", "objectives": [{"name": "a", "namespace": "b"}]}}),
+    maintenance(groups={"customer": "Acme, Inc."}),
     query(),
     query(groupBy=[]),
     maintenance(),
@@ -67,6 +72,13 @@ ACCEPTED = [
 ]
 
 REFUSED = [
+    slo("needs groupBy", groups={"judge": "Each"}),
+    slo("such as 99.9", groupBy=["a"], groups={"targets": [{"match": {"a": "b"}, "target": 100}]}),
+    slo("match", groupBy=["a"], groups={"targets": [{"match": {}, "target": 99}]}),
+    slo("are the same", hours={"from": "07:00", "to": "07:00"}),
+    *(slo("hours", hours=hours) for hours in ({"from": "7:00"}, {"from": "24:00"}, {"days": ["Monday"]}, {"days": []})),
+    query("remove hours", hours={"to": "20:00"}),
+    maintenance("groups", groups={}),
     *(slo("such as 99.9", target=target) for target in (0, 1, 1.0, 100, -0.5, 100.1)),
     *(slo("target", target=target) for target in (..., "99.9", True)),
     *(slo("from 1m to 400d", window=window) for window in BAD_WINDOWS),

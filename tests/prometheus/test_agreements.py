@@ -47,7 +47,7 @@ def shop(prometheus):
         )
         shop.apply("sla", SLA | {"policy": {"freeze": {"below": 0, "selector": {"matchLabels": {}}}}})
         shop.reconcile()
-        shop.in_november = shop.status("sla"), shop.run("gate", "slo/sla")
+        shop.in_november = shop.status("sla"), shop.run("gate", "sla")
         shop.pages = [shop.get("/slos/shop/sla?group=customer%3Dacme", is_leader=own) for own in (True, False)]
         shop.reconcile(NOW)
         with Prometheus(history=service("api", 10, 0, NOW - HOUR, NOW + HOUR, labels=',customer="acme"')) as new:
@@ -118,7 +118,7 @@ def test_a_statement_holds_no_other_groups_name_or_count_and_no_total(shop, audi
     whole = item(shop)["status"]
     foreign = {count for counts in each.values() for count in counts if count > 2100} | {*whole["events"].values()}
     assert ({*own} <= numbers, foreign & numbers) == (True, set())
-    assert [word for word in ("tenant", "cmd", "Inc", str(whole["currentSLI"]), "99.999") if word in text] == []
+    assert [word for word in ("tenant", "cmd", "Inc.", str(whole["currentSLI"]), "99.999") if word in text] == []
 
 
 @pytest.mark.parametrize("output", FORMATS)
