@@ -161,7 +161,7 @@ def test_kubectl_get_shows_the_figures(cluster, kube, namespace):
     }
     kube.patch("slo", "shown", namespace, {"status": status}, subresource="status")
     header, row = cluster.kubectl("get", "slo", "-n", namespace).splitlines()
-    assert header.split() == ["NAME", "TARGET", "SLI", "BUDGET-LEFT", "BURN-RATE", "WINDOW", "PHASE", "AGE", "BURNING"]
+    assert " ".join(header.split()) == "NAME TARGET SLI BUDGET-LEFT BURN-RATE WINDOW PHASE AGE BURNING GROUPS-MISSED"
     assert row.split()[:-1] == ["shown", "99.9", "100", "70.5", "2", "30d", "Compliant"]
 
 

@@ -41,6 +41,7 @@ def backend():
 def config(backend, tmp_path_factory):
     access = {"namespaces": ["tenant-*"], "confine": {"label": "namespace", "except": ["*-watchers"]}}
     datasources = {"default": {"url": backend.url, "access": access}, "other": {"url": backend.url, "access": access}}
+    datasources["open"] = {"url": f"{backend.url}/nothing"}
     path = tmp_path_factory.mktemp("tenants") / "config.yaml"
     path.write_text(yaml.safe_dump({"datasources": datasources}))
     return path
@@ -119,6 +120,7 @@ FORBIDDEN = {
     "posing-slo": {"metricQuery": 'count_values("slo_namespace", vector(1))'},
     "posing-alert": {"indicator": ANY_JOB, "alerting": {"page": {"labels": {"namespace": THEIRS}}}},
     "template": {"indicator": ANY_JOB, "alerting": {"annotations": {"x": '{{ print "}}" | query | first | value }}'}}},
+    "member": {"indicator": {"composite": {"objectives": [{"name": "hidden", "namespace": THEIRS}]}}},
     "depends": {"indicator": ANY_JOB, "dependsOn": [{"name": "hidden", "namespace": THEIRS}]},
 }
 
@@ -137,6 +139,12 @@ def test_asking_for_anything_else_is_forbidden_and_takes_the_rules_away(operator
 def test_a_composite_has_no_member_in_another_namespace_and_an_excepted_namespace_reads_all(operator, kube):
     kube.apply_slo("sum", OURS, slo(indicator={"composite": {"objectives": [{"name": "hidden"}]}}))
     kube.wait_for_phase("sum", OURS, "Pending", "MemberUnknown")
+    theirs = slo(indicator={"composite": {"objectives": [{"name": "hidden", "namespace": THEIRS}]}})
+    kube.apply_slo("of-theirs", WATCHERS, theirs)
+    assert wait_for(lambda: evaluated(kube, "of-theirs", WATCHERS))["currentSLI"] == pytest.approx(50, abs=0.1)
+    # A datasource that is open to all is no way to the members of one that is not.
+    kube.apply_slo("by-another-way", OURS, theirs | {"datasource": "open"})
+    kube.wait_for_phase("by-another-way", OURS, "Pending", "MemberUnknown")
     kube.apply_slo("all", WATCHERS, slo(indicator=ANY_JOB))
     assert wait_for(lambda: evaluated(kube, "all", WATCHERS))["currentSLI"] == pytest.approx(74.5, abs=0.1)
 

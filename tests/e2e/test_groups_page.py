@@ -1,13 +1,14 @@
 """An SLO with customers, in a browser: the list, the table of its groups, a group's page, and a printed statement."""
 
+import os
 import re
+import subprocess
+import sys
 import time
 
 import pytest
-from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from slo_operator.cli import main
 from slo_operator.demo.sandbox import Prometheus
 from slo_operator.times import format_time
 from tests.e2e.test_incident_page import CUT_OFF
@@ -99,10 +100,9 @@ def test_the_keyboard_leads_from_a_label_through_the_search_to_a_groups_page(sho
 
 def test_a_statement_with_recurring_maintenance_prints_on_one_page(shop, cluster, page):
     flags = "--from", "now-3h", "--group", f"customer={ODD.replace(',', chr(92) + ',')}", "--audience", "customer"
-    result = CliRunner().invoke(
-        main, ["report", "-n", shop.home, *flags, "-o", "html"], env={"KUBECONFIG": str(cluster.kubeconfig)}
-    )
-    page.set_content(result.stdout)
+    command = [sys.executable, "-m", "slo_operator", "report", "-n", shop.home, *flags, "-o", "html"]
+    result = subprocess.run(command, env=os.environ | {"KUBECONFIG": str(cluster.kubeconfig)}, capture_output=True)
+    page.set_content(result.stdout.decode())
     expect(page.locator("header")).to_contain_text(ODD)
     expect(page.get_by_text(re.compile(r"min in \d\d stretches"))).to_have_count(1)
     assert (page.evaluate(CUT_OFF), len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))) == ([], 1)
