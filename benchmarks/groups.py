@@ -1,7 +1,7 @@
 """Measures one SLO with 5,000 customers, each judged: the running operator, its ledger, and one statement.
 
-Each customer has two series, scraped every 30 s, and from 60 to 60,000 requests an hour, of which 0.02 % fail. Prometheus
-holds the newest three hours. The ledger, since the start of last month, is written beforehand with counts of that kind.
+Each customer has two series, scraped every 30 s, and from 60 to 60,000 requests an hour, of which 0.02 % fail.
+Prometheus holds the newest three hours. The ledger, since the start of last month, is written beforehand.
 """
 
 import math
@@ -107,9 +107,8 @@ def timed(cluster: ControlPlane, *arguments: str) -> float:
 def main() -> None:
     hours, pages = stored_ledger()
     size = sum(len(payload) for _, payload in pages)
-    print(
-        f"stored: {size / 1e6:.1f} MB in {len(pages)} pages, {size / GROUPS * 30 * DAY / hours.seconds:.0f} bytes a group and month"
-    )
+    each = size / GROUPS * 30 * DAY / hours.seconds
+    print(f"stored: {size / 1e6:.1f} MB in {len(pages)} pages, {each:.0f} bytes a group and month")
     with ControlPlane() as cluster, Prometheus(history=history()) as prometheus:
         kube = Kube(cluster)
         namespace = new_namespace(kube)
@@ -130,9 +129,7 @@ def main() -> None:
             print(
                 f"an evaluation: median {median(seconds):.2f} s, longest {max(seconds):.2f} s; CPU {median(cpu):.2f} s"
             )
-            print(
-                f"memory: {held / 1e6:.0f} MB, of which {idle / 1e6:.0f} MB idle; {(held - idle) / GROUPS / 1e3:.0f} KB a group"
-            )
+            print(f"memory: {held / 1e6:.0f} MB, of which {idle / 1e6:.0f} MB idle")
             print(f"status: {len(str(kube.get('slo', 'sla', namespace)['status']))} bytes")
         statement = "-n", namespace, "--group", "customer=customer-0007", "--audience", "customer", "-o", "html"
         print(f"one statement: {median(timed(cluster, *statement) for _ in range(5)):.2f} s")
