@@ -58,7 +58,7 @@ def run(*arguments, stdin):
 
 def test_evaluate_exits_0_for_a_violated_slo_and_prints_a_table(url):
     result = run("evaluate", "--prometheus-url", url, stdin=manifests(shop=spec("failing", window="1d")))
-    row = ["default", "shop", "99.9%", "99%", "-900%", "10", "1d", "100%", "Violated", "TargetMissed", "True"]
+    row = ["default", "shop", "99.9%", "99%", "-900%", "10", "1d", "100%", "Violated", "TargetMissed", "True", "-"]
     assert (result.exit_code, result.stdout.splitlines()[1].split()) == (0, row)
 
 
