@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import reduce
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from slo_operator.budget import Tally
@@ -111,6 +113,7 @@ def merged(qualities: Iterable[DataQuality | None]) -> DataQuality | None:
 
 # Shared, since thousands of SLOs without groups each hold a score of buckets.
 _NO_GROUPS: dict[Group, Tally] = {}
+_NONE = Tally()
 
 
 class Bucket(NamedTuple):
@@ -208,18 +211,21 @@ def tallied(
 
 def combined(buckets: Collection[Bucket]) -> Bucket:
     """Add buckets up. The sum has groups only if each of them has."""
-    bad = total = 0.0
-    groups: dict[Group, Tally] | None = {}
-    for bucket in buckets:
-        bad, total = bad + bucket.tally.bad, total + bucket.tally.total
-        if groups is None or bucket.groups is None:
-            groups = None
-            continue
-        for group, tally in bucket.groups.items():
-            held = groups.get(group)
-            groups[group] = Tally(held[0] + tally[0], held[1] + tally[1]) if held else tally
+    bad, total = sum(bucket.tally.bad for bucket in buckets), sum(bucket.tally.total for bucket in buckets)
+    each = [bucket.groups for bucket in buckets if bucket.groups is not None]
+    groups = _by_group([own for own in each if own]) if len(each) == len(buckets) else None
     covered, quality = sum(bucket.covered for bucket in buckets), merged(bucket.quality for bucket in buckets)
-    return Bucket(Tally(bad, total), covered, False, groups, quality)
+    return Bucket(Tally(float(bad), float(total)), covered, False, groups, quality)
+
+
+def _by_group(each: Sequence[Mapping[Group, Tally]]) -> dict[Group, Tally]:
+    """Add up column by column, which for thousands of groups is several times faster than tally by tally."""
+    if not each:
+        return {}
+    groups = list(dict.fromkeys(chain.from_iterable(each)))
+    rows = [list(map(own.get, groups, repeat(_NONE))) for own in each]
+    sides = (map(sum, zip(*(map(side, row) for row in rows), strict=True)) for side in (itemgetter(0), itemgetter(1)))
+    return dict(zip(groups, map(Tally, *sides), strict=True))
 
 
 def less(whole: Bucket, part: Bucket) -> Bucket:

@@ -169,17 +169,17 @@ class _Ranges:
         self._read: dict[Span, dict[Group, Tally]] = {}
         self._objective, self._group_by = objective, objective.alert_group_by
         self._has_many = len(past.ledger.groups) > _MANY_GROUPS
-        self._by_range: dict[int, dict[Group, Tally] | None] = {}
+        self._by_range: dict[int, dict[Group, Tally]] = {}
         self._pieces = {_TOTAL: pieces_of(past.lately(thresholds.longest))}
         self._by_target = {target: thresholds.of_target(target) for target, _ in thresholds.scales}
-        whole = self._quick_counts(thresholds.longest) if self._places else {}
-        self.knows_its_groups = whole is not None
+        self.knows_its_groups = not self._places or past.has_groups(thresholds.longest)
         self.judges_each = objective.agreement.judges_each and bool(self._places)
         self.most_alerts = MOST_GROUP_ALERTS if self.judges_each else _MANY_GROUPS
-        is_unmatched = _is_unmatched(whole or {})
-        self._judges_total = not whole or is_unmatched or self.judges_each
-        self._judges_groups = bool(whole) and not (is_unmatched and reader.indicator.part_is_good)
-        counted = (piece for piece in self._pieces[_TOTAL] if not whole or any(piece.tally))
+        is_grouped = bool(self._places) and self.knows_its_groups
+        is_unmatched = is_grouped and self._is_unmatched()
+        self._judges_total = not is_grouped or is_unmatched or self.judges_each
+        self._judges_groups = is_grouped and not (is_unmatched and reader.indicator.part_is_good)
+        counted = (piece for piece in self._pieces[_TOTAL] if not is_grouped or any(piece.tally))
         self._age = self._now - next((piece.span.start for piece in counted), self._now)
         # As in the rules, the errors of the first minutes after maintenance belong to it.
         aftermath = thresholds.rate_range + min(MINUTE, thresholds.rate_range)
@@ -202,12 +202,10 @@ class _Ranges:
         """Return the total and then the worst groups that may be over a threshold in its short range and `long`."""
         threshold, found = self._thresholds.each[place], {}
         if self._judges_groups and (over := self._over(place, threshold.short)):
-            counts, in_maintenance = self._quick_counts(threshold.long) or {}, self._in_maintenance()
-            found = {
-                group: min(ratio, over[group])
-                for group, ratio in self._over(place, long).items()
-                if group in over and counts[group].bad >= threshold.fewest_bad - 0.5 and not in_maintenance(group)
-            }
+            counts, in_maintenance = self._quick_counts(threshold.long, over), self._in_maintenance()
+            over = {g: own for g, own in over.items() if counts.get(g, Tally()).bad >= threshold.fewest_bad - 0.5}
+            both = ((group, min(ratio, over.get(group, 0))) for group, ratio in self._over(place, long, over).items())
+            found = {group: ratio for group, ratio in both if ratio and not in_maintenance(group)}
         highest = (self._bounds(threshold, _TOTAL, seconds)[1] for seconds in (long, threshold.short))
         total = [_TOTAL] if self._judges_total and min(highest) > threshold.error_ratio else []
         return [*total, *sorted(found, key=lambda group: -found[group])]
@@ -230,26 +228,39 @@ class _Ranges:
             for seconds in (threshold.short, threshold.long)
         )
 
-    def _over(self, place: int, seconds: int) -> dict[Group, float]:
+    def _over(self, place: int, seconds: int, among: Collection[Group] | None = None) -> dict[Group, float]:
         """Return the groups whose range may be over a threshold, with how many times."""
-        found = {}
-        for group, (bad, total) in (self._quick_counts(seconds) or {}).items():
-            limit = self.thresholds_of(group).each[place].error_ratio if bad > 0 else math.inf
-            if bad > 0 and bad > limit * total:
+        found, usual = {}, self._thresholds.each[place].error_ratio
+        for group, (bad, total) in self._quick_counts(seconds, among).items():
+            limit = self.thresholds_of(group).each[place].error_ratio if self._by_target else usual
+            if bad > limit * total:
                 found[group] = (min(1, bad / total) if total > 0 else 1) / limit
         return found
 
-    def _quick_counts(self, seconds: int) -> dict[Group, Tally] | None:
-        """Return those of all groups at once, so that only a few need their pieces."""
-        if seconds not in self._by_range:
-            counts = self._past.by_group(seconds, at_most=not self._has_many)
-            if counts and len(self._places) < len(self._objective.group_by):
-                each, counts = counts, {}
-                for group, tally in each.items():
-                    own = tuple(group[place] for place in self._places)
-                    counts[own] = tally.plus(counts.get(own, Tally()))
-            self._by_range[seconds] = counts
-        return self._by_range[seconds]
+    def _quick_counts(self, seconds: int, among: Collection[Group] | None = None) -> dict[Group, Tally]:
+        """Return those of the groups with bad events, all at once, so that only a few need their pieces."""
+        if seconds in self._by_range:
+            return self._by_range[seconds]
+        if len(self._places) < len(self._objective.group_by):
+            # An alert's group is several of the ledger's, of which some have only its good events.
+            failing = {
+                tuple(g[place] for place in self._places) for g in self._past.by_group(seconds, None, at_most=True)
+            }
+            whole = {
+                group: added(p for p in self.pieces(group) if p.span.end > self._now - seconds) for group in failing
+            }
+            counts = {g: Tally(own.bad, after(self.pieces(g), self._now - seconds).total) for g, own in whole.items()}
+            return self._by_range.setdefault(seconds, counts)
+        counts = self._past.by_group(seconds, among, at_most=not self._has_many)
+        return counts if among is not None else self._by_range.setdefault(seconds, counts)
+
+    def _is_unmatched(self) -> bool:
+        past = self._past
+        groups = set(past.ledger.groups).union(*(bucket.groups or () for bucket in past.recent.values()))
+        if not any("" in group for group in groups):
+            return False
+        unlabelled = {own: Tally() for group in groups if "" in (own := tuple(group[place] for place in self._places))}
+        return _is_unmatched(unlabelled | self._quick_counts(self._thresholds.longest))
 
     def _in_maintenance(self) -> Callable[[Group], bool]:
         matches = [set(one.groups) for one in exclusions(self._past.maintenance, Span(self._now - 1, self._now))]

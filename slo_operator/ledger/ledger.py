@@ -224,7 +224,7 @@ class Ledger:
         hour = span.start
         if not (flags := int(self.flags.get(hour))):
             return None
-        tallies = ((group, Tally(bad.get(hour), total.get(hour))) for group, (bad, total) in self._columns(only))
+        tallies = ((group, Tally(bad.get(hour), total.get(hour))) for group, (bad, total) in self.columns(only))
         groups = None if flags & WITHOUT_GROUPS else {group: tally for group, tally in tallies if any(tally)}
         tally = Tally(self.bad.get(hour), self.total.get(hour))
         covered, is_whole = int(self.covered.get(hour)), bool(flags & WHOLE)
@@ -307,13 +307,13 @@ class Ledger:
             counts[(start - hours.start) // HOUR : (end - hours.start) // HOUR] = b"\1" * ((end - start) // HOUR)
         found = {
             group: Tally(sum(compress(bad.read(hours), counts)), sum(compress(total.read(hours), counts)))
-            for group, (bad, total) in self._columns(only)
+            for group, (bad, total) in self.columns(only)
         }
         if only is None:
             self._group_sums = runs, found
         return found
 
-    def _columns(self, only: Collection[Group] | None) -> Iterable[tuple[Group, tuple[Column, Column]]]:
+    def columns(self, only: Collection[Group] | None) -> Iterable[tuple[Group, tuple[Column, Column]]]:
         return self.groups.items() if only is None else ((g, self.groups[g]) for g in only if g in self.groups)
 
     def sum(self, hours: Span, only: Collection[Group] | None = ()) -> Bucket:

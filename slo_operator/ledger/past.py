@@ -259,31 +259,36 @@ class Past:
             if span.end > start
         }
 
-    def by_group(self, seconds: int, *, at_most: bool) -> dict[Group, Tally] | None:
-        """Return quick counts of each group's last seconds, maintenance included. None if they are not known.
+    def has_groups(self, seconds: int) -> bool:
+        """Return whether the groups of the last so many seconds are known."""
+        hours = Span(round_down(self.until - seconds, HOUR), self.closed.hours)
+        recent = (self.recent.get(span, EMPTY) for span in self.newest)
+        return self.ledger.has_groups(hours) and all(bucket.groups is not None for bucket in recent)
+
+    def by_group(self, seconds: int, only: Collection[Group] | None, *, at_most: bool) -> dict[Group, Tally]:
+        """Return quick counts of the last seconds for the groups that had bad events, maintenance included.
 
         The piece that they begin in counts in proportion, or for `at_most` with all its bad events.
         """
         start = self.until - seconds
-        is_long = start < self.newest[0].start
-        hours = Span(round_down(start, HOUR), self.closed.hours) if is_long else Span(0, 0)
-        pieces = [span for span in self.newest if span.end > start and span.start >= hours.end]
-        buckets = [self.recent.get(span, EMPTY) for span in pieces]
-        if not self.ledger.has_groups(hours) or any(bucket.groups is None for bucket in buckets):
-            return None
-        bad, total = defaultdict[Group, float](float), defaultdict[Group, float](float)
-        for span, bucket in zip(pieces, buckets, strict=True):
-            share = min(1, (span.end - start) / span.seconds)
-            share_of_bad = 1 if at_most else share
-            for group, tally in (bucket.groups or {}).items():
-                bad[group] += share_of_bad * tally[0]
-                total[group] += share * tally[1]
-        before = (start - hours.start) / HOUR
-        for group, columns in self.ledger.groups.items() if hours.seconds > 0 else ():
-            bads, totals = columns[0].read(hours), columns[1].read(hours)
-            bad[group] += sum(bads) - (0 if at_most else before * bads[0])
-            total[group] += sum(totals) - (1 if at_most else before) * totals[0]
-        return {group: Tally(count, total[group]) for group, count in bad.items()}
+        hours = Span(round_down(start, HOUR), self.closed.hours) if start < self.newest[0].start else Span(0, 0)
+        each = (span for span in self.newest if span.end > start and span.start >= hours.end)
+        pieces = [(min(1, (s.end - start) / s.seconds), self.recent.get(s, EMPTY).groups or {}) for s in each]
+        bad, before = defaultdict[Group, float](float), (start - hours.start) / HOUR
+        for share, groups in pieces:
+            for group in [g for g, own in groups.items() if own[0]] if only is None else groups.keys() & only:
+                bad[group] += groups[group].bad * (1 if at_most else share)
+        columns = dict(self.ledger.columns(only)) if hours.seconds > 0 else {}
+        for group, (column, _) in columns.items():
+            if any(counts := column.read(hours)):
+                bad[group] += sum(counts) - (0 if at_most else before * counts[0])
+
+        def total_of(group: Group) -> float:
+            total = sum([share * groups[group][1] for share, groups in pieces if group in groups])
+            counts = columns[group][1].read(hours) if group in columns else [0]
+            return total + sum(counts) - (1 if at_most else before) * counts[0]
+
+        return {group: Tally(count, total_of(group)) for group, count in bad.items() if count > 0}
 
     def worst_ratio(self, seconds: int) -> float:
         """No stretch of whole pieces has a higher error ratio. This is all that a calm SLO pays for."""
