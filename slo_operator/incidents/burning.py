@@ -49,6 +49,8 @@ class AlertMemory:
     lag_checked: object = None
     scrape_interval: float | None = None
     scrapes_checked: int = 0
+    met: Collection[tuple[bool, Group]] = ()
+    """What met a threshold last time, by whether it is the page."""
 
 
 def burn_of_members(
@@ -112,6 +114,7 @@ async def burn_of_events(
     # The ruler may have samples that have not reached this backend, so without any the verdict silences nothing.
     is_complete = (newest := past.recent.get(past.newest[-1])) is None or newest.has_data
     if is_calm or spans_of(exclusions(past.maintenance, Span(now - 1, now))):
+        memory.met = ()
         return None, BurnVerdict(now, is_complete=is_complete)
     ranges = await computed(size, partial(_Ranges, objective, thresholds, past, reader, memory))
     # By whether it is the page, and by group. The most urgent comes first.
@@ -123,7 +126,7 @@ async def burn_of_events(
             own = ranges.thresholds_of(group).each[place]
             if (own.is_fast, group) not in met and (ratio := await ranges.ratio_if_met(own, group)):
                 met[own.is_fast, group] = own, ratio * threshold.error_ratio / own.error_ratio
-    page = thresholds.each[0]
+    page, memory.met = thresholds.each[0], set(met)
     unpaged = [g for g in await computed(size, partial(ranges.suspects, 0, page.short)) if (True, g) not in met]
     rising = [group for group in unpaged[: ranges.most_alerts] if await ranges.looks_bad(group)]
     imminent = [group for group in rising if await ranges.is_imminent(group)]
@@ -317,6 +320,9 @@ class _Ranges:
         if lag := await self._lag():
             under_way = min((await self._last(group, lag.seconds)).total, 2 * lag.backlog)
             return lag.seconds, Tally(under_way, under_way)
+        if (threshold.is_fast, group) in self._memory.met:
+            # Its errors have been found real. A missed scrape must not take the alert back and send it again.
+            return 0, Tally()
         seconds, needed = self._thresholds.rate_range, after(self.pieces(group), self._now - threshold.long).total
         fewest = max(_HANDFUL, threshold.error_ratio * needed / 2)
         may_be_sudden = added(p for p in self.pieces(group) if p.span.end > self._now - seconds).bad > fewest

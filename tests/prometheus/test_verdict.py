@@ -178,3 +178,11 @@ async def test_outside_its_hours_an_outage_counts_for_nothing(judged):
     clock = (format_time(EVENT + hours * HOUR)[11:16] for hours in (-3, 0))
     outcome = await judged(600, "outage", hours=dict(zip(("from", "to"), clock, strict=True)))
     assert (pages(outcome), outcome.burning, outcome.figures.tally.bad) == ([], None, 0)
+
+
+async def test_a_page_that_was_raised_is_not_taken_back_when_its_errors_begin_to_look_like_a_faulty_sample(prometheus):
+    shop, raised = objective(spec("high")), EvaluationContext()
+    raised.memory.met = {(True, ())}
+    with datasource(prometheus.url) as backend:
+        found = [await evaluate_objective(shop, backend, EVENT + 40, own) for own in (EvaluationContext(), raised)]
+    assert list(map(pages, found)) == [[], [()]]
