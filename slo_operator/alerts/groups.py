@@ -4,7 +4,7 @@ The rules go into one group. Only a metricQuery has a second, since its long ran
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -253,14 +253,12 @@ def rules_of(
     maintenance: Sequence[Maintenance],
     settings_of: Callable[[Objective], RuleSettings],
     now: int,
-) -> list[tuple[Metadata, list[RuleGroup]]]:
+) -> Iterator[tuple[Metadata, list[RuleGroup]]]:
     """For a file that nobody renews."""
-    rendered = []
     for objective in objectives:
         own = maintenance_of(objective, selecting(maintenance, objective))
         groups = rule_groups(objective, settings_of(objective), quiet_spans_of_a_file(own, now), quiet_groups(own, now))
-        rendered.append((objective.metadata, groups))
-    return rendered
+        yield objective.metadata, groups
 
 
 def _main_group(plan: Plan, measure: Measure, ranges: Iterable[int], urgencies: Iterable[Urgency]) -> RuleGroup:

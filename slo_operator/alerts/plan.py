@@ -15,8 +15,8 @@ from slo_operator.budget import Target
 from slo_operator.kube.objects import Key
 from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective
-from slo_operator.promql import Matcher, escape_regex, quote, spell_label
-from slo_operator.promql.tree import label_list
+from slo_operator.promql import escape_regex, quote, spell_label
+from slo_operator.promql.tree import label_list, spell_matcher
 from slo_operator.times import DAY, HOUR, MINUTE, Span, format_duration, merge, parse_duration, round_down
 
 # Errors stay in the longest alert range for three days.
@@ -333,11 +333,16 @@ class Plan:
         return self.identity | ({INDICATOR_LABEL: key} if key and name in _OF_ONE_INDICATOR else {})
 
     def _selector(self, name: str, labels: Mapping[str, str]) -> str:
+        matchers = [spell_matcher(label, "=", value) for label, value in labels.items()]
+        matchers += self._scope_matchers if isinstance(name, Recorded) else self._cluster_matchers
+        return f"{name}{{{','.join(matchers)}}}"
+
+    @cached_property
+    def _scope_matchers(self) -> list[str]:
+        return [spell_matcher(label, "=", value) for label, value in self.scope_label.items()]
+
+    @cached_property
+    def _cluster_matchers(self) -> list[str]:
         """The operator's own series have a cluster's label only if whoever sends them adds it."""
-        matchers = [Matcher(label, "=", value) for label, value in labels.items()]
-        if isinstance(name, Recorded):
-            matchers += [Matcher(label, "=", value) for label, value in self.scope_label.items()]
-        else:
-            clusters = (matcher for matcher in self.settings.share if "cluster" in matcher.name)
-            matchers += [Matcher(one.name, "=~", f"{escape_regex(one.value)}|") for one in clusters]
-        return f"{name}{{{','.join(map(str, matchers))}}}"
+        clusters = (matcher for matcher in self.settings.share if "cluster" in matcher.name)
+        return [spell_matcher(one.name, "=~", f"{escape_regex(one.value)}|") for one in clusters]

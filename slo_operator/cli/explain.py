@@ -1,19 +1,19 @@
 """`slo-operator explain`."""
 
-import asyncio
+from __future__ import annotations
+
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from slo_operator.api import names
-from slo_operator.api.labels import parse_selector
 from slo_operator.cli.cluster import in_cluster, scope_options, selector_option, slo_named_by
-from slo_operator.cli.offline import Backends, dialects_of, history_progress, read_files
 from slo_operator.cli.options import (
     Duration,
     ExitStatus,
@@ -25,20 +25,18 @@ from slo_operator.cli.options import (
     listed,
     option,
 )
-from slo_operator.incidents.explain import Explainer
-from slo_operator.incidents.explanation import Explained, explanation_json, explanation_markdown, explanation_text
-from slo_operator.incidents.tracing import Tracer
-from slo_operator.incidents.upstream import dependencies_of
-from slo_operator.kube.client import Kube
-from slo_operator.kube.objects import Key, KubeError
-from slo_operator.kube.slos import StoredSLO
-from slo_operator.ledger.kubernetes import KubernetesStore
-from slo_operator.ledger.store import StoredLedgers
-from slo_operator.maintenance import Maintenance, selecting
-from slo_operator.objective import Objective, compile_objective
-from slo_operator.problems import InvalidSpec, Problem
-from slo_operator.prometheus.config import DatasourceConfig
-from slo_operator.record import Record, read_maintenance
+
+if TYPE_CHECKING:
+    from slo_operator.incidents.explain import Explainer
+    from slo_operator.incidents.explanation import Explained
+    from slo_operator.kube.client import Kube
+    from slo_operator.kube.objects import Key
+    from slo_operator.kube.slos import StoredSLO
+    from slo_operator.ledger.kubernetes import KubernetesStore
+    from slo_operator.maintenance import Maintenance
+    from slo_operator.objective import Objective
+    from slo_operator.prometheus.config import DatasourceConfig
+    from slo_operator.record import Record
 
 
 @click.command("explain")
@@ -70,6 +68,14 @@ def command(
     the incidents of many SLOs on one timeline. Markdown is the start of a postmortem. The exit status is 1 for invalid
     input, and 3 if an SLO has no figures.
     """
+    import asyncio
+
+    from slo_operator.cli.offline import Backends, history_progress
+    from slo_operator.incidents.explain import Explainer
+    from slo_operator.incidents.explanation import Explained, explanation_json, explanation_markdown, explanation_text
+    from slo_operator.incidents.tracing import Tracer
+    from slo_operator.problems import Problem
+
     now = int(time.time())
     if start is not None:
         check_range(start, now if end is None else end, now)
@@ -107,6 +113,11 @@ def _read(
 
     A file wins over an SLO of the same spelling, since a folder may well be named slo.
     """
+    from slo_operator.api.labels import parse_selector
+    from slo_operator.cli.offline import read_files
+    from slo_operator.maintenance import selecting
+    from slo_operator.record import Record
+
     named = (slo_named_by(source) for source in sources if not Path(source).exists())
     wanted = [name for name in named if name and not name.endswith((".yaml", ".yml", ".json"))]
     if wanted and len(wanted) < len(sources):
@@ -124,6 +135,14 @@ def _read(
 async def _from_cluster(
     kube: Kube, scope: str | None, named: Sequence[str], selector: str, configs: Mapping[str, DatasourceConfig]
 ) -> tuple[list[Objective], dict[Key, Record], bool]:
+    from slo_operator.incidents.upstream import dependencies_of
+    from slo_operator.kube.objects import Key, KubeError
+    from slo_operator.kube.slos import StoredSLO
+    from slo_operator.ledger.kubernetes import KubernetesStore
+    from slo_operator.maintenance import Maintenance
+    from slo_operator.problems import InvalidSpec
+    from slo_operator.record import Record, read_maintenance
+
     listed = [] if named else await kube.list(names.SLO, scope, selector)
     for name in dict.fromkeys(named):
         if (raw := await kube.get(names.SLO, Key(str(scope), name))) is None:
@@ -156,6 +175,11 @@ async def _from_cluster(
 async def _record_of(
     store: KubernetesStore, slo: StoredSLO, maintenance: Sequence[Maintenance], configs: Mapping[str, DatasourceConfig]
 ) -> Record:
+    from slo_operator.cli.offline import dialects_of
+    from slo_operator.ledger.store import StoredLedgers
+    from slo_operator.objective import compile_objective
+    from slo_operator.record import Record
+
     parsed = slo.parsed()
     objective = compile_objective(parsed, dialect := dialects_of(configs)(parsed.spec.datasource).of(slo.key.namespace))
     ledgers = await StoredLedgers.read(store, await store.list(*slo.key))

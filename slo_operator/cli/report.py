@@ -1,14 +1,15 @@
 """`slo-operator report`."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
-from slo_operator.agreement import Match
-from slo_operator.api.labels import is_label_key, parse_selector
 from slo_operator.cli.cluster import (
     archive_options,
     contexts_option,
@@ -19,21 +20,22 @@ from slo_operator.cli.cluster import (
     selector_option,
 )
 from slo_operator.cli.options import ExitStatus, Time, check_range, fail
-from slo_operator.figures import group_named
-from slo_operator.kube.client import Kube
-from slo_operator.kube.objects import Key
-from slo_operator.ledger.periods import Period, ReportedTime, TimeRange
-from slo_operator.ledger.store import LedgerStore
-from slo_operator.record import Record, read_archived, read_records, with_members
-from slo_operator.reports.customer import description_of, for_customer, is_of_all_groups
-from slo_operator.reports.data import report_csv, report_json
-from slo_operator.reports.documents import report_document
-from slo_operator.reports.fleet import AskedCluster, Fleet, UnlikeTargets
-from slo_operator.reports.review import Reporter, wanted_for
-from slo_operator.reports.statement import Statement
+
+if TYPE_CHECKING:
+    from slo_operator.agreement import Match
+    from slo_operator.kube.client import Kube
+    from slo_operator.kube.objects import Key
+    from slo_operator.ledger.periods import Period, ReportedTime
+    from slo_operator.ledger.store import LedgerStore
+    from slo_operator.record import Record
+    from slo_operator.reports.fleet import Fleet
+    from slo_operator.reports.review import Reporter
+    from slo_operator.reports.statement import Statement
 
 
 def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period | None:
+    from slo_operator.ledger.periods import Period
+
     try:
         return None if text is None else Period.named(text)
     except ValueError as error:
@@ -41,12 +43,16 @@ def _period(_: click.Context, __: click.Parameter, text: str | None) -> Period |
 
 
 def _label_key(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    from slo_operator.api.labels import is_label_key
+
     if text is not None and not is_label_key(text):
         raise click.BadParameter(f"{text!r} is no label's key: write one key, such as team")
     return text
 
 
 def _group(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> Match:
+    from slo_operator.figures import group_named
+
     try:
         return group_named(",".join(texts)) if texts else ()
     except ValueError as error:
@@ -54,6 +60,8 @@ def _group(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> Mat
 
 
 def _reported_time(period: Period | None, start: int | None, end: int | None, now: int) -> ReportedTime:
+    from slo_operator.ledger.periods import Period, TimeRange
+
     if start is None and end is None:
         return period or Period.last_month(now)
     if period:
@@ -108,6 +116,11 @@ def command(
     The exit status is 0 also for a missed target. It is 3 if no SLO has figures, a cluster does not answer, or
     --each-group lacks a group.
     """
+    from slo_operator.record import read_archived, read_records, with_members
+    from slo_operator.reports.customer import for_customer
+    from slo_operator.reports.fleet import AskedCluster, Fleet, UnlikeTargets
+    from slo_operator.reports.review import Reporter, wanted_for
+
     is_for_customer = audience == "customer"
     for is_wrong, why in (
         (
@@ -166,11 +179,16 @@ def command(
 
 
 def _writer(output: str, is_for_customer: bool) -> Callable[[ReportedTime, list[Statement], int, Fleet], str]:
+    from slo_operator.reports.data import report_csv, report_json
+    from slo_operator.reports.documents import report_document
+
     template = f"{'statement' if is_for_customer else 'report'}.{'html' if output == 'html' else 'md'}"
     return {"csv": report_csv, "json": report_json}.get(output) or partial(report_document, template)
 
 
 def _say_which_is_which(statements: list[Statement], shown: list[Statement]) -> None:
+    from slo_operator.reports.customer import description_of, is_of_all_groups
+
     for statement, redacted in zip(statements, shown, strict=True):
         if (title := redacted.record.key.name) != description_of(statement):
             click.echo(f'{statement.record.full_name} has no description of its own, and goes by "{title}".', err=True)
@@ -200,6 +218,8 @@ def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: Re
 def _statements(
     reporter: Reporter, records: Mapping[Key, Record], cluster: str, selector: str, each_group: bool
 ) -> list[Statement]:
+    from slo_operator.api.labels import parse_selector
+
     reporter = replace(reporter, records={key: replace(record, cluster=cluster) for key, record in records.items()})
     selects, labels = parse_selector(selector), dict(reporter.group).keys()
     listed = [one for one in reporter.records.values() if selects(one.labels) and not one.is_only_a_member]

@@ -72,8 +72,7 @@ def modules_loaded_by(*command_lines, text=None):
 
 
 def test_help_loads_no_heavy_library():
-    light = [command for command in COMMANDS if command not in ("report", "explain")]
-    loaded = modules_loaded_by(["--help"], *([command, "--help"] for command in light))
+    loaded = modules_loaded_by(["--help"], *([command, "--help"] for command in COMMANDS))
     assert loaded & {"pydantic", "asyncio", "yaml", "rich"} == set()
 
 
