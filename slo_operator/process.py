@@ -204,5 +204,6 @@ class Operator:
         metrics.stuck_deleting.set(sum(now - (slo.deleted_at or now) > STUCK_AFTER for slo in stored))
         for datasource in self._datasources:
             metrics.backend_up.labels(datasource.name).set(not datasource.breaker.is_open)
+            metrics.concurrency.labels(datasource.name).set(datasource.concurrency.level)
         own, states = generate_latest(metrics.registry), leadership.states.by_key if leadership else {}
         return [own, *await exposition(stored, states, self._settings.export_labels)]

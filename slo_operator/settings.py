@@ -27,7 +27,7 @@ class Settings:
     """Empty means all."""
     selector: str = ""
     listen: tuple[str, int] = ("127.0.0.1", 8080)
-    workers: int = 16
+    workers: int = 64
     leader_elect: bool = False
     lease_name: str | None = None
     lease_namespace: str | None = None

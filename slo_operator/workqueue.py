@@ -5,13 +5,14 @@ import heapq
 import logging
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 from itertools import count
 from typing import Generic, Protocol, TypeVar
 
+from slo_operator.concurrency import Concurrency
 from slo_operator.retries import backoff
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ K = TypeVar("K", bound=Hashable)
 
 # Urgent keys may go this far past a lane's limit, so that they need not wait for slow work to end.
 URGENT_EXTRA = 4
+# Background work is heavy for the operator too, so more of it at once would only take memory.
+MOST_IN_BACKGROUND = 8
 STALLED_AFTER = 600
 
 
@@ -52,10 +55,11 @@ class WorkQueue(Generic[K]):
         limit: int,
         lane_of: Callable[[K], str] = lambda _: "",
         tenant_of: Callable[[K], str] = lambda _: "",
+        levels: Mapping[str, Concurrency] | None = None,
     ) -> None:
+        """A lane that is among `levels` has that limit, and not `limit`."""
         self._clock, self._lane_of, self._tenant_of = clock, lane_of, tenant_of
-        self._limits = (limit + URGENT_EXTRA, limit, limit)
-        self._background_limit = max(1, limit // 2)
+        self._limit, self._levels = limit, levels or {}
         self._items: dict[K, Item[K]] = {}
         self._timers: list[tuple[float, int, Item[K]]] = []
         self._ready: dict[tuple[Priority, str], dict[str, dict[K, Item[K]]]] = {}
@@ -105,6 +109,8 @@ class WorkQueue(Generic[K]):
                 self._running[item.key] = self._items.pop(item.key)
                 self._count(item, 1)
                 return item
+            if tenants and priority is not Priority.BACKGROUND and lane in self._levels:
+                self._levels[lane].was_reached = True
         return None
 
     def done(self, key: K) -> None:
@@ -118,9 +124,10 @@ class WorkQueue(Generic[K]):
 
     def _may_start(self, priority: Priority, lane: str, tenant: str | None) -> bool:
         """No tenant stands for one that runs nothing. The only tenant there is need leave no room."""
-        limits = {False: self._limits[priority]}
+        level = self._levels[lane].level if lane in self._levels else self._limit
+        limits = {False: level + URGENT_EXTRA if priority is Priority.URGENT else level}
         if priority is Priority.BACKGROUND:
-            limits[True] = self._background_limit
+            limits[True] = min(max(1, level // 2), MOST_IN_BACKGROUND)
         is_shared = tenant is not None and len(self._keys) > 1
         return all(
             self._load[lane, None, kind] + is_shared * self._load[lane, tenant, kind] < limit
@@ -176,8 +183,9 @@ class Workers(Generic[K]):
         lane_of: Callable[[K], str],
         observer: Observer | None = None,
         tenant_of: Callable[[K], str] = lambda _: "",
+        levels: Mapping[str, Concurrency] | None = None,
     ) -> None:
-        self.queue: WorkQueue[K] = WorkQueue(time.monotonic, limit, lane_of, tenant_of)
+        self.queue: WorkQueue[K] = WorkQueue(time.monotonic, limit, lane_of, tenant_of, levels)
         self._work, self._observer = work, observer
         self._failures: dict[K, int] = {}
         self._tasks: set[asyncio.Task[None]] = set()

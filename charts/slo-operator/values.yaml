@@ -120,7 +120,7 @@ resources:
   limits: {memory: 512Mi}
 podDisruptionBudget:
   enabled: true
-workers: 16
+workers: 64
 logLevel: info
 logFormat: json
 

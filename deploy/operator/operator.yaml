@@ -198,7 +198,7 @@ spec:
         - --prometheus-url=http://prometheus-operated.monitoring.svc:9090
         - --rules=auto
         - --scrape-interval=30s
-        - --workers=16
+        - --workers=64
         - --log-level=info
         - --log-format=json
         ports:

@@ -91,7 +91,7 @@ def _networks(context: click.Context, parameter: click.Parameter, given: tuple[s
     callback=_cluster_name,
     help="Tells it from others in an archive or ruler.",
 )
-@option("--workers", type=click.IntRange(1, 256), default=16, help="Reconciles at once, for each datasource.")
+@option("--workers", type=click.IntRange(1, 256), default=64, help="The most reconciles at once, for each datasource.")
 @option("--leader-elect", is_flag=True, help="Work only while holding the shard's Lease.")
 @option("--lease-name", metavar="NAME", help="Names the shard.  [default: from --namespace and --selector]")
 @option("--lease-namespace", metavar="NS", help="Where the Lease lives.  [default: the operator's own namespace]")

@@ -8,6 +8,7 @@ from functools import partial
 import orjson
 
 from slo_operator.api import names
+from slo_operator.concurrency import USUAL
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.controller.evaluation import AmendStep, EvaluationStep
 from slo_operator.controller.freeze import FreezeStep
@@ -70,8 +71,9 @@ class Leadership:
             StatusStep(kube, cache, states, self._events, metrics),
             FreezeStep(kube),
         )
+        levels = {datasource.name: datasource.concurrency.limited_to(settings.workers) for datasource in datasources}
         self.workers: Workers[Key] = Workers(
-            self.work, settings.workers, self._lane_of, metrics, lambda key: key.namespace
+            self.work, min(settings.workers, USUAL), self._lane_of, metrics, lambda key: key.namespace, levels
         )
         self._chores: set[asyncio.Task[None]] = set()
         self.behind_since: dict[Key, float] = {}
@@ -81,7 +83,7 @@ class Leadership:
         self._cache.listener = self
         for key, stored in self._cache.slos.objects.items():
             is_behind = stored.status.observed_generation != stored.generation
-            self.workers.add(key, Priority.URGENT if is_behind else Priority.ROUTINE)
+            self.workers.add(key, Priority.URGENT if is_behind or stored.status.burning else Priority.ROUTINE)
         self.workers.start()
         self._chores.add(asyncio.create_task(self._ledgers.expire()))
         if self.archiver:

@@ -34,6 +34,7 @@ class OperatorMetrics:
         self.stuck_deleting = self._gauge("stuck_deleting", "SLOs that have been in Deleting for over five minutes.")
         self.archive_behind = self._gauge("archive_behind", "SLOs whose ledgers could not be archived.")
         self.backend_up = self._gauge("backend_up", "0 while a datasource is only being probed.", "datasource")
+        self.concurrency = self._gauge("concurrency", "How many reconciles a datasource may have now.", "datasource")
         self._stall = self._gauge("event_loop_stall_seconds", "The longest that the event loop has been held up.")
         self._queue_delay = self._histogram("queue_delay_seconds", "How late reconciles start.")
         self._reconcile_duration = self._histogram("reconcile_duration_seconds", "How long reconciles take.")

@@ -4,6 +4,7 @@ Each pass reports one outcome. A new SLO takes three in a row: Validating, First
 """
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -52,11 +53,12 @@ def next_reconcile(slo: SLOState, reason: Reason, next_save: float) -> Result:
     latest = min(latest, next_look(slo))
     moment = slo.offset % MOMENTS / MOMENTS * interval
     wait = interval - (now - moment) % interval
-    return Requeue(min(wait if wait > 0.01 else wait + interval, latest))
+    priority = Priority.URGENT if next_look(slo) < math.inf else Priority.ROUTINE
+    return Requeue(min(wait if wait > 0.01 else wait + interval, latest), priority)
 
 
 VALIDATING = Outcome(Reason.VALIDATING, "The spec is being checked.")
-FIRST_EVALUATION = Outcome(Reason.FIRST_EVALUATION, "The first evaluation is under way.")
+FIRST_EVALUATION = Outcome(Reason.FIRST_EVALUATION, "The first evaluation is under way.", progress=0)
 DELETING = Outcome(Reason.DELETING, "The children are being removed.")
 
 
@@ -101,6 +103,9 @@ class Reconciler:
         await self._report(slo, stored, outcome)
         if await self.freeze.note_revisions(slo):
             await self._report(slo, stored, outcome)
+        if outcome is FIRST_EVALUATION and isinstance(accepted, AcceptedSpec) and accepted.objective.ledger_key:
+            # Its backfill waits for the other new SLOs' rules, and for all that is due.
+            return Requeue(0, Priority.BACKGROUND)
         if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo) or slo.has_new_scrape_interval:
             return AT_ONCE
         return next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo)) if is_done else SOON

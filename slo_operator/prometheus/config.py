@@ -145,7 +145,7 @@ class DatasourceConfig(SpecModel):
     access: AccessConfig | None = None
     namespaces: NamespacePatterns | None = None
     """Short for an `access` that has nothing else."""
-    max_concurrency: Annotated[int, Field(ge=1, le=256)] = 20
+    max_concurrency: Annotated[int, Field(ge=1, le=256)] = 64
     max_queries_per_second: Annotated[float, Field(gt=0)] = 500
     max_response_bytes: Annotated[int, Field(ge=1024)] = 32 * 2**20
     combine_queries: bool = True

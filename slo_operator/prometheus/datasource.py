@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from slo_operator.backend import Series
-from slo_operator.problems import BackendUnavailable, Problem, UnknownDatasource
+from slo_operator.concurrency import USUAL, Concurrency
+from slo_operator.problems import BackendUnavailable, Problem, QueryTimedOut, UnknownDatasource
 from slo_operator.prometheus.answers import Throttled
 from slo_operator.prometheus.client import Client, Shrink
 from slo_operator.prometheus.combining import Answer, Combiner, CombiningBackend, Times
@@ -88,6 +89,8 @@ class Datasource:
         # Probes and the rules API must get through when every query thread hangs.
         self._side_threads = ThreadPoolExecutor(2, f"datasource-{name}-side")
         self._slots = asyncio.Semaphore(config.max_concurrency)
+        # SLOs share requests, so more of them can be at work than there are slots.
+        self.concurrency = Concurrency(max(config.max_concurrency, USUAL))
         self._next_slot = 0.0
         self.combiner = Combiner(self.timed)
         self._combining = CombiningBackend(self)
@@ -186,6 +189,7 @@ class Datasource:
             await self.breaker.admit()
             await self._pace()
             began, fault = time.monotonic(), None
+            self.concurrency.began(call)
             try:
                 return await asyncio.get_running_loop().run_in_executor(self._threads, call)
             except Problem as problem:
@@ -194,6 +198,10 @@ class Datasource:
                     self.breaker.failed(problem)
                 raise
             finally:
+                # A query that times out may be at fault itself, so that takes away no more than was added.
+                is_timeout = isinstance(fault, QueryTimedOut)
+                is_refused = self.concurrency.level > USUAL if is_timeout else isinstance(fault, BackendUnavailable)
+                self.concurrency.ended(call, is_refused=is_refused)
                 if self._on_query:
                     self._on_query(self.name, time.monotonic() - began, fault)
 

@@ -48,6 +48,9 @@ def test_a_command_keeps_its_flags_with_their_choices_defaults_and_variables(nam
     if name == "gate":
         # A break, with its upgrade step in the changelog.
         del offered["--min-coverage"]
+    if name == "run":
+        # It has become a ceiling. The workers begin at the old default.
+        offered["--workers"] = offered["--workers"] | {"default": 64}
     assert lost(offered, {flag: facts["offers"] for flag, facts in parameters_of(name).items()}) == []
 
 
