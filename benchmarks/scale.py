@@ -52,8 +52,8 @@ def slo(number: int) -> dict[str, object]:
     return spec(f"job-{number}", evaluationInterval="1m")
 
 
-def ledger_pages(closed: int) -> Iterator[tuple[Span, str]]:
-    hours, ledger = Span(closed - 31 * DAY, closed), Ledger()
+def ledger_pages(closed: int, days: int = 31) -> Iterator[tuple[Span, str]]:
+    hours, ledger = Span(closed - days * DAY, closed), Ledger()
     totals = [random.randrange(100_000, 140_000) for _ in hours.split(HOUR)]
     ledger.total.write(hours.start, totals)
     ledger.bad.write(hours.start, [total // 2000 for total in totals])

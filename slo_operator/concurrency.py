@@ -48,7 +48,9 @@ class Concurrency:
         # The lower quartile, since some queries are slow for reasons of their own.
         latency = sorted(self._latencies)[len(self._latencies) // 4]
         is_raised = latency > RAISED * self._usual_latency + NOISE
-        self._usual_latency = min(latency, self._usual_latency * DRIFT + NOISE / 100)
+        # Above the usual level, a rise may be our own doing.
+        highest = self._usual_latency * DRIFT + NOISE / 100 if self.level <= USUAL else self._usual_latency
+        self._usual_latency = min(latency, highest)
         is_stuck = now - next(iter(self._running.values()), now) > SLOW_SECONDS
         if self._was_refused:
             return self.level // 2
