@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal
+from operator import itemgetter
 from typing import NamedTuple
 
 from slo_operator.problems import SLIOutOfRange
@@ -120,8 +121,8 @@ class Piece(NamedTuple):
 
 
 def added(pieces: Iterable[Piece]) -> Tally:
-    tallies = [piece.tally for piece in pieces]
-    return Tally(math.fsum(tally.bad for tally in tallies), math.fsum(tally.total for tally in tallies))
+    tallies = list(map(itemgetter(1), pieces))
+    return Tally(math.fsum(map(itemgetter(0), tallies)), math.fsum(map(itemgetter(1), tallies)))
 
 
 def span_of(pieces: Sequence[Piece]) -> Span:

@@ -3,17 +3,19 @@
 A composite has no events. Its pieces hold each member's bad events as a share of that member's span, by weight.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress
+from operator import itemgetter, not_
 from zoneinfo import ZoneInfo
 
-from slo_operator.budget import Budget, Piece, Tally, added, span_of
+from slo_operator.budget import Budget, Piece, Tally, added
 from slo_operator.counting.bucket import Bucket
 from slo_operator.figures import Figures
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.past import Layout, pieces_of
-from slo_operator.times import HOUR, Span, merge, round_down
+from slo_operator.times import ALL_TIME, HOUR, Span, merge, round_down
 from slo_operator.windows import local_day
 
 WORST_HOURS = WORST_DAYS = 5
@@ -28,10 +30,29 @@ def counted_buckets(figures: Figures, *, grouped: bool = False) -> dict[Span, Bu
     return {span.within(layout.span): bucket for span, bucket in found.items() if not layout.is_excluded(span)}
 
 
+def _by_column(figures: Figures) -> Iterator[tuple[Ledger, list[Span], dict[Span, Bucket]]]:
+    """Yield the runs of hours that count just as a ledger holds them, which is quick, and the other pieces."""
+    if not (figures.past and figures.tally):
+        yield from (found for part in figures.parts for found in _by_column(part))
+        return
+    past, layout = figures.past, figures.layout
+    edge = 0 if layout.of_groups else round_down(past.newest[0].start, HOUR) if past.newest else layout.span.end
+    plain, rest = (
+        [own for run in layout.hours if (own := run.within(side)).seconds]
+        for side in (Span(0, edge), Span(edge, ALL_TIME.end))
+    )
+    others = past.hour_by_hour(layout._replace(hours=rest))
+    counted = {span.within(layout.span): bucket for span, bucket in others.items() if not layout.is_excluded(span)}
+    yield past.ledger, [run for run in plain if not layout.is_excluded(run)], counted
+
+
 def timeline(figures: Figures) -> list[Piece]:
     """Return the pieces that have data. Members share only whole hours. A metricQuery has none."""
     if not figures.members or any(source.tally is None for _, source in figures.sources):
-        return pieces_of(counted_buckets(figures))
+        found: list[Piece] = []
+        for ledger, runs, others in _by_column(figures):
+            found += chain(*map(ledger.pieces, runs), pieces_of(others))
+        return sorted(found, key=itemgetter(0))
     hours: dict[int, list[tuple[Span, float, float]]] = defaultdict(list)
     for weight, source in figures.sources:
         for span, (bad, total) in by_hour(timeline(source)):
@@ -47,22 +68,40 @@ def timeline(figures: Figures) -> list[Piece]:
 
 
 def by_hour(pieces: Iterable[Piece]) -> list[Piece]:
-    hours = (list(own) for _, own in groupby(pieces, lambda piece: round_down(piece.span.start, HOUR)))
-    return [Piece(span_of(own), added(own)) for own in hours]
+    hours: list[Piece] = []
+    last = None
+    for piece in pieces:
+        if (hour := piece[0][0] // HOUR) == last:
+            before = hours.pop()
+            piece = Piece(Span(before.span.start, piece.span.end), before.tally.plus(piece.tally))
+        hours.append(piece)
+        last = hour
+    return hours
 
 
 def worst_hours(pieces: Iterable[Piece]) -> list[Piece]:
-    return _worst(by_hour(pieces))[:WORST_HOURS]
+    return _worst(by_hour(pieces), WORST_HOURS)
 
 
-def worst_days(pieces: Iterable[Piece], zone: ZoneInfo) -> list[Piece]:
-    days = groupby(pieces, lambda piece: local_day((piece.span.start + piece.span.end) // 2, zone))
-    return _worst(Piece(day, added(own)) for day, own in days)[:WORST_DAYS]
+def worst_days(pieces: Sequence[Piece], zone: ZoneInfo) -> list[Piece]:
+    """A piece belongs to the day of its middle."""
+    middles, days, first = [(span[0] + span[1]) // 2 for span, _ in pieces], [], 0
+    while first < len(pieces):
+        day = local_day(middles[first], zone)
+        last = bisect_left(middles, day.end, first + 1)
+        days.append(Piece(day, added(pieces[first:last])))
+        first = last
+    return _worst(days, WORST_DAYS)
 
 
 def gaps(figures: Figures) -> list[Span]:
-    each = (pair for _, source in figures.sources for pair in counted_buckets(source).items())
-    return merge(span for span, bucket in each if not bucket.covered)
+    found: list[Span] = []
+    for ledger, runs, others in (each for _, source in figures.sources for each in _by_column(source)):
+        found += (span for span, bucket in others.items() if not bucket.covered)
+        for run in runs:
+            starts = compress(range(run.start, run.end, HOUR), map(not_, ledger.covered.read(run)))
+            found += (Span(start, start + HOUR) for start in starts)
+    return merge(found)
 
 
 def indicator_changes(figures: Figures) -> list[int]:
@@ -103,15 +142,19 @@ def ratio_since(figures: Figures, time: int) -> float:
 def overspent_since(figures: Figures) -> int | None:
     """Return when the window's bad events passed its budget, if that can be told."""
     left = figures.allowed_bad
-    for span, (bad, _) in pieces_of(counted_buckets(figures)):
+    for span, (bad, _) in () if figures.members else timeline(figures):
         if bad > left:
             return span.start + int(span.seconds * left / bad)
         left -= bad
     return None
 
 
-def _worst(pieces: Iterable[Piece]) -> list[Piece]:
-    return sorted((piece for piece in pieces if piece.tally.bad > 0), key=lambda piece: -piece.tally.bad)
+def _worst(pieces: Sequence[Piece], most: int) -> list[Piece]:
+    """Of those with as many bad events, the earlier comes first."""
+    bad = [piece[1][0] for piece in pieces]
+    return [
+        pieces[index] for index in sorted(range(len(bad)), key=bad.__getitem__, reverse=True)[:most] if bad[index] > 0
+    ]
 
 
 def exhaustion(figures: Figures, recent: Tally, seconds: int) -> int | None:

@@ -65,6 +65,7 @@ def find_zone(name: str) -> ZoneInfo:
         raise ValueError(f"{name!r} is no time zone: use an IANA name such as Europe/Berlin or UTC") from None
 
 
+@lru_cache(1024)
 def local_day(moment: int, zone: ZoneInfo) -> Span:
     midnight = datetime.combine(datetime.fromtimestamp(moment, zone), time(), zone)
     return Span(int(midnight.timestamp()), int((midnight + timedelta(days=1)).timestamp()))

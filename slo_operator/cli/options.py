@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Mapping
 from enum import IntEnum
 from pathlib import Path
@@ -118,3 +119,9 @@ def check_range(start: int, end: int, now: int) -> None:
         raise click.UsageError("--from must be in the past, and before --to")
     if end - start > LONGEST_RANGE_DAYS * DAY:
         raise click.UsageError(f"--from and --to must be at most {LONGEST_RANGE_DAYS} days apart")
+
+
+def pause_garbage_collection() -> None:
+    """For a command that makes millions of objects and keeps them to its end, where looking for garbage finds none."""
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)

@@ -1,13 +1,21 @@
 """`slo-operator render`."""
 
-import gc
 import time
 from pathlib import Path
 
 import click
 
 from slo_operator.api import names
-from slo_operator.cli.options import Duration, ExitStatus, Time, datasource_configs, label_keys, labels, option
+from slo_operator.cli.options import (
+    Duration,
+    ExitStatus,
+    Time,
+    datasource_configs,
+    label_keys,
+    labels,
+    option,
+    pause_garbage_collection,
+)
 
 
 @click.command("render")
@@ -47,9 +55,7 @@ def command(
     from slo_operator.times import parse_duration
     from slo_operator.yaml_values import to_yaml
 
-    # The SLOs live until the end, so the collector would walk them again and again for nothing.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.enable)
+    pause_garbage_collection()
     configs = datasource_configs(config, None, is_queried=False) if config else {}
 
     def ruler_of(name: str) -> DatasourceConfig | None:

@@ -19,7 +19,7 @@ from slo_operator.cli.cluster import (
     scope_options,
     selector_option,
 )
-from slo_operator.cli.options import ExitStatus, Time, check_range, fail
+from slo_operator.cli.options import ExitStatus, Time, check_range, fail, pause_garbage_collection
 
 if TYPE_CHECKING:
     from slo_operator.agreement import Match
@@ -116,6 +116,7 @@ def command(
     The exit status is 0 also for a missed target. It is 3 if no SLO has figures, a cluster does not answer, or
     --each-group lacks a group.
     """
+    pause_garbage_collection()
     from slo_operator.record import read_archived, read_records, with_members
     from slo_operator.reports.customer import for_customer
     from slo_operator.reports.fleet import AskedCluster, Fleet, UnlikeTargets

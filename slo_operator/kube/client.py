@@ -142,6 +142,9 @@ class Kube:
         is_write = method != "GET" and kind not in (names.TOKEN_REVIEW, names.ACCESS_REVIEW)
         for attempt in range(ATTEMPTS):
             headers = {"Accept": accept, "Content-Type": sent_as}
+            if kind is names.LEDGER and accept == _JSON:
+                # Their payloads are compressed already.
+                headers["Accept-Encoding"] = "identity"
             _, url, headers, _, _ = await self._api.param_serialize(
                 method, path, None, list((query or {}).items()), headers, auth_settings=["BearerToken"]
             )

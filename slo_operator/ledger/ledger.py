@@ -5,17 +5,24 @@ from __future__ import annotations
 from array import array
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
+from functools import lru_cache, partial
 from itertools import compress, islice
 from operator import ne
 from typing import NamedTuple
 
-from slo_operator.budget import Tally
+from slo_operator.budget import Piece, Tally
 from slo_operator.counting.bucket import EMPTY, MAX_GROUPS, Bucket, DataQuality, Group, merged
 from slo_operator.ledger.periods import ClosedPeriod, PastViolation
 from slo_operator.ledger.terms import NO_TERMS
 from slo_operator.times import HOUR, Span, merge, round_down, round_out
 
 _NARROWEST_FIRST = "BHid"
+_piece, _tally = partial(tuple.__new__, Piece), partial(tuple.__new__, Tally)
+
+
+@lru_cache(64)
+def _hours_of(run: Span) -> Sequence[Span]:
+    return run.split(HOUR)
 
 
 class Summary(NamedTuple):
@@ -293,6 +300,12 @@ class Ledger:
     def touch(self, time: int) -> None:
         hour = round_down(time, HOUR)
         self.unsaved = merge([*self.unsaved, Span(hour, hour + HOUR)])
+
+    def pieces(self, hours: Span) -> list[Piece]:
+        """Return those of these hours that have data. A report walks thousands of months, so this avoids all calls."""
+        bad, total, covered = self.bad.read(hours), self.total.read(hours), self.covered.read(hours)
+        each = map(_piece, zip(_hours_of(hours), map(_tally, zip(bad, total, strict=True)), strict=True))
+        return list(each if all(covered) else compress(each, map(any, zip(covered, bad, total, strict=True))))
 
     def has_groups(self, hours: Span) -> bool:
         return not any(int(flags) & WITHOUT_GROUPS for flags in set(self.flags.read(hours)))

@@ -11,7 +11,8 @@ from array import array
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from itertools import chain
+from itertools import accumulate, chain
+from operator import sub
 from typing import Any, NamedTuple
 
 import orjson
@@ -135,8 +136,15 @@ def _encode(page: Ledger) -> str:
         return _packed(document)
     blocks: list[list[object]] = [[] for _ in range(_BLOCKS if is_packed else 1)]
     for row in groups if is_packed else ():
-        blocks[_block_of(row[0], _BLOCKS)].append(row)
+        blocks[_block_of(row[0], _BLOCKS)].append(_with_differences(*row))
     return _SEPARATOR.join(map(_packed, (document, *blocks)))
+
+
+def _with_differences(group: Group, first: int, bad: list[float], total: list[float]) -> list[Any]:
+    """Whole totals are written as the change from the hour before, which packs better. A fifth item says so."""
+    if any(isinstance(count, float) for count in total):
+        return [group, first, bad, total]
+    return [group, first, bad, list(map(sub, total, [0, *total])), 1]
 
 
 def _block_of(group: Group, blocks: int) -> int:
@@ -336,12 +344,12 @@ def _decode(document: dict[str, Any]) -> Ledger:
         column.write(start, document[name])
     page.group_by = tuple(document["groupBy"])
     hours = page.span
-    for group, first, bad, total in document["groups"]:
+    for group, first, bad, total, *has_differences in document["groups"]:
         if not hours.start <= first < hours.end:
             raise ValueError("a group is outside the page")
         columns = page.columns_of(tuple(group))
         columns[0].write(first, bad)
-        columns[1].write(first, total)
+        columns[1].write(first, list(accumulate(total)) if has_differences else total)
     page.parts = {Span(int(first), int(last)): _decode_part(*row) for first, last, *row in document["parts"]}
     for period in document["periods"]:
         span, target = Span(*map(int, period["span"])), Target(Decimal(period["target"]))

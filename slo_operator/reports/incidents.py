@@ -36,13 +36,14 @@ class ReportedIncident:
 
 
 def incidents_of(
-    record: Record, figures: Figures, budget_at: Callable[[int], Figures | None]
+    record: Record, figures: Figures, pieces: Sequence[Piece], budget_at: Callable[[int], Figures | None]
 ) -> tuple[ReportedIncident, ...]:
     """Return the most costly first. A group is told no causes, which are those of all groups together."""
-    pieces, noted = spending.timeline(figures), [] if figures.terms.group else _noted(record, figures.window)
+    noted = [] if figures.terms.group else _noted(record, figures.window)
     if (bad := added(pieces).bad) <= 0:
         return ()
-    spans = (*(span for _, source in figures.sources for span in _found_in(source)), *(span for span, _ in noted))
+    sources = ((one, pieces if one is figures else spending.timeline(one)) for _, one in figures.sources)
+    spans = (*(span for source in sources for span in _found_in(*source)), *(span for span, _ in noted))
     each = [(hours, _within(pieces, hours)) for hours in merge(round_out(span, HOUR) for span in spans)]
     costly = sorted((pair for pair in each if figures.spent(pair[1].bad) >= LEAST_COST), key=lambda pair: -pair[1].bad)
     found = []
@@ -82,8 +83,11 @@ def _noted(record: Record, during: Span) -> list[tuple[Span, Incident]]:
     return [(span, one) for start, end, one in timed if (span := Span(start, max(end, start + 1))).overlaps(during)]
 
 
-def _found_in(figures: Figures) -> Iterator[Span]:
-    hours, allowed = spending.by_hour(spending.timeline(figures)), float(figures.budget.target.allowed)
+def _found_in(figures: Figures, pieces: Sequence[Piece]) -> Iterator[Span]:
+    allowed = float(figures.budget.target.allowed)
+    if not any(bad > allowed * total for _, (bad, total) in pieces):
+        return
+    hours = spending.by_hour(pieces)
     usual = usual_ratio(hours, allowed)
     for run in suspicious_runs(hours, usual, allowed):
         yield from map(span_of, incidents_in(hours[run.start : run.stop], usual, allowed))

@@ -88,6 +88,8 @@ class Statement:
     """The periods before, the oldest first, from the first with more than a sliver of data."""
     shows_counts: bool = True
     shows_groups: bool = True
+    known_timeline: list[Piece] | None = field(default=None, compare=False, repr=False)
+    """It takes long to work out, so a copy of the statement keeps it."""
 
     @property
     def group(self) -> Match:
@@ -182,7 +184,7 @@ class Statement:
 
     @cached_property
     def timeline(self) -> list[Piece]:
-        return spending.timeline(self.figures) if self.figures else []
+        return self.known_timeline or (spending.timeline(self.figures) if self.figures else [])
 
     @cached_property
     def worst_hours(self) -> list[Piece]:
@@ -232,8 +234,9 @@ class Statements:
             period = record.objective.calendar.period(time + 1) if record.objective else None
             return self.under(record, record.terms_of(TimeRange(period), self.now)).figures if period else None
 
-        found = incidents_of(record, statement.figures, budget_at) if statement.figures else ()
-        return replace(statement, incidents=found)
+        pieces = statement.timeline
+        found = incidents_of(record, statement.figures, pieces, budget_at) if statement.figures else ()
+        return replace(statement, incidents=found, known_timeline=pieces)
 
     def under(self, record: Record, terms: Terms | None) -> Statement:
         if terms is None:

@@ -261,7 +261,7 @@ def test_a_range_is_widened_to_whole_hours_and_takes_the_terms_on_record(items):
     ].items()
     assert (status["events"], status["errorBudget"]["remaining"]) == ({"bad": 730, "total": 10_000}, 27)
     as_range, as_month = items(objects, "--from", "2025-11-01", "--to", "2025-12-01")["web"], items(objects)["web"]
-    assert [name for name in as_month if as_range[name] != as_month[name]] == ["trend"]
+    assert [name for name in as_month if as_range.get(name) != as_month[name]] == ["trend", "previous"]
 
 
 @pytest.mark.parametrize(
