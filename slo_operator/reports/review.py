@@ -12,8 +12,9 @@ from slo_operator.ledger.store import WantedGroups
 from slo_operator.ledger.terms import describe_change
 from slo_operator.phrases import percent
 from slo_operator.record import Record
+from slo_operator.reports.drafting import Statements
 from slo_operator.reports.incidents import ReportedIncident
-from slo_operator.reports.statement import Attainment, Statement, Statements
+from slo_operator.reports.statement import Attainment, Statement
 from slo_operator.times import ALL_TIME, Span
 
 PERIODS_IN_TREND = 13

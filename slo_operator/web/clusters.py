@@ -17,7 +17,8 @@ from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.store import StoredLedgers
 from slo_operator.problems import SLIOutOfRange
 from slo_operator.record import Record
-from slo_operator.reports.statement import Statement, Statements
+from slo_operator.reports.drafting import Statements
+from slo_operator.reports.statement import Statement
 from slo_operator.status import FAST_BURN, STALE, NotCurrent, why_not_current
 from slo_operator.web.live_view import LiveView
 

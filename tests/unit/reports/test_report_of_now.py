@@ -16,7 +16,7 @@ from slo_operator.ledger.pages import UnsavedCounts, encode_unsaved
 from slo_operator.record import objective_of, read_records
 from slo_operator.reports.data import status_of
 from slo_operator.reports.documents import burn_down
-from slo_operator.reports.statement import Statements
+from slo_operator.reports.drafting import Statements
 from slo_operator.times import ALL_TIME, HOUR, Span, format_time
 from tests.support.shop import Shop
 from tests.support.stored import at, current_status, hourly_ledger, stored, stored_pages, stored_slo, unsaved_counts
