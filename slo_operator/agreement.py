@@ -69,6 +69,9 @@ class Credit(NamedTuple):
     below: Target
     percent: float
 
+    def __str__(self) -> str:
+        return f"{self.percent:g}% below {self.below}"
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -106,6 +109,12 @@ class Agreement:
         if hours := self.hours:
             wire["hours"] = {"days": list(hours.days), "from": hours.start, "to": hours.end}
         return wire
+
+    def in_words(self, field: str) -> str:
+        """Return its `hours` or its `credits`."""
+        if field == "hours":
+            return str(self.hours or "At all times")
+        return "; ".join(map(str, self.credits)) or "None"
 
     def target_of(self, labels: Mapping[str, str]) -> Target | None:
         """Return that of the first entry that matches."""

@@ -20,7 +20,7 @@ from slo_operator.ledger.past import Layout, Past
 from slo_operator.maintenance import OFF_HOURS, Exclusion, Maintenance, exclusions, in_force, in_order, maintenance_of
 from slo_operator.objective import Objective
 from slo_operator.problems import Mistake, Problem, QueryUnparsable, SLIOutOfRange
-from slo_operator.times import HOUR, Span
+from slo_operator.times import HOUR, Span, merge
 from slo_operator.windows import RollingWindow
 
 # Doubt matters if it could move the budget by half a point.
@@ -66,22 +66,43 @@ class Terms:
         found = exclusions(maintenance, span) if maintenance and key else ()
         return cls(span, objective.zone, objective.target, key, found, is_rolling, agreement=objective.agreement)
 
-    def of_group(self, match: Match) -> Terms:
-        """Return those of the groups that have these labels, with nothing of any other group's."""
+    def of_group(self, match: Match, past_of: Callable[[str | None], Past]) -> Terms:
+        """Return those of the groups that have these labels, with nothing of any other group's.
+
+        `past_of` finds a ledger's counts, which tell whether maintenance by other labels covers any of these groups.
+        """
         labels = dict(match)
 
-        def concerns_it(other: Match) -> bool:
+        def may_share_a_group(other: Match) -> bool:
             return all(labels.get(label, value) == value for label, value in other)
 
-        targets = tuple(entry for entry in self.agreement.targets if concerns_it(entry[0]))
+        def shares_a_group(other: Match) -> bool:
+            both = dict(other) | labels
+            return may_share_a_group(other) and (both == labels or past_of(self.ledger_key).has_group(match_of(both)))
+
+        covered = set(filter(shares_a_group, {one.groups for one in self.exclusions}))
+        targets = tuple(entry for entry in self.agreement.targets if may_share_a_group(entry[0]))
         return replace(
             self,
             target=self.agreement.target_of(labels) or self.target,
-            exclusions=tuple(one for one in self.exclusions if concerns_it(one.groups)),
-            parts=tuple(part.of_group(match) for part in self.parts),
+            exclusions=tuple(one for one in self.exclusions if one.groups in covered),
+            parts=tuple(part.of_group(match, past_of) for part in self.parts),
             agreement=replace(self.agreement, targets=targets),
             group=match,
         )
+
+    def with_agreement(self, agreement: Agreement) -> Terms:
+        """Return them with this agreement, whose hours take the place of their own."""
+        if agreement.hours == self.agreement.hours:
+            return replace(self, agreement=agreement)
+        maintenance = (one for one in self.exclusions if one.name != OFF_HOURS)
+        off_hours = exclusions(in_force((), (), agreement.hours), self.span)
+        return replace(self, agreement=agreement, exclusions=in_order((*maintenance, *off_hours)))
+
+    @property
+    def time_left_out(self) -> list[Span]:
+        """The time in which no event counts. For a group, its own maintenance is part of it."""
+        return merge(one.span for one in self.exclusions if set(one.groups) <= set(self.group))
 
     def lay_out(self, past: Past) -> Layout:
         return past.lay_out(self.span, self.exclusions, is_rolling=self.is_rolling)
@@ -193,6 +214,11 @@ class Figures:
     @property
     def has_data(self) -> bool:
         return bool(self.tally and any(self.tally)) or bool(self.coverage and self.counted_seconds)
+
+    @property
+    def has_events(self) -> bool:
+        """Those that maintenance takes out are among them."""
+        return any(self.tally or ()) or bool(self.excluded and any(self.excluded.tally))
 
     @property
     def counted_seconds(self) -> int:

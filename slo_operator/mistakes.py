@@ -30,6 +30,7 @@ _CALENDAR_WORDS = {"weekly": "week", "monthly": "month", "quarterly": "quarter"}
 _AMOUNT = r"([0-9]{1,9}(?:[.,][0-9]{1,9})?)[\s-]*([a-z]+)[\s,]*"
 _DURATION_FIELDS = ("window", "evaluationInterval", "absentAfter", "slice", "duration")
 _TIME_FIELDS = ("start", "end")
+_CLOCK_FIELDS = (("hours", "from"), ("hours", "to"))
 _MESSAGES = {
     "missing": "is required: add it",
     "string_too_short": "is empty: give it a value, or remove it",
@@ -125,6 +126,8 @@ def _message(detail: ErrorDetails) -> str:
     kind, value = detail["type"], detail["input"]
     name = detail["loc"][-1] if detail["loc"] else ""
     is_setting = not {"labels", "annotations", "matchLabels"} & set(detail["loc"])
+    if detail["loc"][-2:] in _CLOCK_FIELDS and kind.startswith("string_"):
+        return f'{show(value)} is no time of day: write two digits each on a 24-hour clock, as in "07:00" or "20:30"'
     if is_setting and kind in ("value_error", "string_type") and (message := _respelled(name, value)):
         return message
     if kind == "value_error":

@@ -56,6 +56,14 @@ class NotOnRecord(Exception):
     """Its message says why there are no figures."""
 
 
+class NoEvents(NotOnRecord):
+    """The time was counted by group, and the group that was asked for had no events in it."""
+
+    def __init__(self, figures: Figures) -> None:
+        super().__init__("This group has no events in this time.")
+        self.figures = figures
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     key: Key
@@ -148,10 +156,11 @@ class Record:
         parts = [self._figures(part, now, with_burn_rates) for part in terms.parts or (terms,)]
         if not any(figures.has_data for figures in parts):
             unreadable = (why for page, why in self.ledgers.unreadable if page.span.overlaps(terms.span))
-            raise NotOnRecord(next(unreadable, "The ledger has no counts for this time."))
-        if terms.group and not any(any(one.tally or ()) or (one.excluded and any(one.excluded.tally)) for one in parts):
-            raise NotOnRecord("This group has no events in this time.")
-        return summed_figures(terms, parts) if terms.parts else parts[0]
+            raise NotOnRecord(next(unreadable, None) or self._why_no_counts(terms))
+        figures = summed_figures(terms, parts) if terms.parts else parts[0]
+        if terms.group and not figures.has_events:
+            raise NoEvents(figures)
+        return figures
 
     def terms_of_window(self, now: int) -> Terms | None:
         """The window is that of the last evaluation, so that its figures are the status's."""
@@ -205,10 +214,7 @@ class Record:
         """Return the terms as they were before each edit in their time, and with the highest target of each stretch."""
 
         def with_spec(own: Terms, spec: Mapping[str, Any]) -> Terms:
-            agreement = Agreement.of(spec, own.zone)
-            # Other hours would need other cuts of the ledger's hours, which it may not have.
-            agreement = replace(agreement, hours=own.agreement.hours)
-            return replace(own, target=Target.of(spec["target"]), agreement=agreement)
+            return replace(own.with_agreement(Agreement.of(spec, own.zone)), target=Target.of(spec["target"]))
 
         def earlier(own: Terms) -> list[Terms]:
             pairs = pairwise(self.ledgers.terms.versions)
@@ -217,8 +223,10 @@ class Record:
 
         if not terms.parts:
             return earlier(terms)
-        parts = tuple(max((part, *earlier(part)), key=lambda one: one.target.ratio) for part in terms.parts)
-        return [replace(terms, parts=parts)] if parts != terms.parts else []
+        each = {part: earlier(part) for part in terms.parts}
+        found = [tuple(max((part, *each[part]), key=lambda one: one.target.ratio) for part in each)]
+        found += (tuple(one if own is part else own for own in each) for part in each for one in each[part])
+        return [replace(terms, parts=parts) for parts in dict.fromkeys(found) if parts != terms.parts]
 
     def amendments(self, terms: Terms) -> list[tuple[Amendment, Terms]]:
         """Return those that bear on this time, the oldest first, each with the terms before it.
@@ -258,6 +266,12 @@ class Record:
         if figures.groups and is_behind:
             return replace(figures, groups=replace(figures.groups, fault=_GROUPS_BEHIND, violated=None))
         return figures
+
+    def _why_no_counts(self, terms: Terms) -> str:
+        past = self.past(terms.ledger_key)
+        if past.ledger.has_data and not past.is_grouped_by(terms.group):
+            return f"This time was not counted by {' and '.join(dict(terms.group))}."
+        return "The ledger has no counts for this time."
 
     def _joined(self, whole: Terms, parts: Sequence[Terms]) -> Terms:
         """Stretches that are judged alike are counted as one."""

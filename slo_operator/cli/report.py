@@ -156,10 +156,13 @@ def command(
     clusters = contexts or tuple(answers)
     fleet = Fleet(tuple(AskedCluster(name, failures.get(name)) for name in clusters if name), by, summed_by)
     reporter = Reporter({}, reported, now, group)
-    found = (
-        one for name in clusters for one in _statements(reporter, answers.get(name, {}), name, selector, each_group)
-    )
-    statements = list(found)
+    found = [
+        one
+        for name in clusters
+        for one in _statements(reporter, answers.get(name, {}), name, selector, each_group, summed_by)
+    ]
+    # The name or description of an SLO that only other groups use may name them.
+    statements = [one for one in found if not one.is_of_other_groups or summed_by in one.record.labels]
     # A customer's objectives are numbered before they are ranked, so that each keeps its number from month to month.
     shown, shown_fleet = for_customer(statements, fleet) if is_for_customer else (statements, fleet)
     try:
@@ -170,11 +173,11 @@ def command(
     click.echo(text.encode(), nl=False)
     if is_for_customer:
         _say_which_is_which(statements, shown)
-    if (group or each_group) and not statements and not failures:
+    if (group or each_group) and not found and not failures:
         fail(f"No SLO groups by {' and '.join(dict(group)) or 'any label'}. Check spec.groupBy.", ExitStatus.UNKNOWN)
     if summed_by and not any(summed_by in statement.record.labels for statement in statements):
         click.echo(f"No SLO has the label {summed_by}, so nothing is added up.", err=True)
-    _say_what_is_unknown(statements, fleet, reported)
+    _say_what_is_unknown(found, fleet, reported)
     if each_group and any(statement.figures is None for statement in statements):
         raise SystemExit(ExitStatus.UNKNOWN)
 
@@ -217,7 +220,12 @@ def _say_what_is_unknown(statements: list[Statement], fleet: Fleet, reported: Re
 
 
 def _statements(
-    reporter: Reporter, records: Mapping[Key, Record], cluster: str, selector: str, each_group: bool
+    reporter: Reporter,
+    records: Mapping[Key, Record],
+    cluster: str,
+    selector: str,
+    each_group: bool,
+    summed_by: str | None,
 ) -> list[Statement]:
     from slo_operator.api.labels import parse_selector
 
@@ -225,5 +233,6 @@ def _statements(
     selects, labels = parse_selector(selector), dict(reporter.group).keys()
     listed = [one for one in reporter.records.values() if selects(one.labels) and not one.is_only_a_member]
     if labels or each_group:
-        listed = [record for record in listed if record.group_labels and labels <= record.group_labels]
+        # A sum has to know of the SLOs that cannot tell the group's events from the others'.
+        listed = [r for r in listed if (r.group_labels and labels <= r.group_labels) or summed_by in r.labels]
     return reporter.of_each_group(listed) if each_group else reporter.statements(listed)

@@ -124,14 +124,29 @@ class Past:
         group_by = self.ledger.group_by
         if tuple(label for label, _ in match) == group_by:
             return {tuple(value for _, value in match)}
-        if any(label not in group_by for label, _ in match):
+        if not self.is_grouped_by(match):
             return set()
-        others = (bucket.groups or () for bucket in (*self.ledger.parts.values(), *self.recent.values()))
         places = [(group_by.index(label), value) for label, value in match]
-        return {g for g in set(self.ledger.groups).union(*others) if all(g[place] == value for place, value in places)}
+        return {group for group in self._groups() if all(group[place] == value for place, value in places)}
+
+    def has_group(self, match: Match) -> bool:
+        """Return whether any group that was counted has these label values."""
+        return not self._groups().isdisjoint(self.groups_with(match))
+
+    def is_grouped_by(self, match: Match) -> bool:
+        return all(label in self.ledger.group_by for label, _ in match)
+
+    def _groups(self) -> set[Group]:
+        buckets = (*self.ledger.parts.values(), *self.recent.values())
+        return set(self.ledger.groups).union(*(bucket.groups or () for bucket in buckets))
 
     def of_groups(self, match: Match) -> Past:
-        """Return the past of the groups that have these label values, as if there were no others."""
+        """Return the past of the groups that have these label values, as if there were no others.
+
+        Counts without these labels say nothing about them, so that past is unknown.
+        """
+        if not self.is_grouped_by(match):
+            return replace(self, ledger=Ledger(), recent={})
         groups = self.groups_with(match)
         recent = {span: bucket.of_groups(groups) for span, bucket in self.recent.items()}
         return replace(self, ledger=self.ledger.of_groups(groups), recent=recent)

@@ -10,10 +10,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from slo_operator.agreement import FIELDS
+from slo_operator.agreement import FIELDS, Agreement
 from slo_operator.api.objective import ObjectiveSpec, ServiceLevelObjective
 from slo_operator.api.status import Incident
 from slo_operator.api.wire import Metadata
@@ -192,8 +193,12 @@ def describe_change(change: TermsChange) -> str:
         return "The SLO was deleted" if change.after else "The SLO was created again"
     if change.field == "target":
         return f"The target changed from {change.before:g}% to {change.after:g}%"
+    if change.field == "groups":
+        return "The terms of the groups changed"
     if change.field in FIELDS:
-        return f"The {'terms of the groups' if change.field == 'groups' else change.field} changed"
+        specs = ({change.field: value} if value else {} for value in (change.before, change.after))
+        before, after = (Agreement.of(spec, ZoneInfo("UTC")).in_words(change.field) for spec in specs)
+        return f'The {change.field} changed from "{before}" to "{after}"'
     if change.field in ("window", "timeZone"):
         return f"The {change.field.replace('Zone', ' zone')} changed from {change.before} to {change.after}"
     return (

@@ -14,6 +14,7 @@ from slo_operator.reports.statement import AT_RISK, OUTDATED, Statement, public
 from slo_operator.times import merge
 
 OF_ALL = "These figures are of the service as a whole. Those of any one customer may differ."
+EACH_ALONE = "The target also holds for each customer or part of the service alone, and at least one missed it."
 
 
 def for_customer(statements: Sequence[Statement], fleet: Fleet) -> tuple[list[Statement], Fleet]:
@@ -73,5 +74,6 @@ def _notes(statement: Statement) -> tuple[str, ...]:
     if statement.figures is None:
         return ("There are no figures for this time.",)
     reliability = statement.figures.reliability
+    each_alone = [EACH_ALONE] if statement.figures.budget.met and statement.figures.is_missed else []
     doubt = ["Some measurements can be read in more than one way."] if reliability and reliability.is_doubtful else []
-    return (*doubt, *(note for note in statement.notes if note in (AT_RISK, OUTDATED)))
+    return (*each_alone, *doubt, *(note for note in statement.notes if note in (AT_RISK, OUTDATED)))

@@ -72,7 +72,7 @@ def burn_down(statement: Statement) -> BurnDown:
 
     line = " ".join(f"{x(time):g},{y(left):g}" for time, left in points)
     shaded = {
-        "excluded": merge(e.span.within(span) for e in terms.exclusions if {*e.groups} <= {*terms.group}),
+        "excluded": merge(part.within(span) for part in terms.time_left_out),
         "gap": statement.gaps,
     }
     return BurnDown(

@@ -20,7 +20,7 @@ from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsChange
 from slo_operator.maintenance import OFF_HOURS, Exclusion
 from slo_operator.objective import member_keys
 from slo_operator.problems import SLIOutOfRange
-from slo_operator.record import NotOnRecord, Record
+from slo_operator.record import NoEvents, NotOnRecord, Record
 from slo_operator.reports.incidents import incidents_of
 from slo_operator.reports.statement import AT_RISK, OUTDATED, Attainment, ReportedAmendment, Statement, public
 from slo_operator.status import describe_reliability
@@ -82,7 +82,7 @@ class Statements:
         return self._drawn_up[key]
 
     def _draw_up(self, record: Record, terms: Terms, members: Mapping[Key, Statement]) -> Statement:
-        terms = terms.of_group(self.group) if self.group else terms
+        terms = terms.of_group(self.group, record.past) if self.group else terms
         span, status = terms.span, record.current_status(self.now)
         evaluated = int(parse_time(status.last_evaluation_time)) if status and status.last_evaluation_time else self.now
         reaches_now = span.start < min(evaluated, self.now) <= span.end
@@ -98,6 +98,8 @@ class Statements:
         )
         try:
             figures, notes = self._counted(record, terms) if terms.ledger_key else _composed(record, terms, members)
+        except NoEvents as why:
+            return replace(statement, notes=(str(why),), without_events=why.figures)
         except (NotOnRecord, SLIOutOfRange) as why:
             return replace(statement, notes=(str(why),))
 
@@ -109,7 +111,8 @@ class Statements:
         is_in_trouble = last.phase is Phase.VIOLATED or last.has_open_violation or last.burning is not None
         if self.group:
             # The SLO's trouble may be another group's. It matters here only if it may lie in what is not counted.
-            is_in_trouble = last.burning is not None and lacks_newest
+            missed = (group.labels.items() for group in last.groups or () if group.compliant is False)
+            is_in_trouble = lacks_newest and (last.burning is not None or any(own >= {*self.group} for own in missed))
         is_at_risk = (is_in_trouble or any(m.is_outdated for m in members.values())) and (reaches_now or lacks_newest)
         statement = replace(
             statement, terms=figures.terms, figures=figures, is_at_risk=is_at_risk, lacks_newest=lacks_newest

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from slo_operator.budget import Target
 from slo_operator.figures import summed_figures
 from slo_operator.kube.objects import Key
 from slo_operator.record import Record
@@ -83,14 +84,17 @@ class Fleet:
         return sorted(found, key=lambda one: list(Attainment).index(one.attainment))
 
     def _sum(self, value: str, parts: Sequence[Statement]) -> Sum:
-        targets = {one.record.full_name: one.terms.target for one in parts if one.terms}
-        if len({*targets.values()}) > 1:
-            each = ", ".join(f"{name} has {target}" for name, target in sorted(targets.items()))
-            raise UnlikeTargets(f"The SLOs with {self.summed_by}={value} have different targets: {each}.")
-        counted = [one.figures for one in parts if one.figures and one.figures.tally]
-        lacking = [one.record.full_name for one in parts if not (one.figures and one.figures.tally)]
+        self._check_targets(value, [one for one in parts if one.figures or not one.group])
+        counted, lacking = [], []
+        for part in parts:
+            if (figures := part.figures or part.without_events) and figures.tally:
+                counted.append(figures)
+            else:
+                lacking.append(part.record.full_name)
+        # The first lends the sum its terms, which are the strictest of those that have events.
+        counted.sort(key=lambda one: (not one.has_events, not one.terms.agreement.judges_each))
         whole = Statement(Record(Key("", value), None), counted[0].terms if counted else None)
-        if counted:
+        if any(one.figures and one.figures.tally for one in parts):
             # A gap in one is not made up for by another's data.
             figures = replace(
                 summed_figures(counted[0].terms, counted),
@@ -104,6 +108,19 @@ class Fleet:
                 lacks_newest=any(one.is_outdated for one in parts),
             )
         return Sum(value, parts, whole, [*lacking, *(cluster.name for cluster in self.unanswered)])
+
+    def _check_targets(self, value: str, parts: Sequence[Statement]) -> None:
+        """The SLOs need one target, and so does each group that several of them have."""
+        targets: dict[str, dict[str, Target]] = defaultdict(dict)
+        for part in parts:
+            if part.terms:
+                targets[""][part.record.full_name] = part.terms.target
+            for group in part.groups.worst_first if part.groups else ():
+                targets[f" for {group.name}"][part.record.full_name] = group.budget.target
+        for whose, own in targets.items():
+            if len(set(own.values())) > 1:
+                each = ", ".join(f"{name} has {target}" for name, target in sorted(own.items()))
+                raise UnlikeTargets(f"The SLOs with {self.summed_by}={value} have different targets{whose}: {each}.")
 
 
 ONE_CLUSTER = Fleet()

@@ -64,7 +64,9 @@ class Reporter:
         """An SLO of which some groups have no figures is listed too, and says so."""
         own, found = self._of(self.period), []
         for whole in filter(_is_listed, map(own.of, records)):
-            if whole.groups is None or whole.groups.fault:
+            if self.group and whole.groups is None:
+                found.append(whole)
+            elif whole.groups is None or whole.groups.fault:
                 found.append(Statement(whole.record, whole.terms, notes=_why_groups_lack(whole)))
             found += own.of_each_group(whole)
         return found

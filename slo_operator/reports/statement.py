@@ -18,7 +18,7 @@ from slo_operator.maintenance import Exclusion, spans_of
 from slo_operator.phrases import moment, percent
 from slo_operator.record import Record
 from slo_operator.reports.incidents import ReportedIncident
-from slo_operator.times import MINUTE, Span, merge
+from slo_operator.times import MINUTE, Span
 
 FULL_COVERAGE = 0.99
 OUTDATED = "The SLO is violated or burning, and its newest hours are not on record. The figures may be worse by now."
@@ -68,13 +68,15 @@ class Statement:
     """The oldest first, as are the changes."""
     changes: tuple[TermsChange, ...] = ()
     was_missed: bool = False
-    """It is missed under a target that it had earlier, and not under the one that it has now."""
+    """It is missed under terms that it had earlier, and not under those that it has now."""
     is_whole_period: bool = False
     """The time is one of the periods that the SLO closes, which credits are for."""
     incidents: tuple[ReportedIncident, ...] = ()
     """The most costly first."""
     earlier: tuple[tuple[ReportedTime, Statement], ...] = ()
     """The periods before, the oldest first, from the first with more than a sliver of data."""
+    without_events: Figures | None = None
+    """In place of figures, those of a group that had no events while others were counted."""
     shows_counts: bool = True
     shows_groups: bool = True
     known_timeline: list[Piece] | None = field(default=None, compare=False, repr=False)
@@ -93,9 +95,14 @@ class Statement:
         return self.earlier[-1][1] if self.earlier else None
 
     @property
+    def is_of_other_groups(self) -> bool:
+        """The group had no events under this SLO, in this period or the trend, so the SLO is none of its concern."""
+        return self.without_events is not None and not self.earlier
+
+    @property
     def result(self) -> str:
         """The attainment, for people."""
-        return f"{self.attainment}, but Missed under an earlier target" if self.was_missed else self.attainment
+        return f"{self.attainment}, but Missed under earlier terms" if self.was_missed else self.attainment
 
     @property
     def rank(self) -> tuple[object, ...]:
@@ -127,10 +134,12 @@ class Statement:
         """The time that counts, which for a group is without its own maintenance."""
         if (figures := self.figures) is None:
             return 0
-        counted, shared = Span(figures.window.start, figures.through), spans_of(figures.terms.exclusions)
-        own = (one.span for one in figures.terms.exclusions if set(one.groups) <= set(self.group))
-        more = sum(span.within(counted).seconds for span in merge(own)) - sum(s.within(counted).seconds for s in shared)
-        return figures.counted_seconds - more
+        counted = Span(figures.window.start, figures.through)
+        own, shared = (
+            sum(span.within(counted).seconds for span in spans)
+            for spans in (figures.terms.time_left_out, spans_of(figures.terms.exclusions))
+        )
+        return figures.counted_seconds - (own - shared)
 
     @property
     def downtime_minutes(self) -> float | None:

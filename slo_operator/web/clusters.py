@@ -11,7 +11,7 @@ import orjson
 
 from slo_operator.agreement import Match
 from slo_operator.api.status import ConditionType, Phase, Status
-from slo_operator.figures import figures_of
+from slo_operator.figures import Figures, figures_of
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.store import StoredLedgers
@@ -159,13 +159,11 @@ class WatchedCluster:
         if (slo := view.cache.slos.objects.get(key)) is None or self.why_unlisted():
             return None
         figures, record = view.figures(slo), Record.of(slo, StoredLedgers(), view.cache.maintenance_of(slo))
-        if figures and group:
-            whole, figures = figures, None
-            with suppress(SLIOutOfRange):
-                own = whole.past and figures_of(whole.past, whole.terms.of_group(group), with_burn_rates=True)
-                figures = own if own and any(own.tally or ()) else None
+        figures = _of_group(figures, group) if figures and group else figures
         terms = figures.terms if figures else record.terms_of_window(now)
-        statement = Statement(record, terms and terms.of_group(group) if group else terms, figures)
+        if terms and group and not figures:
+            terms = terms.of_group(group, record.past)
+        statement = Statement(record, terms, figures)
         if figures is None and not await view.silent_since() and (records := await view.records(slo, group=group)):
             statement = statement_of_window(records, key, now, group)
         elif figures is None:
@@ -175,6 +173,15 @@ class WatchedCluster:
     def _entry(self, slo: StoredSLO, now: float) -> Entry:
         doubt = why_not_current(slo.status, slo.generation, now, is_deleting=slo.deleted_at is not None)
         return Entry(*slo.key, slo.spec, slo.status, doubt, self.name, slo.labels)
+
+
+def _of_group(whole: Figures, group: Match) -> Figures | None:
+    if (past := whole.past) is None:
+        return None
+    with suppress(SLIOutOfRange):
+        figures = figures_of(past, whole.terms.of_group(group, lambda _: past), with_burn_rates=True)
+        return figures if figures.has_events else None
+    return None
 
 
 def statement_of_window(records: dict[Key, Record], key: Key, now: int, group: Match = ()) -> Statement:

@@ -144,7 +144,7 @@ def list_page(
 def slo_page(entry: Entry, statement: Statement, search: Search, now: float, silences: Sequence[Silence] = ()) -> str:
     """Return the page of an SLO, or of the group that the statement is of."""
     figures, pieces = statement.figures, statement.timeline
-    status = _status_of_group(entry, figures) if statement.group else entry.current
+    status = _status_of_group(entry, statement) if statement.group else entry.current
     return render(
         "group.html" if statement.group else "slo.html",
         entry=entry,
@@ -185,11 +185,12 @@ def render(template: str, **context: object) -> str:
     return _environment.get_template(template).render(context)
 
 
-def _status_of_group(entry: Entry, figures: Figures | None) -> Status:
-    """It has a verdict only while the SLO has current figures."""
-    if figures is None or entry.not_current:
+def _status_of_group(entry: Entry, statement: Statement) -> Status:
+    """It has a verdict only while the SLO has current figures, and the group has events that count."""
+    if (figures := statement.figures) is None or entry.not_current:
         return Status()
-    compliant = None if figures.may_be_missed and not figures.is_missed else not figures.is_missed
+    is_open = figures.may_be_missed or statement.is_outdated or figures.budget.error_ratio is None
+    compliant = False if figures.is_missed else None if is_open else True
     return Status(target=figures.budget.target.percent, compliant=compliant, **shown_figures(figures, is_known=True))
 
 

@@ -116,7 +116,7 @@ def test_a_lower_target_that_lifts_a_freeze_is_said_and_the_month_stays_missed_u
     assert december["changes"] == [{"time": format_time(NOW + 60), "field": "target", "from": 99, "to": 95}]
     for output in ("markdown", "html", "csv"):
         text = operator.run("report", "--period", "2025-12", "-o", output).stdout
-        assert "but Missed under an earlier target" in text
+        assert "but Missed under earlier terms" in text
         assert "target changed from 99% to 95%" in text
         assert "badge good" not in text
 

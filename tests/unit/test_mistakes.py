@@ -57,6 +57,13 @@ def test_a_label_that_shares_a_fields_name_is_not_taken_for_that_field():
     assert mistake.endswith("put it in quotes")
 
 
+@pytest.mark.parametrize("written", ["7:00", "07:00:00", "7am", 7])
+def test_a_time_of_day_is_shown_as_it_should_be_written(written):
+    spec = {"target": 99, "indicator": {"boolGauge": {"metric": "up"}}, "hours": {"from": written}}
+    [mistake] = mistakes(ObjectiveSpec, spec)
+    assert (mistake.startswith("spec.hours.from: "), 'as in "07:00"' in mistake) == (True, True)
+
+
 def test_a_time_is_shown_in_rfc_3339():
     [mistake] = mistakes(MaintenanceSpec, {"selector": {}, "start": "2027-03-04 05:06", "end": "2027-03-05T00:00:00Z"})
     assert mistake.endswith("write it as 2027-03-04T05:06:00Z")

@@ -10,6 +10,7 @@ import pytest
 
 from slo_operator.agreement import Agreement
 from slo_operator.api import names
+from slo_operator.api.objective import ServiceLevelObjective
 from slo_operator.api.status import Incident
 from slo_operator.budget import Tally, Target
 from slo_operator.counting.bucket import MAX_GROUPS, Anomaly, Bucket, Cause, DataQuality
@@ -17,10 +18,11 @@ from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import decode_page, encode_pages, format_of, longest_pages
 from slo_operator.ledger.periods import Amendment, ClosedPeriod
 from slo_operator.ledger.sync import late_data_in
-from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog
+from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog, Version
 from slo_operator.maintenance import Exclusion
+from slo_operator.objective import compile_objective
 from slo_operator.times import DAY, HOUR, Span, format_time
-from tests.support.stored import at, hourly_ledger, stored, stored_pages, stored_slo
+from tests.support.stored import at, current_status, hourly_ledger, stored, stored_pages, stored_slo
 
 NOVEMBER = Span(at("2025-11-01"), at("2025-12-01"))
 OUTAGE = Span(at("2025-11-12T09:00"), at("2025-11-12T10:00"))
@@ -170,6 +172,119 @@ def test_a_composite_is_reported_from_a_member_of_another_namespace_which_is_not
     objects = [stored_slo("buy", indicator={"composite": {"combine": "Series", "objectives": listed}}), member, own]
     objects += [page for slo in (member, own) for page in stored_pages(slo, hourly_ledger(*NOVEMBER, lambda _: 100))]
     assert {name: found["status"]["currentSLI"] for name, found in items(objects).items()} == {"buy": 81, "cart": 90}
+
+
+def grouped_ledger(counts, *group_by, during=NOVEMBER):
+    """Every hour has these counts, by the groups' values."""
+    ledger, tallies = Ledger(), {tuple(name.split("/")): Tally(*own) for name, own in counts.items()}
+    ledger.group_by = group_by or ("customer",)
+    for hour in during.split(HOUR):
+        ledger.put(hour, Bucket(Tally(*map(sum, zip(*tallies.values(), strict=True))), HOUR, True, tallies))
+    return ledger
+
+
+def grouped(name, counts, *group_by, during=NOVEMBER, **spec):
+    slo = stored_slo(name, groupBy=[*group_by] or ["customer"], **spec)
+    slo["metadata"]["labels"] = {"service": "cart"}
+    return [slo, *stored_pages(slo, grouped_ledger(counts, *group_by, during=during))]
+
+
+def test_time_that_was_counted_without_the_label_is_a_gap_for_a_group(items):
+    october = Span(at("2025-10-01"), NOVEMBER.start)
+    ungrouped = hourly_ledger(*october, lambda _: 900)
+    ungrouped.close(ClosedPeriod(october, "month", "UTC", Target.of(99), (), october.end))
+    objects = [SLA, *stored_pages(SLA, month(bad=0)), *stored_pages(stored_slo("sla"), ungrouped)]
+    both = of_group(items, objects, "acme", "--from", "2025-10-01", "--to", "2025-12-01")
+    assert (both["attainment"], both["status"]["window"]["coverage"]) == ("Incomplete", 49.18)
+    assert of_group(items, objects, "acme", "--period", "2025-10")["notes"] == [
+        "This time was not counted by customer."
+    ]
+
+
+@pytest.mark.parametrize("audience", ["internal", "customer"])
+def test_an_slo_in_which_a_group_never_had_events_is_not_in_its_statement(report, audience):
+    objects = [
+        SLA,
+        *stored_pages(SLA, month()),
+        *grouped("hooli", {"hooli": (0, 9)}, description="hooli's own cluster"),
+    ]
+    result = report(objects, "--group", "customer=acme", "--audience", audience)
+    assert ("hooli" in result.stdout, "98%" in result.stdout, result.exit_code) == (False, True, 0)
+    assert "shop/hooli: This group has no events" in result.stderr
+    assert report(objects, "--group", "customer=acne", "--audience", audience).exit_code == 3
+
+
+def test_a_customer_is_not_told_of_maintenance_that_covers_none_of_its_groups(report, items):
+    objects = grouped("sla", {"shared/acme": (0, 10), "hooli-1/hooli": (0, 10)}, "cell", "customer")
+    for cell in ("shared", "hooli-1"):
+        spec = {"selector": {}, "start": format_time(OUTAGE.start), "end": format_time(OUTAGE.end)}
+        objects.append(stored(names.MAINTENANCE_WINDOW, cell, spec=spec | {"groups": {"cell": cell}}))
+    acme = of_group(items, objects, "acme")
+    assert ([one["name"] for one in acme["exclusions"]], acme["status"]["events"]["total"]) == (["shared"], 7190)
+    assert "hooli" not in json.dumps(acme)
+
+
+def test_a_statement_that_is_missed_above_its_target_says_why(report):
+    text = report([SLA, *stored_pages(SLA, month())], "--audience", "customer").stdout
+    assert ("Result: Missed" in text, "Achieved: 99.96" in text, "at least one missed it" in text) == (True,) * 3
+
+
+def test_each_group_of_one_group_is_that_group(report):
+    result = report([SLA, *stored_pages(SLA, month())], "--each-group", "--group", "customer=acme", "-o", "csv")
+    rows = [(row["group"], row["credit_percent"]) for row in csv.DictReader(io.StringIO(result.stdout))]
+    assert (result.exit_code, rows) == (0, [("customer=acme", "10.0")])
+
+
+def test_a_group_that_the_status_lists_as_missed_is_not_met_by_its_older_hours(items):
+    listed = [{"labels": {"customer": "acme"}, "compliant": False, "errorBudget": {"remaining": -5}}]
+    saved = Span(NOVEMBER.end, at("2025-12-16T02:00"))
+    slo, *pages = grouped("sla", {"acme": (0, 10), "big": (0, 10)}, during=saved, **TERMS)
+    objects = [slo | {"status": current_status(groups=listed, phase="Violated")}, *pages]
+    found = [of_group(items, objects, name, "--period", "2025-12")["attainment"] for name in ("acme", "big")]
+    assert found == ["Incomplete", "Met so far"]
+
+
+def edited(before, after, ledger):
+    """The SLO's terms were edited on 30 November."""
+    slos = [stored_slo("sla", groupBy=["customer"], **terms) for terms in (before, after)]
+    objectives = (compile_objective(ServiceLevelObjective.model_validate(slo)) for slo in slos)
+    versions = map(Version.of, objectives, [(), ()], ["", ""], [NOVEMBER.start, NOVEMBER.end - DAY])
+    return with_log(slos[1], ledger, TermsLog(tuple(versions)))
+
+
+def test_hours_that_were_narrowed_past_an_outage_do_not_hide_the_miss(report):
+    ledger = month()
+    ledger.periods.clear()
+    objects = edited(TERMS, {"hours": {"from": "10:00"}, "credits": [{"below": 0.9, "percent": 5}]}, ledger)
+    text = report(objects, "--group", "customer=acme", "--audience", "customer").stdout
+    assert "Result: Met, but Missed under earlier terms" in text
+    assert 'The hours changed from "At all times" to "Every day, 10:00 to 24:00" on 30 Nov' in text
+    assert 'The credits changed from "10% below 99%; 25% below 95%" to "5% below 90%" on 30 Nov' in text
+
+
+def sum_of(report, objects, *flags):
+    (found,) = json.loads(report(objects, "--sum", "service", "-o", "json", *flags).stdout)["sums"]
+    return found
+
+
+def test_a_customers_sum_is_whole_without_a_cluster_that_it_does_not_use_but_not_without_one_that_cannot_tell(report):
+    own_target = {"groups": {"targets": [{"match": {"customer": "acme"}, "target": 99.5}]}}
+    parts = [*grouped("eu", {"acme": (1, 1000)}, **own_target), *grouped("us", {"big": (500, 1000)})]
+    found = sum_of(report, parts, "--group", "customer=acme")
+    assert (found["attainment"], found["target"], found["events"]) == ("Met", 99.5, {"bad": 720, "total": 720_000})
+    found = sum_of(report, [*parts, *labelled("asia", 9, 10)], "--group", "customer=acme")
+    assert (found["attainment"], found["lacking"]) == ("Incomplete", ["shop/asia"])
+
+
+def test_a_sum_judges_each_group_if_any_of_its_slos_does(report):
+    parts = [*grouped("eu", {"acme": (9, 10), "big": (0, 1000)}), *grouped("us", {"big": (0, 1000)}, **TERMS)]
+    assert sum_of(report, parts)["attainment"] == "Missed"
+
+
+def test_a_sum_in_which_a_group_has_two_targets_is_an_error_that_names_them(report):
+    own_target = {"groups": {"targets": [{"match": {"customer": "acme"}, "target": 99.5}]}}
+    result = report([*grouped("eu", {"acme": (0, 9)}, **own_target), *grouped("us", {"acme": (0, 9)})], "--sum=service")
+    assert (result.exit_code, "for customer=acme: shop/eu has 99.5%, shop/us has 99%" in result.stderr) == (1, True)
 
 
 def crowd(count, hours=2):

@@ -4,10 +4,13 @@ import time
 from aiohttp.test_utils import make_mocked_request
 
 from slo_operator.api import names
+from slo_operator.budget import Tally
 from slo_operator.controller.cache import ClusterCache
+from slo_operator.counting.bucket import Bucket
 from slo_operator.kube.objects import Unreachable
+from slo_operator.ledger.ledger import Ledger
 from slo_operator.settings import AuthSettings
-from slo_operator.times import DAY, HOUR, round_down
+from slo_operator.times import DAY, HOUR, Span, round_down
 from slo_operator.web.clusters import WatchedCluster
 from slo_operator.web.live_view import LiveView
 from slo_operator.web.pages import routes
@@ -30,7 +33,7 @@ async def get(cluster, path):
     for raw in cluster.objects:
         (store.slos if raw["kind"] == names.SLO.name else store.pages).on_event("ADDED", raw)
     listing, one, *_ = routes([WatchedCluster(LiveView(store, cluster))], Access(settings=AuthSettings("none")))
-    found = re.fullmatch("/slos/(?P<namespace>.+?)/(?P<name>.+)", path)
+    found = re.fullmatch("/slos/(?P<namespace>.+?)/(?P<name>[^?]+).*", path)
     request = make_mocked_request("GET", path, match_info=found.groupdict() if found else {})
     return await (one if found else listing).handler(request)
 
@@ -105,3 +108,15 @@ async def test_figures_that_are_in_doubt_say_so_and_give_their_range():
     assert all(words in text for words in ("Data in doubt", "between 20% and 70%", "x&lt;i&gt; rises and falls"))
     assert "data in doubt" in (await get(cluster, "/")).text
     assert "data in doubt" not in (await get(CLUSTER, "/")).text
+
+
+async def test_a_groups_page_is_not_compliant_by_older_hours_while_the_status_says_that_it_missed():
+    listed = [{"labels": {"customer": "acme"}, "compliant": False, "errorBudget": {"remaining": -5}}]
+    slo = stored_slo("sla", current_status(groups=listed), window="7d", groupBy=["customer"])
+    ledger, end = Ledger(), round_down(time.time(), HOUR) - 3 * HOUR
+    ledger.group_by = ("customer",)
+    for hour in Span(end - 8 * DAY, end).split(HOUR):
+        ledger.put(hour, Bucket(Tally(0, 20), HOUR, True, {("acme",): Tally(0, 10), ("big",): Tally(0, 10)}))
+    cluster = ReadOnlyCluster(slo, *stored_pages(slo, ledger))
+    pages = [await get(cluster, f"/slos/shop/sla?group=customer={name}") for name in ("acme", "big")]
+    assert [re.findall(r'class="badge \w+">(\w+)', page.text) for page in pages] == [["Unknown"], ["Compliant"]]
