@@ -34,10 +34,6 @@ _TOO_MANY = (
 )
 _GROUP_PAIR = re.compile(r"([^=,]+)=((?:\\.|\\$|[^\\])*?)(?:,(?=[^=,\s]+=)|\Z)", re.DOTALL)
 _UNLIKE = "UnlikeGroups", "Its parts were not grouped by the same labels, so the groups have no figures."
-_OUT_OF_RANGE = (
-    "GroupOutOfRange",
-    "A group has more errors or good events than its total. Check that both sides carry the groupBy labels.",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -271,6 +267,9 @@ def figures_of(past: Past, terms: Terms, *, with_burn_rates: bool = False) -> Fi
     has_groups = len(ledger.group_by) > len(terms.group)
     span, is_grouped = layout.span, has_groups and ledger.has_room(terms.span, ())
     counted, excluded, excluded_seconds = past.add_up(layout, grouped=is_grouped)
+    if terms.agreement.hours:
+        # An hour that could not be cut is left out whole. What of it lies inside the agreed hours is then a gap.
+        excluded_seconds = sum(part.within(span).seconds for part in layout.excluded)
     last_hour = past.add_up(past.last_hour(), grouped=is_grouped)[0] if with_burn_rates else None
     seconds, to_come = span.seconds - excluded_seconds, Span(span.end, span.end if terms.is_rolling else terms.span.end)
     left = to_come.seconds - sum(part.within(to_come).seconds for part in layout.excluded)
@@ -487,6 +486,14 @@ def _recent_error_ratio(tally: Tally) -> Decimal | None:
         return None
 
 
+def _out_of_range(labels: Mapping[str, str]) -> tuple[str, str]:
+    return (
+        "GroupOutOfRange",
+        f"The group {group_name(labels)[:200]!r} has more errors or good events than its total. "
+        "Check that both sides carry the groupBy labels.",
+    )
+
+
 def _group_figures(group_by: Sequence[str], counted: Bucket, recent: Bucket, terms: Terms, elapsed: Decimal) -> Groups:
     if counted.groups is None:
         return Groups(fault=_TOO_MANY)
@@ -497,10 +504,10 @@ def _group_figures(group_by: Sequence[str], counted: Bucket, recent: Bucket, ter
         try:
             budget, reliability = assess(target, tally, quality and quality.of_groups([group]), elapsed)
         except SLIOutOfRange:
+            fault = fault or _out_of_range(labels)
             if "" in group:
                 # One side lacks a label, so its events are missing from every other group too.
-                return Groups(fault=_OUT_OF_RANGE)
-            fault = _OUT_OF_RANGE
+                return Groups(fault=fault)
             continue
         if budget.error_ratio is not None:
             burning = _recent_error_ratio((recent.groups or {}).get(group, Tally()))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from enum import StrEnum
 from functools import cached_property
 
 from slo_operator import spending
-from slo_operator.agreement import Match
+from slo_operator.agreement import Agreement, Match
 from slo_operator.api.status import Incident
-from slo_operator.budget import Piece
+from slo_operator.budget import Budget, Piece
 from slo_operator.figures import ENOUGH_COVERAGE, Figures, Groups, Terms
 from slo_operator.ledger.periods import PastViolation, ReportedTime
 from slo_operator.ledger.terms import DELETED, TermsChange
@@ -164,6 +165,9 @@ class Statement:
             return "There are no measurements for this period, so no credit can be stated."
         if agreement.judges_each and not self.group:
             return "Credits are stated for each customer or group alone, and these figures are of all together."
+        budgets = (figures.budget, *(group.budget for group in figures.judged_groups.worst_first))
+        if figures.judged_groups.fault or _credits_differ(agreement, budgets):
+            return "Credits are stated for each part of the service alone, and these figures are of several together."
         if not self.is_whole_period:
             return "Credits are stated for a whole period of the agreement, and this time is not one."
         if figures.through < figures.window.end:
@@ -174,7 +178,7 @@ class Statement:
                 f"{ENOUGH_COVERAGE}%. So none is stated."
             )
         readings = (figures.reliability.best, figures.reliability.worst) if figures.reliability else ()
-        if len({agreement.credit(budget.error_ratio or 0) for budget in readings}) > 1:
+        if _credits_differ(agreement, readings):
             return (
                 "Some measurements can be read in more than one way, which would change the credit. So none is stated."
             )
@@ -199,6 +203,10 @@ class Statement:
     @property
     def indicator_changes(self) -> list[int]:
         return spending.indicator_changes(self.figures) if self.figures else []
+
+
+def _credits_differ(agreement: Agreement, budgets: Iterable[Budget]) -> bool:
+    return len({agreement.credit(budget.error_ratio or 0) for budget in budgets}) > 1
 
 
 def public(change: TermsChange) -> TermsChange:

@@ -244,6 +244,24 @@ def test_a_group_that_the_status_lists_as_missed_is_not_met_by_its_older_hours(i
     assert found == ["Incomplete", "Met so far"]
 
 
+def test_a_customers_sum_states_no_credit_that_its_rows_for_billing_contradict(items):
+    counts = {"acme/eu": (4, 100), "acme/us": (0, 1000), "big/eu": (2, 100), "big/us": (3, 100)}
+    objects = grouped("sla", counts, "customer", "region", **TERMS)
+    found = [of_group(items, objects, name).get("credit") for name in ("acme", "acme,region=eu", "big")]
+    assert found == [None, 10, 10]
+
+
+def test_agreed_time_in_an_hour_that_cannot_be_cut_is_a_gap(items):
+    objects = grouped("sla", {"acme": (1, 1000)}, hours={"from": "09:30", "to": "11:30"}, **TERMS)
+    acme = of_group(items, objects, "acme")
+    assert (acme["status"]["window"]["coverage"], acme["attainment"], "credit" in acme) == (50, "Incomplete", False)
+
+
+def test_a_group_whose_counts_cannot_be_right_is_named(report):
+    result = report(grouped("sla", {"acme": (20, 10), "big": (0, 9000)}), "--each-group", "-o", "csv")
+    assert (result.exit_code, "The group 'customer=acme' has more errors" in result.stdout) == (3, True)
+
+
 def edited(before, after, ledger):
     """The SLO's terms were edited on 30 November."""
     slos = [stored_slo("sla", groupBy=["customer"], **terms) for terms in (before, after)]
