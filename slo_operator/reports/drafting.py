@@ -45,9 +45,10 @@ class Statements:
         return self.under(record, self.terms_of(record))
 
     def of_each_group(self, whole: Statement) -> Iterator[Statement]:
+        terms = self.terms_of(whole.record)
         for group in whole.groups.worst_first if whole.groups else ():
             own = replace(self, group=tuple(group.labels.items()), _drawn_up={})
-            yield own.under(whole.record, self.terms_of(whole.record))
+            yield own.under(whole.record, terms)
 
     def with_incidents(self, statement: Statement) -> Statement:
         record = statement.record
