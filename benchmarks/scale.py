@@ -44,7 +44,6 @@ from tests.support.stage import new_namespace
 from tests.support.waiting import wait_for
 
 SCRAPE_EVERY = 30
-SLOS_A_WORKER = 250
 BASELINE_SLOS, BASELINE_INTERVAL, BASELINE_EVALUATIONS = 200, 4, 3000
 
 
@@ -179,7 +178,7 @@ def measure(
     began = time.monotonic()
     operator.start()
     print(f"After a restart: ready in {time.monotonic() - began:.0f} s,", end=" ")
-    print(catching_up(operator, options.slos, began, clock))
+    print(catching_up(operator, options.slos, began, clock), f"and {Scrape.of(operator).cpu:.0f} s of CPU")
     scrapes = steady_state(operator, options.minutes)
     before, after = (Closed.at(int(at)) for at in (max(scrapes[0].evaluated_at), min(scrapes[-1].evaluated_at)))
     print(f"An hour closed for every SLO during the measurement: {before.hours < after.hours}")
@@ -198,6 +197,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--slos", type=int, default=5000)
     parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--checkout", help="Run the operator of this folder.")
     options = parser.parse_args()
     count, closing = options.slos, NOW - 2 * HOUR
     jobs, span = range(max(count, BASELINE_SLOS)), (closing - 4 * HOUR + 7, int(time.time()) + 600)
@@ -215,8 +215,8 @@ def main() -> None:
         create(kube, namespace, count, list(ledger_pages(closing - 2 * HOUR)))
         shift_clock(config, prometheus, clock := closing - HOUR + 600)
         began, flags = time.monotonic(), ("--config", config, "--rules", "prometheusrule", "--log-level", "warning")
-        print(f"Workers: {(workers := max(16, count // SLOS_A_WORKER))}")
-        with Operator(cluster, None, namespace, *flags, "--workers", workers) as operator:
+        env = {"PYTHONPATH": options.checkout, "PYTHONSAFEPATH": "1"} if options.checkout else {}
+        with Operator(cluster, None, namespace, *flags, env=env) as operator:
             caught_up = catching_up(operator, count, began, clock)
             print(f"{count} new SLOs: {caught_up}, {Scrape.of(operator).resident:.0f} MB resident")
             operator.terminate()

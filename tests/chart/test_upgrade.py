@@ -31,9 +31,9 @@ def release(cluster, kube, namespace, tmp_path):
     run("uninstall", "slo-operator")
 
 
-def may_write_config_maps(kube, namespace):
+def may_write_config_maps(kube, namespace, verb="create"):
     user = f"system:serviceaccount:{namespace}:slo-operator"
-    asked = {"user": user, "resourceAttributes": {"namespace": namespace, "resource": "configmaps", "verb": "create"}}
+    asked = {"user": user, "resourceAttributes": {"namespace": namespace, "resource": "configmaps", "verb": verb}}
     review = kube.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {"spec": asked})
     return review["status"]["allowed"]
 
@@ -76,3 +76,13 @@ def test_with_credentials_an_upgrade_changes_nothing_until_the_printed_line_is_a
     assert state() == before
     upgrade(**yaml.safe_load(next(line for line in str(refusal.value).splitlines() if "access:" in line)))
     assert "confine" in kube.get("ConfigMap", "slo-operator", namespace)["data"]["config.yaml"]
+
+
+def test_a_change_of_mode_leaves_the_right_to_remove_the_former_rules_until_the_next_upgrade(kube, namespace, release):
+    def rights_after(mode):
+        release("upgrade", "slo-operator", CHART, "--reuse-values", values={"rules": {"mode": mode}})
+        return lambda: [verb for verb in ("create", "list", "delete") if may_write_config_maps(kube, namespace, verb)]
+
+    for mode, expected in (("configmap", 3), ("vmrule", 2), ("vmrule", 0)):
+        rights = rights_after(mode)
+        wait_for(lambda rights=rights, expected=expected: rights() == ["create", "list", "delete"][3 - expected :])

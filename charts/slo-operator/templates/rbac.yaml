@@ -61,6 +61,24 @@
 {{- end }}
 {{- end }}
 
+{{- /* After a change of rules.mode, the right to remove what the release's role could write until now. Takes the root,
+and the role's kind and namespace. The next upgrade takes it away. */}}
+{{- define "slo-operator.rules.former" -}}
+{{- $root := .root }}
+{{- $role := lookup "rbac.authorization.k8s.io/v1" .kind .namespace (include "slo-operator.globalName" $root) }}
+{{- $kinds := dict "prometheusrules" "prometheusrule" "vmrules" "vmrule" "rules" "gmp" "configmaps" "configmap" }}
+{{- range $rule := $role.rules }}
+{{- $resource := first ($rule.resources | default (list "")) }}
+{{- $mode := get $kinds $resource }}
+{{- $isStillUsed := or (eq $mode $root.Values.rules.mode) (and (eq $root.Values.rules.mode "auto") (has $mode (list "prometheusrule" "configmap"))) }}
+{{- if and $mode (has "create" $rule.verbs) (not $isStillUsed) }}
+- apiGroups: {{ toJson $rule.apiGroups }}
+  resources: [{{ $resource }}]
+  verbs: [list, delete]
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "slo-operator.rules.templates" -}}
 - apiGroups: [slo-operator.dev]
   resources: [slotemplates]
@@ -165,6 +183,9 @@ metadata:
   {{- end }}
   labels: {{- include "slo-operator.labels" $ | nindent 4 }}
 rules: {{- include "slo-operator.rules" $ | nindent 2 }}
+{{- if $.Release.IsUpgrade }}
+{{- include "slo-operator.rules.former" (dict "root" $ "kind" $kind "namespace" $namespace) | indent 2 }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}Binding
