@@ -1,7 +1,10 @@
 """What evaluation needs of a metrics backend. Every failure is a `Problem`."""
 
+from __future__ import annotations
+
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from array import array
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from slo_operator.problems import Problem, QueryTimedOut, QueryTooLarge, SeriesClash
@@ -29,9 +32,37 @@ class CaselessLabels(dict[str, str]):
         return super().__contains__(str(name).lower())
 
 
+class Points(Sequence[tuple[float, float]]):
+    """Times and values as two columns, since a pair for each of millions of samples costs more than counting them."""
+
+    __slots__ = ("times", "values")
+
+    def __init__(self, times: array[float], values: array[float]) -> None:
+        self.times, self.values = times, values
+
+    @classmethod
+    def of(cls, points: Sequence[tuple[float, float]]) -> Points:
+        if type(points) is cls:
+            return points
+        return cls(array("d", [point[0] for point in points]), array("d", [point[1] for point in points]))
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, index: Any) -> Any:
+        times, values = self.times[index], self.values[index]
+        return Points(times, values) if isinstance(times, array) else (times, values)
+
+    def __iter__(self) -> Iterator[tuple[float, float]]:
+        return zip(self.times, self.values, strict=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+
 class Series(NamedTuple):
     labels: dict[str, str]
-    points: list[tuple[float, float]]
+    points: Sequence[tuple[float, float]]
     """Times and values, oldest first."""
 
     @property

@@ -1,15 +1,17 @@
 """Reads counters: it screens them on the server, and gives the samples of those that are not plain to the model."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from slo_operator.backend import Backend, at_ends, computed, halves_of, halving
 from slo_operator.counting.births import past_of
 from slo_operator.counting.bucket import EMPTY, Bucket, DataQuality, Group, tallied
 from slo_operator.counting.expiry import History
-from slo_operator.counting.model import SpanEvents, SpanSamples, count_events
+from slo_operator.counting.fetched import FetchedSamples, NewestSamples
+from slo_operator.counting.model import NO_EVENTS, SpanEvents, SpanSamples, count_events
 from slo_operator.counting.samples import LOOKS_BACK, SAMPLES_PER_REQUEST, SampleFetcher
 from slo_operator.counting.screen import (
     BegunSpan,
@@ -20,7 +22,17 @@ from slo_operator.counting.screen import (
     screen_terms,
     summaries_of,
 )
-from slo_operator.counting.traces import GRID, SeriesID, Trace, coverage, gathered, paired, surroundings
+from slo_operator.counting.steady import Share, SteadyCounts
+from slo_operator.counting.traces import (
+    GRID,
+    SeriesID,
+    Trace,
+    coverage,
+    gathered,
+    paired,
+    scrapes_of_totals,
+    surroundings,
+)
 from slo_operator.indicators.base import CounterIndicator
 from slo_operator.indicators.counters import Side
 from slo_operator.indicators.terms import LOOKBACK, tagged
@@ -61,6 +73,12 @@ class SeriesProfile:
     begun: BegunSpan | None = None
 
 
+class _Reading(NamedTuple):
+    bucket: Bucket
+    plain_series: int
+    series: int
+
+
 @dataclass(slots=True)
 class CounterReader:
     backend: Backend
@@ -71,6 +89,7 @@ class CounterReader:
     looks: int
     summarised: dict[Span, Summaries]
     """The spans up to now. The open one is also what follows the newest closed one."""
+    newest: NewestSamples | None = None
 
     @property
     def _fetcher(self) -> SampleFetcher:
@@ -87,7 +106,7 @@ class CounterReader:
             screened = screened if self._is_worth_screening(size) else {}
         plain = series = 0
         for batch in self._batches([(span, screened.get(span, ScreenedSpan())) for span in reversed(spans)]):
-            async for span, bucket, own_plain, own_series in self._read_batch(dict(batch)):
+            async for span, (bucket, own_plain, own_series) in self._read_batch(dict(batch)):
                 plain, series = plain + own_plain, series + own_series
                 if span.end == self.now:
                     profile.recent_series = own_series
@@ -162,67 +181,105 @@ class CounterReader:
         suspects = {target: samples for screened in batch.values() for target, samples in screened.suspects.items()}
         return sum(suspects.values()) * len(batch)
 
-    async def _read_batch(self, batch: Mapping[Span, ScreenedSpan]) -> AsyncIterator[tuple[Span, Bucket, int, int]]:
-        """Yield each span with its bucket, how many of its series are plain, and how many it has."""
+    async def _read_batch(self, batch: Mapping[Span, ScreenedSpan]) -> AsyncIterator[tuple[Span, _Reading]]:
         route, traces = _route(next(iter(batch.values()))), []
         around, expected = surroundings(Span(min(batch).start, max(batch).end), self.now), self._expected_samples(batch)
+        if route == "all":
+            async for each in self._read_unscreened(list(batch), around, expected):
+                yield each
+            return
         if route == "suspects":
             targets = {target for screened in batch.values() for target in screened.suspects}
             traces = await self._fetcher.of_targets(targets, around, expected)
-        elif route == "all":
-            traces = await self._fetcher.of_all(around, expected, self.looks)
         for span, screened in batch.items():
-            if route == "all" and not traces:
-                yield span, EMPTY, 0, 0
-            elif route == "plain":
-                bucket = self._bucket(screened.events, span.seconds, True, None, screened.samples)
-                yield span, bucket, screened.series, screened.series
-            elif found := await self._read_samples(span, screened if route == "suspects" else ScreenedSpan(), traces):
-                yield span, *found
+            if route == "plain":
+                bucket = self._bucket(screened.events.items(), span.seconds, True, None, screened.samples)
+                yield span, _Reading(bucket, screened.series, screened.series)
+            elif found := await self._read_suspects(span, screened, traces):
+                yield span, found
             else:
                 async for each in self._read_batch({span: ScreenedSpan()}):
                     yield each
 
-    async def _read_samples(
-        self, span: Span, screened: ScreenedSpan, fetched: Sequence[Trace]
-    ) -> tuple[Bucket, int, int] | None:
+    async def _read_suspects(self, span: Span, screened: ScreenedSpan, fetched: Sequence[Trace]) -> _Reading | None:
         """None if the suspects' samples are not enough, and those of all series are needed."""
-        counters, around = self.indicator.counters, surroundings(span, self.now)
-        own = (trace for trace in fetched if not screened.events or trace.id.target in screened.suspects)
+        around, own = surroundings(span, self.now), (trace for trace in fetched if trace.id.target in screened.suspects)
         traces = [cut for trace in own if (cut := trace.between(*around)).times]
-        samples = sum(trace.count(*span) for trace in traces if is_sampled(counters, trace.id))
-        if samples + len(traces) < sum(screened.suspects.values()):
+        if (samples := self._samples_in(span, traces)) + len(traces) < sum(screened.suspects.values()):
             # This answer came from a replica with a gap.
             return None
-        series = len(screened.events) + len(traces)
-        if counters.buckets:
-            if span.end == self.now:
-                await check_boundary(self.backend, self.indicator, traces, self.now)
-            traces = list(paired(traces))
         others_rate = sum(n for id, n in screened.events.items() if id.side is not Side.PART) / span.seconds
-        counted, has_past = await self._count(
-            SpanSamples(span, self.now, traces, self.indicator.part_is_good, others_rate)
-        )
-        if counted.has_old_counters and screened.events:
+        prepared = replace(await self._prepared(span, traces), others_rate=others_rate)
+        counted, _ = await self._looked_back(prepared, await _counted(prepared))
+        if counted.has_old_counters:
             # They may be a second scrape of a plain process.
             return None
-        if not counted.is_settled:
-            self.profile.unsettled_at = self.now
-        covered, is_whole = (span.seconds, True) if screened.events else coverage(traces, span, around)
+        self._note_settling(counted)
+        events = [*screened.events.items(), *counted.events.items()]
+        bucket = self._bucket(events, span.seconds, True, counted.quality, screened.samples + samples)
+        return _Reading(bucket, len(screened.events) + counted.plain_series, len(screened.events) + len(traces))
+
+    async def _read_unscreened(
+        self, spans: Sequence[Span], around: Span, expected: float
+    ) -> AsyncIterator[tuple[Span, _Reading]]:
+        edges, newest = sorted({edge for span in spans for edge in span}), self.newest
+        if newest and newest.reach(spans, self.now):
+            fetched = await newest.until(self.now, self._fetcher, self.profile.samples_a_second, self.looks)
+        else:
+            fetched = await FetchedSamples.of_all(self._fetcher, around, edges, expected, self.looks)
+        for span in spans:
+            while not (found := await self._read_fetched(span, fetched)):
+                fetched = await FetchedSamples.of_all(self._fetcher, around, edges, expected, self.looks)
+            yield span, found
+
+    async def _read_fetched(self, span: Span, fetched: FetchedSamples) -> _Reading | None:
+        """The model reads only the processes that need it. None if their samples were not kept, and are gone."""
+        around, rate = surroundings(span, self.now), self.profile.samples_a_second
+        steady, targets = fetched.count(span, around, self.now)
+        while True:
+            if (traces := await fetched.traces_of(self._fetcher, targets, around, rate)) is None:
+                return None
+            prepared = await self._prepared(span, traces)
+            counted = await _counted(prepared) if traces else NO_EVENTS
+            if not (counted.unexplained and steady.events):
+                counted, has_past = await self._looked_back(prepared, counted)
+            if not (counted.unexplained and steady.events):
+                break
+            # Such a birth is judged beside all other processes.
+            steady, targets = SteadyCounts(), fetched.targets
+        if not (traces or steady.events):
+            return _Reading(EMPTY, 0, 0)
+        self._note_settling(counted)
+        covered, is_whole = coverage([*steady.scrapes, *scrapes_of_totals(prepared.traces)], span, around)
         if counted.has_old_counters and not any(counted.events.values()):
             # Counters of unknown age are no proof of an idle service.
             covered, is_whole = 0, False
-        events, samples = screened.events | counted.events, screened.samples + samples
         # Where the backend's data begins, a count is no fuller than one that was made while it had the time before.
-        bucket = self._bucket(events, covered, is_whole, counted.quality, samples * bool(has_past or screened.events))
-        return bucket, len(screened.events) + counted.plain_series, series
+        has_past = has_past or any(times[0] <= span.start for times in steady.scrapes)
+        samples = (steady.samples + self._samples_in(span, traces)) * has_past
+        bucket = self._bucket([*steady.events, *counted.events.items()], covered, is_whole, counted.quality, samples)
+        return _Reading(bucket, steady.unchanged + counted.plain_series, len(steady.events) + len(traces))
 
-    async def _count(self, samples: SpanSamples) -> tuple[SpanEvents, bool]:
+    def _samples_in(self, span: Span, traces: Iterable[Trace]) -> int:
+        return sum(trace.count(*span) for trace in traces if is_sampled(self.indicator.counters, trace.id))
+
+    async def _prepared(self, span: Span, traces: Sequence[Trace]) -> SpanSamples:
+        if self.indicator.counters.buckets:
+            if span.end == self.now:
+                await check_boundary(self.backend, self.indicator, traces, self.now)
+            traces = list(paired(traces))
+        return SpanSamples(span, self.now, traces, self.indicator.part_is_good)
+
+    def _note_settling(self, counted: SpanEvents) -> None:
+        if not counted.is_settled:
+            self.profile.unsettled_at = self.now
+
+    async def _looked_back(self, samples: SpanSamples, counted: SpanEvents) -> tuple[SpanEvents, bool]:
         """Return the events, and whether any sample from before the span was found.
 
         Series that only seem new are looked for in the past, and further back only if that finds nothing.
         """
-        counted, start = await _counted(samples), surroundings(samples.span, self.now).start
+        start = surroundings(samples.span, self.now).start
         targets = {birth.traces[0].id.target for birth in counted.unexplained}
         for seconds, step in LOOKS_BACK:
             if targets and (earlier := await self._fetcher.earlier(targets, start, seconds, step)):
@@ -256,13 +313,21 @@ class CounterReader:
         return counted, any(trace.times[0] <= samples.span.start for trace in samples.traces)
 
     def _bucket(
-        self, events: Mapping[SeriesID, float], covered: int, is_whole: bool, quality: DataQuality | None, samples: int
+        self,
+        events: Iterable[tuple[SeriesID | Share, float]],
+        covered: int,
+        is_whole: bool,
+        quality: DataQuality | None,
+        samples: int,
     ) -> Bucket:
         totals: dict[Group, float] = defaultdict(float)
         parts: dict[Group, float] = defaultdict(float)
-        for series, count in events.items():
-            totals[series.group] += count * (series.side is not Side.PART)
-            parts[series.group] += count * (series.side is not Side.TOTAL)
+        total, part = Side.TOTAL, Side.PART
+        for series, count in events:
+            if series.side is not part:
+                totals[series.group] += count
+            if series.side is not total:
+                parts[series.group] += count
         tally, groups = tallied(totals, parts, part_is_good=self.indicator.part_is_good)
         return Bucket(tally, covered, is_whole, groups, quality, samples)
 

@@ -75,6 +75,9 @@ class SpanEvents:
     """How many series belong to processes that needed no judgement."""
 
 
+NO_EVENTS = SpanEvents({}, None, [], set(), set(), has_old_counters=False, is_settled=True, plain_series=0)
+
+
 def count_events(samples: SpanSamples) -> SpanEvents:
     span = samples.span
     traces, duplicates = without_duplicates(samples.traces)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from slo_operator.backend import Backend
 from slo_operator.counting.bucket import Bucket
 from slo_operator.counting.counter_reader import CounterReader, SeriesProfile
+from slo_operator.counting.fetched import NewestSamples
 from slo_operator.counting.query_reader import QueryReader
 from slo_operator.counting.screen import Summaries
 from slo_operator.indicators.base import EventIndicator
@@ -41,6 +42,7 @@ class BucketReader:
     sightings: Sightings = field(default_factory=Sightings)
     absent_after: float = SHORTEST_MEMORY
     """A backend that has lacked the data for this long is taken to have lost it."""
+    newest: NewestSamples | None = None
     _summarised: dict[Span, Summaries] = field(default_factory=dict)
 
     @property
@@ -61,6 +63,8 @@ class BucketReader:
                 )
             # It may have come back only just now.
             self._summarised.clear()
+            if self.newest:
+                self.newest.look_again()
             for gap in empty if looks else ():
                 found |= await self._read(gap, size, 0)
         return found
@@ -70,7 +74,9 @@ class BucketReader:
 
     async def _read(self, run: Span, size: int, looks: int) -> dict[Span, Bucket]:
         if raw := self.indicator.raw:
-            reader = CounterReader(self.backend, raw, self.group_by, self.now, self.profile, looks, self._summarised)
+            reader = CounterReader(
+                self.backend, raw, self.group_by, self.now, self.profile, looks, self._summarised, self.newest
+            )
             each = reader.read(run, size)
         else:
             each = QueryReader(self.backend, self.indicator, self.group_by, self.now, looks).read(run, size)

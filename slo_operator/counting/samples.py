@@ -4,10 +4,10 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from slo_operator.backend import Backend, computed, halving, in_pieces
-from slo_operator.counting.traces import GRID, Labels, Trace, gaps, gathered, traces_of
+from slo_operator.backend import Backend, Series, computed, halving, in_pieces
+from slo_operator.counting.traces import GRID, Labels, Trace, distinct_times, gaps, gathered, traces_of
 from slo_operator.indicators.counters import Counter, Counters
-from slo_operator.indicators.terms import without_left_edge
+from slo_operator.indicators.terms import tagged, without_left_edge
 from slo_operator.problems import Problem, QueryTooLarge
 from slo_operator.promql import Matcher, escape_regex
 from slo_operator.times import DAY, HOUR, MINUTE, Span, round_down
@@ -27,6 +27,20 @@ class SampleFetcher:
     counters: Counters
     group_by: tuple[str, ...]
 
+    @property
+    def is_paired(self) -> bool:
+        return self.counters.buckets is not None
+
+    async def unsorted(self, span: Span) -> list[list[Series]]:
+        """Each source's answer as it comes, which may include the left edge."""
+        return [await self.backend.instant(counter.over(span.seconds), span.end) for counter in self.counters.sources]
+
+    async def count(self, span: Span, now: int) -> float:
+        """How many samples there are. Asked at `now`, so that the SLOs of one moment can share the request."""
+        ranges = (counter.over(without_left_edge(span.seconds), now - span.end) for counter in self.counters.sources)
+        query = tagged({str(index): f"sum(count_over_time({samples}))" for index, samples in enumerate(ranges)})
+        return sum(series.value for series in await self.backend.instant(query, now, combinable=True))
+
     async def of_targets(self, targets: Collection[Labels], span: Span, expected: float) -> list[Trace]:
         pieces = []
         for matchers in _choosing(targets):
@@ -42,9 +56,10 @@ class SampleFetcher:
             # Errors may well have no series, and need no looks for that.
             is_always_there = not index or self.counters.buckets
             for _ in range(looks if own or is_always_there else 0):
-                missing = [
-                    gap for gap in gaps(own, span) if is_always_there or span.start < gap.start < gap.end < span.end
-                ]
+                unscraped = gaps(distinct_times(own), span)
+                missing = [gap for gap in unscraped if is_always_there or span.start < gap.start < gap.end < span.end]
+                if not missing:
+                    break
                 found = []
                 for gap in sorted(missing, key=lambda gap: -gap.seconds)[:MAX_GAPS_LOOKED_AT]:
                     found += await self._fetch(index, counter, gap, 0, fresh=True)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from operator import gt, sub
 from typing import NamedTuple
 
-from slo_operator.backend import CaselessLabels, Series
+from slo_operator.backend import CaselessLabels, Points, Series
 from slo_operator.counting.bucket import Group
 from slo_operator.indicators.counters import Counters, Side
 from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, is_probed
@@ -115,9 +115,9 @@ class Trace:
 
     @classmethod
     def of(cls, series: SeriesID, points: Sequence[Point]) -> Trace:
-        times, values = array("d", [point[0] for point in points]), array("d", [point[1] for point in points])
-        if math.isfinite(sum(values)):
-            return cls(series, times, values)
+        columns = Points.of(points)
+        if math.isfinite(sum(columns.values)):
+            return cls(series, columns.times, columns.values)
         finite = [point for point in points if math.isfinite(point[1])]
         blanks = [time for time, value in points if not math.isfinite(value)]
         return cls(series, array("d", [p[0] for p in finite]), array("d", [p[1] for p in finite]), blanks)
@@ -132,17 +132,18 @@ class Trace:
 
     @property
     def interval(self) -> float:
-        """The usual time between two samples. 0 with only one."""
-        steps = sorted(map(sub, self.times[1:], self.times))
-        return steps[(len(steps) - 1) // 2] if steps else 0
+        return interval_of(self.times)
 
     def between(self, start: float, end: float) -> Trace:
         first, last = bisect_right(self.times, start), bisect_right(self.times, end)
+        if last - first == len(self.times):
+            return self
         return Trace(self.id, self.times[first:last], self.values[first:last], self.blanks)
 
     def count(self, start: float, end: float) -> int:
         """As count_over_time() does."""
-        return sum(bisect_right(times, end) - bisect_right(times, start) for times in (self.times, self.blanks))
+        blanks = bisect_right(self.blanks, end) - bisect_right(self.blanks, start) if self.blanks else 0
+        return bisect_right(self.times, end) - bisect_right(self.times, start) + blanks
 
     def index_at(self, time: float) -> int:
         """Return the index of the first sample at or after the time."""
@@ -163,6 +164,12 @@ class Trace:
     @property
     def _columns(self) -> tuple[Sequence[float], Sequence[float]]:
         return self.times, self.values
+
+
+def interval_of(times: Sequence[float]) -> float:
+    """The usual time between two samples. 0 with only one."""
+    steps = sorted(map(sub, times[1:], times))
+    return steps[(len(steps) - 1) // 2] if steps else 0
 
 
 def traces_of(counters: Counters, source: int, answer: Iterable[Series], group_by: Collection[str]) -> list[Trace]:
@@ -191,28 +198,37 @@ def paired(traces: Sequence[Trace]) -> Iterator[Trace]:
                 yield common
 
 
-def gaps(traces: Collection[Trace], during: Span) -> list[Span]:
-    """The stretches in which none of them was scraped. One missed scrape is no gap."""
-    if not traces:
+def gaps(scrapes: Collection[Sequence[float]], during: Span) -> list[Span]:
+    """The stretches with none of these times. One missed scrape is no gap."""
+    if not scrapes:
         return [during]
-    longest = 2.5 * (max(traces, key=lambda trace: len(trace.times)).interval or MINUTE)
-    times = [during.start, *sorted(set().union(*distinct_times(traces))), during.end]
+    most = _most_scraped(scrapes)
+    longest = 2.5 * (interval_of(most) or MINUTE)
+    if max(most[0] - during.start, during.end - most[-1], *map(sub, most[1:], most)) <= longest:
+        return []
+    times = [during.start, *sorted(set().union(*scrapes)), during.end]
     return [Span(math.ceil(a), math.ceil(b) - (b < during.end)) for a, b in pairwise(times) if b - a > longest]
 
 
-def distinct_times(traces: Iterable[Trace]) -> Iterable[Sequence[float]]:
+def _most_scraped(scrapes: Iterable[Sequence[float]]) -> Sequence[float]:
+    return max(scrapes, key=lambda times: (len(times), times[0], times[-1]))
+
+
+def distinct_times(traces: Iterable[Trace]) -> Collection[Sequence[float]]:
     """The series of one scrape share their times, so most need not be looked at."""
     return {(trace.times[0], trace.times[-1], len(trace.times)): trace.times for trace in traces}.values()
 
 
-def coverage(traces: Collection[Trace], span: Span, around: Span) -> tuple[int, bool]:
+def scrapes_of_totals(traces: Iterable[Trace]) -> Collection[Sequence[float]]:
+    return distinct_times(trace for trace in traces if trace.id.side is not Side.PART)
+
+
+def coverage(scrapes: Collection[Sequence[float]], span: Span, around: Span) -> tuple[int, bool]:
     """Return the seconds that have data, and whether no gap touches the span or its edges."""
-    totals = [trace for trace in traces if trace.id.side is not Side.PART]
-    if not totals:
+    if not scrapes:
         return 0, False
     # A series that is scraped every ten minutes has no gap in between.
-    reach = max(LOOKBACK, min(3 * LOOKBACK, 1.2 * max(totals, key=lambda trace: len(trace.times)).interval))
-    scrapes = list(distinct_times(totals))
+    reach = max(LOOKBACK, min(3 * LOOKBACK, 1.2 * interval_of(_most_scraped(scrapes))))
 
     def has_sample(start: float, end: float) -> bool:
         return any(bisect_right(times, start) < bisect_right(times, end) for times in scrapes)
@@ -223,5 +239,5 @@ def coverage(traces: Collection[Trace], span: Span, around: Span) -> tuple[int, 
         hits = sum(has_sample(probe - reach, probe) for probe in probes)
         # A long span whose probes all missed has data only at its very end.
         covered = round(span.seconds * hits / len(probes)) or LOOKBACK
-    has_gap = any(gap.start < span.end and gap.end >= span.start for gap in gaps(totals, around))
+    has_gap = any(gap.start < span.end and gap.end >= span.start for gap in gaps(scrapes, around))
     return covered, covered == span.seconds and not has_gap

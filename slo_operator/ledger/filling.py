@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from slo_operator.backend import Backend
 from slo_operator.counting.bucket import Bucket, combined, less
 from slo_operator.counting.counter_reader import SeriesProfile
+from slo_operator.counting.fetched import NewestSamples
 from slo_operator.counting.reader import BucketReader, Sightings
 from slo_operator.counting.traces import LOOKAHEAD
 from slo_operator.ledger.ledger import Ledger
@@ -118,7 +119,7 @@ class Backfill:
 class RecentPieces:
     """The pieces that no ledger holds: the newest minutes, and a rolling window's ragged start."""
 
-    __slots__ = ("_closed", "_counted", "_read", "_read_at", "buckets")
+    __slots__ = ("_closed", "_counted", "_read", "_read_at", "_samples", "buckets")
 
     def __init__(self) -> None:
         self.buckets: dict[Span, Bucket] = {}
@@ -127,6 +128,7 @@ class RecentPieces:
         self._counted: dict[Span, Bucket] = {}
         """The last open piece, and earlier ones whose events the backend has lost since."""
         self._closed = self._read_at = 0
+        self._samples = NewestSamples()
 
     async def refresh(
         self, reader: BucketReader, wanted: Collection[Span], newest: Sequence[Span], closed: int
@@ -135,6 +137,11 @@ class RecentPieces:
 
         Until then it is also read again while the samples after it may change what its last ones mean.
         """
+        with self._samples.following(closed - SLICE, reader.now):
+            await self._refresh(replace(reader, newest=self._samples), wanted, closed)
+        self._keep_what_the_backend_lost(newest)
+
+    async def _refresh(self, reader: BucketReader, wanted: Collection[Span], closed: int) -> None:
         kept = {span: bucket for span, bucket in self._read.items() if span in wanted and span.end <= self._closed}
         # When the last minutes were empty too, an empty answer is no surprise worth asking again about.
         is_idle = self._read and not any(b.covered for span, b in self._read.items() if span.end > self._closed - SLICE)
@@ -153,7 +160,6 @@ class RecentPieces:
         # By the caller's spans, which SLOs share.
         self.buckets = self._read = {span: kept[span] for span in wanted}
         self._closed, self._read_at = closed, reader.now
-        self._keep_what_the_backend_lost(newest)
 
     def resume(self, buckets: Mapping[Span, Bucket], until: int) -> None:
         """Go on from the evaluation of another process."""

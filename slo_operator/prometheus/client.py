@@ -1,7 +1,8 @@
 """Blocking calls to the Prometheus API, through prometheus-api-client."""
 
 import json
-from collections.abc import Callable, Mapping
+from array import array
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
@@ -10,9 +11,9 @@ from typing import Any
 from prometheus_api_client import PrometheusConnect
 from requests.adapters import HTTPAdapter
 
-from slo_operator.backend import CaselessLabels, Series
+from slo_operator.backend import CaselessLabels, Points, Series
 from slo_operator.problems import BackendUnavailable
-from slo_operator.prometheus.answers import UnknownParameter, document_of, not_an_answer
+from slo_operator.prometheus.answers import FLAT_VALUES, UnknownParameter, document_of, not_an_answer
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.session import DatasourceSession
 from slo_operator.prometheus.sign_in import SignIn
@@ -34,7 +35,7 @@ class Client:
         # In place of the library's, which retries by itself.
         self._session.mount(self._session.base_url, HTTPAdapter(pool_maxsize=config.max_concurrency + 2))
         self._params = {name: value for name, value in _RAW_ONLY.items() if not self._session.has_parameter(name)}
-        self._labels = CaselessLabels if config.ignores_case else dict
+        self._labels = CaselessLabels if config.ignores_case else None
 
     def instant(self, query: str, at: float, timeout: float | None = None) -> list[Series]:
         return self._ask(lambda params: self._api.custom_query(query, {"time": at, **params}, timeout=timeout))
@@ -83,13 +84,21 @@ class Client:
             raise not_an_answer(self._name) from None
 
 
-def _series(result: list[Any], labels: Callable[[dict[str, str]], dict[str, str]]) -> list[Series]:
+def _series(result: list[Any], spelt: type[CaselessLabels] | None) -> list[Series]:
     if result and not isinstance(result[0], dict):
         return [Series({}, [(float(result[0]), float(result[1]))])]
     found = []
     for series in result:
-        # A native histogram has neither key, and no place in a count.
-        points = series.get("values") or ([series["value"]] if "value" in series else ())
-        if points:
-            found.append(Series(labels(series["metric"]), [(float(time), float(value)) for time, value in points]))
+        points: Sequence[tuple[float, float]]
+        if flat := series.get(FLAT_VALUES):
+            numbers = array("d", flat)
+            points = Points(numbers[::2], numbers[1::2])
+        # A native histogram has none of these keys, and no place in a count.
+        elif pairs := series.get("values") or ([series["value"]] if "value" in series else ()):
+            points = [(float(time), float(value)) for time, value in pairs]
+        else:
+            continue
+        if type(labels := series["metric"]) is not dict or (flat and len(flat) % 2):
+            raise ValueError
+        found.append(Series(spelt(labels) if spelt else labels, points))
     return found

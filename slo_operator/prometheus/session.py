@@ -7,7 +7,7 @@ that quote nothing.
 import time
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ import urllib3
 
 from slo_operator import __version__
 from slo_operator.problems import BackendUnauthorized, BackendUnavailable, Problem, QueryTimedOut, QueryTooLarge
-from slo_operator.prometheus.answers import document_of
+from slo_operator.prometheus.answers import document_of, parse_samples
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.sign_in import SignIn
 from slo_operator.times import parse_duration
@@ -68,6 +68,7 @@ class DatasourceSession(requests.Session):
         is_whole = b'"success"' in body[:40] and b'"warnings"' not in body and b'"isPartial"' not in body
         if response.status_code != HTTPStatus.OK or not is_whole:
             document_of(self._name, response.status_code, response.headers, body)
+        response.json = partial(parse_samples, body)  # type: ignore[method-assign]
         return response
 
     def exchange(

@@ -146,7 +146,7 @@ def test_errors_that_come_with_a_new_target_are_in_doubt_and_no_sure_burst():
 
 def test_only_the_time_with_samples_is_covered():
     hour = Span(START, START + 3600)
-    assert coverage([trace("200", "5 " * 31, 0)], hour, hour) == (1800, False)
+    assert coverage([trace("200", "5 " * 31, 0).times], hour, hour) == (1800, False)
 
 
 @pytest.mark.parametrize("matcher", ['code="500"', 'code=~"5.."', 'code!="200"', 'code!~"2.."'])
