@@ -21,7 +21,8 @@ from slo_operator.times import MINUTE
 FAILOVER = 20
 # An SLO that is evaluated less often silences nothing: a page could be held back for as long.
 LONGEST_INTERVAL = 2 * MINUTE
-SOONEST_POLL, LATEST_POLL = 2, 30
+# A recorded ratio changes no more often than its series are scraped.
+POLLS_IN_A_SCRAPE, SOONEST_POLL, LATEST_POLL = 3, 2, 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +55,11 @@ class ExportedVerdict:
 
 
 async def watch_error_ratios(
-    ruler: Datasource, limits: Callable[[], Mapping[Key, float]], wake: Callable[[Key], None]
+    ruler: Datasource, limits: Callable[[], Mapping[Key, float]], wake: Callable[[Key], None], scrape_interval: float
 ) -> None:
     """Wake each SLO whose newest recorded error ratio is over its limit. One query serves all SLOs of the ruler."""
     before: dict[Key, float] = {}
+    soonest = max(SOONEST_POLL, scrape_interval / POLLS_IN_A_SCRAPE)
     ratios = f'{Recorded.BAD_EVENT_RATE} / {Recorded.EVENT_RATE} or {Recorded.ERROR_RATIO}{{{RANGE_LABEL}="5m"}}'
     worst = f"max by ({names.NAMESPACE_SERIES_LABEL}, {names.NAME_SERIES_LABEL}) ({ratios})"
     while True:
@@ -70,4 +72,4 @@ async def watch_error_ratios(
                     if key in watched and watched[key] < ratio != before.get(key):
                         wake(key)
                 before = found
-        await asyncio.sleep(min(max(SOONEST_POLL, (time.monotonic() - began) / DUTY), LATEST_POLL))
+        await asyncio.sleep(min(max(soonest, (time.monotonic() - began) / DUTY), LATEST_POLL))

@@ -93,7 +93,10 @@ class RuleStep:
         exists = self._cache.slos.objects.__contains__
         outputs = [*(f.run(exists) for f in self._folders.values()), *(r.run(exists) for r in self._rulers.values())]
         polls = (loaded.run(lambda: self._wake_those_with_news(states)) for loaded in self._loaded.values())
-        looks = (watch_error_ratios(t.ruler, partial(_page_limits, states, t), self._wake) for t in self._loaded)
+        scrapes = self._settings.scrape_interval
+        looks = (
+            watch_error_ratios(t.ruler, partial(_page_limits, states, t), self._wake, scrapes) for t in self._loaded
+        )
         former = (
             remove_former(self._kube, kind, self._settings.namespaces, partial(_has_current_rules, states))
             for kind in former_kinds(self._settings)
