@@ -1,10 +1,8 @@
 """What evaluation needs of a metrics backend. Every failure is a `Problem`."""
 
-from __future__ import annotations
-
 import asyncio
-from array import array
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from slo_operator.problems import Problem, QueryTimedOut, QueryTooLarge, SeriesClash
@@ -33,31 +31,32 @@ class CaselessLabels(dict[str, str]):
 
 
 class Points(Sequence[tuple[float, float]]):
-    """Times and values as two columns, since a pair for each of millions of samples costs more than counting them."""
+    """Times and values by turns in one list, since a pair for each of millions of samples costs more than counting."""
 
-    __slots__ = ("times", "values")
+    __slots__ = ("numbers",)
 
-    def __init__(self, times: array[float], values: array[float]) -> None:
-        self.times, self.values = times, values
-
-    @classmethod
-    def of(cls, points: Sequence[tuple[float, float]]) -> Points:
-        if type(points) is cls:
-            return points
-        return cls(array("d", [point[0] for point in points]), array("d", [point[1] for point in points]))
+    def __init__(self, numbers: list[float]) -> None:
+        self.numbers = numbers
 
     def __len__(self) -> int:
-        return len(self.times)
+        return len(self.numbers) // 2
 
     def __getitem__(self, index: Any) -> Any:
-        times, values = self.times[index], self.values[index]
-        return Points(times, values) if isinstance(times, array) else (times, values)
+        if isinstance(index, slice):
+            return list(self)[index]
+        return float(self.numbers[2 * index]), float(self.numbers[2 * index + 1])
 
     def __iter__(self) -> Iterator[tuple[float, float]]:
-        return zip(self.times, self.values, strict=True)
+        numbers = map(float, self.numbers)
+        return zip(numbers, numbers, strict=True)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
+
+
+def numbers_of(points: Sequence[tuple[float, float]]) -> list[float]:
+    """Times and values by turns."""
+    return points.numbers if type(points) is Points else list(chain.from_iterable(points))
 
 
 class Series(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from slo_operator.backend import Points, Series, computed
+from slo_operator.backend import Series, computed, numbers_of
 from slo_operator.counting.samples import SampleFetcher
 from slo_operator.counting.steady import SteadyCounts, SteadyProcess, series_key
 from slo_operator.counting.traces import GRID, LOOKBEHIND, Labels, Trace, gaps, identify, scrapes_of_totals
@@ -153,7 +153,8 @@ class NewestSamples:
         newest = (process.times[-1] for process in fetched.steady.values())
         since = math.ceil(min((time for time in newest if time > read_at - LATEST), default=read_at)) - 1
         answers = await fetcher.unsorted(Span(since, fetched.span.end))
-        size = sum(map(len, answers))
+        # A series' few new samples are a tenth of the usual work.
+        size = sum(map(len, answers)) // 10
         if others := await computed(size, lambda: _extend(fetched, fetcher, answers, since, self._others)):
             if len(others) >= len(fetched.steady):
                 return False
@@ -171,7 +172,7 @@ def _extend(
 ) -> set[Labels]:
     """Return the targets that have to be fetched in full."""
     steady, others, is_paired = fetched.steady, set(unsteady), fetcher.is_paired
-    known: dict[Labels, dict[int, Points]] = {target: {} for target in steady}
+    known: dict[Labels, dict[int, list[float]]] = {target: {} for target in steady}
     places = {key: own for target, own in known.items() for key in steady[target].keys}
     new: dict[Labels, list[Trace]] = defaultdict(list)
     for source, answer in enumerate(answers):
@@ -181,7 +182,7 @@ def _extend(
                 labels.pop("le", None)
             key = series_key(source > 0, labels.items())
             if (own := places.pop(key, None)) is not None:
-                own[key] = Points.of(points)
+                own[key] = numbers_of(points)
             else:
                 series = identify(fetcher.counters, source, labels, fetcher.group_by)
                 new[series.target].append(Trace.of(series, points))

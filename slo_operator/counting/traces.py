@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from itertools import pairwise
 from operator import gt, sub
 from typing import NamedTuple
 
-from slo_operator.backend import CaselessLabels, Points, Series
+from slo_operator.backend import CaselessLabels, Series, numbers_of
 from slo_operator.counting.bucket import Group
 from slo_operator.indicators.counters import Counters, Side
 from slo_operator.indicators.terms import LOOKBACK, TERM_LABEL, is_probed
@@ -70,33 +69,28 @@ class SeriesID(NamedTuple):
 
 
 def identify(counters: Counters, source: int, labels: Mapping[str, str], group_by: Collection[str]) -> SeriesID:
-    ignored = ("__name__", TERM_LABEL, "le") if counters.buckets else ("__name__", TERM_LABEL)
-    pairs = tuple(sorted(pair for pair in labels.items() if pair[0] not in ignored))
-    target = tuple(pair for pair in pairs if _names_a_target(pair[0]))
-    if all(name == "cluster" for name, _ in target):
-        # Beside an instance, these name what was served.
-        target = tuple(pair for pair in pairs if pair[0] in ("cluster", "host", "node"))
-    # Applications use these names too: an endpoint may be a route, and what is grouped by is meant to differ.
-    scrape = tuple(p for p in pairs if target and _names_a_scrape(p[0]) and p[0] not in group_by and p[1][:1] != "/")
+    names, targets, scrapes = _roles(tuple(labels), counters.buckets is not None)
     return SeriesID(
         counters.sources[source].selector.name,
-        pairs,
+        tuple([(name, labels[name]) for name in names]),
         counters.side_of(source, labels, ignores_case=isinstance(labels, CaselessLabels)),
-        tuple(labels.get(name, "") for name in group_by),
-        target,
-        scrape,
+        tuple([labels.get(name, "") for name in group_by]),
+        tuple([(name, labels[name]) for name in targets]),
+        # Applications use these names too: an endpoint may be a route, and what is grouped by is meant to differ.
+        tuple([(name, labels[name]) for name in scrapes if name not in group_by and labels[name][:1] != "/"]),
         labels.get("job", ""),
     )
 
 
 @lru_cache(1024)
-def _names_a_target(label: str) -> bool:
-    return bool(_TARGET_LABEL.search(label))
-
-
-@lru_cache(1024)
-def _names_a_scrape(label: str) -> bool:
-    return bool(_SCRAPE_LABEL.fullmatch(label))
+def _roles(labels: tuple[str, ...], is_histogram: bool) -> tuple[list[str], list[str], list[str]]:
+    """Sort out the labels of a series, those that name its target, and those that may say how it was scraped."""
+    names = sorted(set(labels) - {"__name__", TERM_LABEL, *(["le"] if is_histogram else [])})
+    targets = [name for name in names if _TARGET_LABEL.search(name)]
+    if all(name == "cluster" for name in targets):
+        # Beside an instance, these name what was served.
+        targets = [name for name in names if name in ("cluster", "host", "node")]
+    return names, targets, [name for name in names if targets and _SCRAPE_LABEL.fullmatch(name)]
 
 
 def surroundings(span: Span, now: int) -> Span:
@@ -108,19 +102,19 @@ class Trace:
     """One series' finite samples, oldest first."""
 
     id: SeriesID
-    times: Sequence[float]
-    values: Sequence[float]
+    times: list[float]
+    values: list[float]
     blanks: Sequence[float] = ()
     """When it was scraped as NaN or infinite. That is no sample, but shows that the series was there."""
 
     @classmethod
     def of(cls, series: SeriesID, points: Sequence[Point]) -> Trace:
-        columns = Points.of(points)
-        if math.isfinite(sum(columns.values)):
-            return cls(series, columns.times, columns.values)
+        numbers = numbers_of(points)
+        if math.isfinite(sum(values := numbers[1::2])):
+            return cls(series, numbers[::2], values)
         finite = [point for point in points if math.isfinite(point[1])]
         blanks = [time for time, value in points if not math.isfinite(value)]
-        return cls(series, array("d", [p[0] for p in finite]), array("d", [p[1] for p in finite]), blanks)
+        return cls(series, [p[0] for p in finite], [p[1] for p in finite], blanks)
 
     @property
     def points(self) -> list[Point]:
@@ -152,17 +146,17 @@ class Trace:
     def joined(self, other: Trace) -> Trace:
         """With the other's samples too. Of two at one time, its own stands."""
         if self.times and other.times and self.times[-1] < other.times[0]:
-            both = Trace(self.id, *(array("d", [*a, *b]) for a, b in zip(self._columns, other._columns, strict=True)))
+            both = Trace(self.id, *([*a, *b] for a, b in zip(self._columns, other._columns, strict=True)))
         else:
             both = Trace.of(self.id, sorted(dict(other.points + self.points).items()))
         return replace(both, blanks=sorted({*self.blanks, *other.blanks}))
 
     def without(self, indexes: range) -> Trace:
-        times, values = (array("d", [*column[: indexes.start], *column[indexes.stop :]]) for column in self._columns)
+        times, values = ([*column[: indexes.start], *column[indexes.stop :]] for column in self._columns)
         return Trace(self.id, times, values, sorted([*self.blanks, *self.times[indexes.start : indexes.stop]]))
 
     @property
-    def _columns(self) -> tuple[Sequence[float], Sequence[float]]:
+    def _columns(self) -> tuple[list[float], list[float]]:
         return self.times, self.values
 
 

@@ -26,6 +26,7 @@ from slo_operator.problems import (
 
 MAX_RETRY_AFTER = 300
 FLAT_VALUES = "times and values"
+_N, _I, _COLON = b"NI:"
 _TOO_LARGE = re.compile(
     r"too many samples|exceeded maximum resolution|exceeds? the (limit|max)|limit .*exceeded|exceeded the max"
     r"|err-mimir-max|-search\.max|too many points|ResourceExhausted|exceeds limit",
@@ -98,12 +99,12 @@ def parse_samples(body: bytes) -> Any:
     head, *rest = body.split(b'"values":[[')
     parts, key = [head], f'"{FLAT_VALUES}":['.encode()
     for series in rest:
-        samples, _, tail = series.partition(b"]]")
-        # JSON has no number for NaN or infinity.
-        if b"N" in samples or b"I" in samples:
+        samples, _, tail = series.partition(b"}")
+        # JSON has no number for NaN or infinity. A colon is that of a further key.
+        if _N in samples or _I in samples or _COLON in samples:
             parts += b'"values":[[', series
         else:
-            parts += key, samples.translate(None, b'"[]'), b"]", tail
+            parts += key, samples.translate(None, b'"[]'), b"]}", tail
     try:
         return orjson.loads(b"".join(parts))
     except ValueError:

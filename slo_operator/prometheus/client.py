@@ -1,7 +1,7 @@
 """Blocking calls to the Prometheus API, through prometheus-api-client."""
 
 import json
-from array import array
+import math
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
@@ -91,14 +91,16 @@ def _series(result: list[Any], spelt: type[CaselessLabels] | None) -> list[Serie
     for series in result:
         points: Sequence[tuple[float, float]]
         if flat := series.get(FLAT_VALUES):
-            numbers = array("d", flat)
-            points = Points(numbers[::2], numbers[1::2])
+            # The sum raises for anything but numbers.
+            if len(flat) % 2 or math.isnan(sum(flat)):
+                raise ValueError
+            points = Points(flat)
         # A native histogram has none of these keys, and no place in a count.
         elif pairs := series.get("values") or ([series["value"]] if "value" in series else ()):
             points = [(float(time), float(value)) for time, value in pairs]
         else:
             continue
-        if type(labels := series["metric"]) is not dict or (flat and len(flat) % 2):
+        if type(labels := series["metric"]) is not dict:
             raise ValueError
         found.append(Series(spelt(labels) if spelt else labels, points))
     return found
