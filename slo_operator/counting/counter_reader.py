@@ -25,6 +25,8 @@ from slo_operator.counting.screen import (
 from slo_operator.counting.steady import Share, SteadyCounts
 from slo_operator.counting.traces import (
     GRID,
+    LOOKAHEAD,
+    LOOKBEHIND,
     SeriesID,
     Trace,
     coverage,
@@ -166,7 +168,9 @@ class CounterReader:
         for span, screened in spans:
             grown = dict([*batch, (span, screened)])
             is_alike = batch and _route(batch[-1][1]) == _route(screened) != "plain"
-            if batch and not (is_alike and self._expected_samples(grown) <= SAMPLES_PER_REQUEST):
+            # A batch that is shorter than its surroundings would mostly fetch those again.
+            is_short = len(grown) * span.seconds <= LOOKBEHIND + LOOKAHEAD
+            if batch and not (is_alike and (is_short or self._expected_samples(grown) <= SAMPLES_PER_REQUEST)):
                 yield batch
                 batch = []
             batch.append((span, screened))

@@ -111,7 +111,7 @@ async def test_through_restarts_late_samples_new_and_ended_series_and_glitches(p
 
     async def counting(query, at, **options):
         answer = await instant(query, at, **options)
-        fetched[-1] += sum(len(series.points) for series in answer)
+        fetched[-1] += sum(len(series.points) for series in answer if at == now)
         return answer
 
     with datasource(prometheus.url) as backend:
