@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.commands import THIS_CHECKOUT, measure
-from benchmarks.scale import create, ledger_pages
-from slo_operator.demo.sandbox import ControlPlane
+from benchmarks.scale import create, original
+from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from slo_operator.ledger.periods import Period
 from tests.support.kube import Kube
-from tests.support.slos import DAY, NOW
+from tests.support.slos import DAY, NOW, service, spec
 from tests.support.stage import new_namespace
 
 SLOS, DAYS = 300, 92
@@ -18,8 +18,10 @@ SLOS, DAYS = 300, 92
 
 def main(other: str | None = None) -> None:
     checkouts = [THIS_CHECKOUT, Path(other)] if other else [THIS_CHECKOUT]
+    with Prometheus(history=service("two", 1999, 1, NOW - DAYS * DAY, NOW, 300)) as prometheus:
+        slo = original(prometheus, spec("two", window=f"{DAYS}d"), NOW)
     with ControlPlane() as cluster, tempfile.TemporaryDirectory() as bytecode:
-        create(kube := Kube(cluster), new_namespace(kube), SLOS, list(ledger_pages(NOW, DAYS)))
+        create(kube := Kube(cluster), new_namespace(kube), SLOS, [slo])
         os.environ["KUBECONFIG"] = str(cluster.kubeconfig)
         for output in ("markdown", "html", "json", "csv"):
             arguments = "report", "-A", "--period", str(Period.last_month(NOW - DAY)), "-o", output

@@ -1,92 +1,106 @@
-"""Measures the operator with many ledger SLOs in steady state, beside a baseline of one kopf timer per SLO.
+"""Measures the operator with many SLOs in steady state, beside a baseline of one kopf timer per SLO.
 
-Each SLO has its own two series, a stored ledger of 30 days and a PrometheusRule child, and is evaluated every minute.
-The datasource's queryDelay is chosen so that an hour closes during the measurement.
+The SLOs are copies of a few, whose answers a stand-in replays. Each has a stored ledger of 30 days and a PrometheusRule
+child, and is evaluated every minute. The operator's clock is set back so that an hour closes during the measurement.
 """
 
 from __future__ import annotations
 
 import argparse
-import json
+import asyncio
 import math
 import os
-import random
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import psutil
 
+from benchmarks.history import END, START, fleet_prometheus
+from benchmarks.services import FLEET, Spec, availability, slos_of
 from slo_operator.api.series import SLOSeries
-from slo_operator.budget import Target
-from slo_operator.demo.sandbox import ControlPlane, Prometheus
-from slo_operator.demo.sandbox.server import Process, fetch
+from slo_operator.demo.sandbox import ControlPlane, Prometheus, free_port
+from slo_operator.demo.sandbox.server import HOST, Process, answers, fetch
 from slo_operator.kube.objects import Key
+from slo_operator.ledger.filling import LedgerFiller
 from slo_operator.ledger.kubernetes import page_object
-from slo_operator.ledger.ledger import READ, WHOLE, Ledger
 from slo_operator.ledger.pages import encode_pages, longest_pages
 from slo_operator.ledger.past import GRACE, Closed
 from slo_operator.ledger.periods import ClosedPeriod
 from slo_operator.ledger.store import Page
 from slo_operator.times import Span
-from slo_operator.windows import CalendarWindow
 from tests.support.kube import Kube
 from tests.support.operator import Operator
 from tests.support.prometheus_rule import install_prometheus_rule_crd
-from tests.support.slos import DAY, HOUR, NOW, objective, service, spec
+from tests.support.slos import HOUR, objective, service, status_of
 from tests.support.stage import new_namespace
 from tests.support.waiting import wait_for
 
 SCRAPE_EVERY = 30
-BASELINE_SLOS, BASELINE_INTERVAL, BASELINE_EVALUATIONS = 200, 4, 3000
+BASELINE_SLOS, BASELINE_INTERVAL, BASELINE_EVALUATIONS = 200, 4, 2000
+CLOSING = END - HOUR
+_SET_CLOCK = "import time; real = time.time; time.time = lambda: real() - {behind}"
+
+Original = tuple[Spec, Sequence[tuple[Span, str]]]
+"""An SLO, and the pages of its ledger."""
 
 
-def slo(number: int) -> dict[str, object]:
-    return spec(f"job-{number}", evaluationInterval="1m")
+def original(prometheus: Prometheus, slo: Spec, now: int) -> Original:
+    filler, compiled = LedgerFiller(), objective(slo)
+    asyncio.run(status_of(prometheus.url, slo, now, filler=filler))
+    ledger, month = filler.ledger, compiled.calendar.period(now)
+    while (month := compiled.calendar.period(month.start)).end > ledger.span.start:
+        ledger.close(ClosedPeriod(month, "month", "UTC", compiled.target, (), month.end))
+    return slo, [page for span in longest_pages(ledger.span) for page in encode_pages(ledger, span)]
 
 
-def ledger_pages(closed: int, days: int = 31) -> Iterator[tuple[Span, str]]:
-    hours, ledger = Span(closed - days * DAY, closed), Ledger()
-    totals = [random.randrange(100_000, 140_000) for _ in hours.split(HOUR)]
-    ledger.total.write(hours.start, totals)
-    ledger.bad.write(hours.start, [total // 2000 for total in totals])
-    ledger.covered.write(hours.start, [HOUR] * len(totals))
-    ledger.flags.write(hours.start, [READ | WHOLE] * len(totals))
-    ledger.samples.write(hours.start, [120] * len(totals))
-    ledger.revisions.write(hours.start, [1] * len(totals))
-    calendar = CalendarWindow("month", ZoneInfo("UTC"))
-    month = calendar.period(closed)
-    while (month := calendar.period(month.start)).end > hours.start:
-        ledger.close(ClosedPeriod(month, "month", "UTC", Target.of(99.9), (), month.end))
-    return (page for span in longest_pages(hours) for page in encode_pages(ledger, span))
+def copy_of(slo: Spec, number: int) -> Spec:
+    ((kind, fields),) = slo["indicator"].items()
+    return slo | {
+        "indicator": {kind: {name: text.replace("}", f',copy!="{number}"}}') for name, text in fields.items()}}
+    }
 
 
-def create(kube: Kube, namespace: str, count: int, pages: list[tuple[Span, str]]) -> None:
+def create(kube: Kube, namespace: str, count: int, originals: Sequence[Original]) -> None:
     def one(number: int) -> None:
-        name, key = f"slo-{number}", objective(slo(number)).ledger_key
+        slo, pages = originals[number % len(originals)]
+        name, slo = f"slo-{number}", copy_of(slo, number)
         for span, payload in pages:
-            kube.apply(page_object(Page(Key(namespace, name), key, span, payload=payload), [], NOW), namespace)
-        kube.apply_slo(name, namespace, slo(number))
+            page = Page(Key(namespace, name), objective(slo).ledger_key, span, payload=payload)
+            kube.apply(page_object(page, [], END), namespace)
+        kube.apply_slo(name, namespace, slo)
 
     one(0)
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(one, range(1, count)))
 
 
+@contextmanager
+def replaying(prometheus: Prometheus) -> Iterator[str]:
+    command = [sys.executable, "-m", "benchmarks.replay", prometheus.url, str(port := free_port())]
+    process, url = Process(command, prometheus.folder / "replay.log"), f"http://{HOST}:{port}"
+    try:
+        process.wait_until(lambda: answers(f"{url}/-/ready"))
+        yield url
+    finally:
+        process.kill()
+
+
 def cpu_seconds(process: psutil.Process) -> float:
     return sum(process.cpu_times()[:2])
 
 
-def baseline_cpu(cluster: ControlPlane, kube: Kube, prometheus: Prometheus) -> float:
+def baseline_cpu(cluster: ControlPlane, kube: Kube, prometheus: Prometheus, slo: Spec) -> float:
     namespace = new_namespace(kube)
-    create(kube, namespace, BASELINE_SLOS, [])
-    command = [sys.executable, "-m", "benchmarks.timer_baseline", prometheus.url, namespace, str(BASELINE_INTERVAL)]
+    create(kube, namespace, BASELINE_SLOS, [(slo, [])])
+    arguments = prometheus.url, namespace, str(BASELINE_INTERVAL), str(CLOSING)
+    command = [sys.executable, "-m", "benchmarks.timer_baseline", *arguments]
     timers = Process(
         command, Path(prometheus.folder) / "baseline.log", os.environ | {"KUBECONFIG": str(cluster.kubeconfig)}
     )
@@ -135,15 +149,6 @@ def catching_up(operator: Operator, count: int, began: float, clock: int) -> str
     return f"all evaluated in {all_evaluated:.0f} s, no backlog after {time.monotonic() - began:.0f} s"
 
 
-def first_status_seconds(kube: Kube, namespace: str, number: int) -> tuple[float, float]:
-    kube.apply_slo(f"new-{number}", namespace, slo(number))
-    applied = time.monotonic()
-    wait_for(lambda: kube.get("slo", f"new-{number}", namespace)["status"].get("phase"))
-    first = time.monotonic() - applied
-    kube.wait_for_phase(f"new-{number}", namespace, "Compliant", timeout=120)
-    return first, time.monotonic() - applied
-
-
 def steady_state(operator: Operator, minutes: float) -> list[Scrape]:
     scrapes = [Scrape.of(operator)]
     while scrapes[-1].time - scrapes[0].time < minutes * 60 - 1:
@@ -172,9 +177,7 @@ def report(scrapes: list[Scrape], baseline: float) -> None:
     print(f"Resident MB over time: {' '.join(resident)}; at most {max(scrape.resident for scrape in scrapes):.0f}")
 
 
-def measure(
-    operator: Operator, kube: Kube, namespace: str, options: argparse.Namespace, baseline: float, clock: int
-) -> None:
+def measure(operator: Operator, options: argparse.Namespace, baseline: float, clock: int) -> None:
     began = time.monotonic()
     operator.start()
     print(f"After a restart: ready in {time.monotonic() - began:.0f} s,", end=" ")
@@ -183,46 +186,40 @@ def measure(
     before, after = (Closed.at(int(at)) for at in (max(scrapes[0].evaluated_at), min(scrapes[-1].evaluated_at)))
     print(f"An hour closed for every SLO during the measurement: {before.hours < after.hours}")
     report(scrapes, baseline)
-    status, figures = map(max, zip(*(first_status_seconds(kube, namespace, n) for n in range(5)), strict=True))
-    print(f"A new SLO, worst of 5: first status after {status:.2f} s, figures after {figures:.2f} s")
 
 
-def shift_clock(config: Path, prometheus: Prometheus, now: int) -> None:
-    """From here on, the operator evaluates as if it were this time."""
-    delay = f"{int(time.time()) - now}s"
-    config.write_text(json.dumps({"datasources": {"default": {"url": prometheus.url, "queryDelay": delay}}}))
+def set_clock(folder: Path, now: int) -> int:
+    """An operator that starts from here on takes it to be this time. A queryDelay would change its rules."""
+    (folder / "sitecustomize.py").write_text(_SET_CLOCK.format(behind=int(time.time()) - now))
+    return now
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slos", type=int, default=5000)
+    parser.add_argument("--slos", type=int, default=10_000)
+    parser.add_argument("--mixed", action="store_true", help="the mixed fleet, in place of SLOs of two series")
     parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--checkout", help="Run the operator of this folder.")
+    parser.add_argument("--checkout", type=Path, default=Path.cwd(), help="whose operator runs")
     options = parser.parse_args()
-    count, closing = options.slos, NOW - 2 * HOUR
-    jobs, span = range(max(count, BASELINE_SLOS)), (closing - 4 * HOUR + 7, int(time.time()) + 600)
-    history = (
-        series
-        for job in jobs
-        for series in service(f"job-{job}", 1999, 1, span[0], span[1] if job < BASELINE_SLOS else closing + HOUR)
-    )
-    with ControlPlane() as cluster, Prometheus(history=history) as prometheus:
-        kube, config = Kube(cluster), prometheus.folder / "operator.json"
+    count, two_series = options.slos, service("two", 1999, 1, START + 7, END)
+    slos = [slo for kind in FLEET for slo in slos_of(kind).values()] if options.mixed else [availability("two")["two"]]
+    with ExitStack() as running:
+        prometheus = running.enter_context(fleet_prometheus() if options.mixed else Prometheus(history=two_series))
+        kube, url = Kube(cluster := running.enter_context(ControlPlane())), running.enter_context(replaying(prometheus))
         install_prometheus_rule_crd(kube)
-        baseline = baseline_cpu(cluster, kube, prometheus)
+        baseline = baseline_cpu(cluster, kube, prometheus, slos[0])
         print(f"Baseline: {1000 * baseline:.2f} ms an evaluation")
-        namespace = new_namespace(kube)
-        create(kube, namespace, count, list(ledger_pages(closing - 2 * HOUR)))
-        shift_clock(config, prometheus, clock := closing - HOUR + 600)
-        began, flags = time.monotonic(), ("--config", config, "--rules", "prometheusrule", "--log-level", "warning")
-        env = {"PYTHONPATH": options.checkout, "PYTHONSAFEPATH": "1"} if options.checkout else {}
-        with Operator(cluster, None, namespace, *flags, env=env) as operator:
-            caught_up = catching_up(operator, count, began, clock)
-            print(f"{count} new SLOs: {caught_up}, {Scrape.of(operator).resident:.0f} MB resident")
-            operator.terminate()
-            # The hour closes once the restart has been caught up with.
-            shift_clock(config, prometheus, clock := closing + GRACE - 180 - count // 25)
-            measure(operator, kube, namespace, options, baseline, clock)
+        namespace, first = new_namespace(kube), CLOSING - HOUR + 2 * GRACE
+        create(kube, namespace, count, [original(prometheus, slo, first) for slo in slos])
+        began, clock = time.monotonic(), set_clock(folder := prometheus.folder, first)
+        env = {"PYTHONPATH": f"{folder}:{options.checkout}", "PYTHONSAFEPATH": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+        flags = "--rules", "prometheusrule", "--scrape-interval", "1m", "--log-level", "warning"
+        operator = running.enter_context(Operator(cluster, url, namespace, *flags, env=env))
+        caught_up = catching_up(operator, count, began, clock)
+        print(f"{count} new SLOs: {caught_up}, {Scrape.of(operator).resident:.0f} MB resident")
+        operator.terminate(60)
+        # The hour closes once the restart has been caught up with.
+        measure(operator, options, baseline, set_clock(folder, CLOSING + GRACE - 90 - count // 40))
 
 
 if __name__ == "__main__":
