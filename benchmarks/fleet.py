@@ -12,11 +12,12 @@ import json
 import os
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -45,7 +46,10 @@ from tests.support.waiting import wait_for
 
 HERE = Path(__file__).parent.parent
 OURS, OTHER = "slo-operator", "other checkout"
-COPIES, TIMER_INTERVAL = 40, 20
+COPIES, TIMER_INTERVAL, TURNS = 100, 60, 3
+# An hour closes during the first watch, and none during the second.
+WATCH, WATCHES = 5 * MINUTE, (("start", "closed"), ("closed", "end"))
+WATCHED_FROM, TO_BACKFILL = END - HOUR + GRACE - 10, 3 * MINUTE
 # The requests that serve several kinds of service at once.
 SHARED = "shared"
 
@@ -74,12 +78,18 @@ def exported(operators: int) -> Iterator[Series]:
                 yield f'{SLOSeries.VERDICT_UNTIL}{{{own},{URGENCY_LABEL}="{urgency}"}}', times, [END] * len(times)
 
 
-def cost_of_rules(meter: Meter, rules: Sequence[Rule], at_least: float = 0.7) -> float:
+def cost_of_rules(meter: Meter, rules: Sequence[Rule], at_least: float = 0.25) -> float:
     cost, times = 0.0, range(END - 100 * MINUTE, END, 37 * MINUTE)
     for interval in {rule.interval for rule in rules}:
         requests = [Request.of(rule.query, at) for at in times for rule in rules if rule.interval == interval]
         cost += meter.cost_as_rules(requests, at_least) / len(times) * MINUTE / interval
     return cost
+
+
+class Spent(NamedTuple):
+    seconds: float
+    cpu: float
+    requests: list[Request]
 
 
 @dataclass
@@ -90,8 +100,8 @@ class Running:
     namespace: str
     proxy: Proxy
     operator: Operator
-    marks: dict[str, tuple[float, float, int, float]] = field(default_factory=dict)
-    """The time, its CPU seconds, its requests and its reconciles so far."""
+    marks: dict[str, tuple[float, float, int]] = field(default_factory=dict)
+    """The time, its CPU seconds and its requests so far."""
 
     @classmethod
     def start(
@@ -118,18 +128,23 @@ class Running:
 
         wait_for(have_figures, 900, "the first figures", interval=0.5)
 
-    def mark(self, name: str) -> None:
-        reconciles = self.operator.metrics().value("slo_operator_reconciles_total") or 0
-        self.marks[name] = (
-            time.monotonic(),
-            cpu_seconds(self.operator.process.pid),
-            len(self.proxy.requests),
-            reconciles,
-        )
+    def backfill(self) -> None:
+        """The busy service goes first, and alone."""
+        self.mark("applied")
+        self.apply(slos_of("busy"))
+        self.wait_for_figures()
+        self.mark("busy")
+        for kind in FLEET.keys() - {"busy"}:
+            self.apply(slos_of(kind))
+        self.wait_for_figures()
+        self.mark("figures")
 
-    def between(self, first: str, last: str) -> tuple[float, float, list[Request], float]:
-        (began, cpu, start, reconciles), later = self.marks[first], self.marks[last]
-        return later[0] - began, later[1] - cpu, self.proxy.requests[start : later[2]], later[3] - reconciles
+    def mark(self, name: str) -> None:
+        self.marks[name] = time.monotonic(), cpu_seconds(self.operator.process.pid), len(self.proxy.requests)
+
+    def between(self, first: str, last: str) -> Spent:
+        (began, cpu, start), later = self.marks[first], self.marks[last]
+        return Spent(later[0] - began, later[1] - cpu, self.proxy.requests[start : later[2]])
 
 
 def copies() -> dict[str, Spec]:
@@ -160,49 +175,49 @@ def start_timer(stack: ExitStack, cluster: ControlPlane, prometheus: Prometheus)
     return timer
 
 
-def run_operators(prometheus: Prometheus, checkouts: Mapping[str, Path], minutes: float) -> dict[str, Running]:
+def run_operators(prometheus: Prometheus, checkouts: Mapping[str, Path]) -> dict[str, Running]:
     with ControlPlane() as cluster, ExitStack() as stack:
         install_prometheus_rule_crd(Kube(cluster))
-        clock = END - HOUR + GRACE - int(minutes * MINUTE / 2) - 2 * MINUTE
-        pages = busy_ledger(prometheus, clock)
-        delay = int(time.time()) - clock
+        pages = busy_ledger(prometheus, WATCHED_FROM - TO_BACKFILL)
+        delay = int(time.time()) - (WATCHED_FROM - TO_BACKFILL)
         fleets, busy = (
             {name: Running.start(stack, cluster, prometheus, path, delay) for name, path in checkouts.items()}
             for _ in range(2)
         )
-        timer = start_timer(stack, cluster, prometheus)
+        timer, timer_marks = start_timer(stack, cluster, prometheus), []
         for own in busy.values():
             own.apply(copies(), pages)
             own.wait_for_figures()
         for own in reversed(fleets.values()):
-            own.mark("applied")
-            own.apply(slos_of("busy"))
-            own.wait_for_figures()
-            own.mark("busy")
-            for kind in FLEET.keys() - {"busy"}:
-                own.apply(slos_of(kind))
-            own.wait_for_figures()
-            own.mark("figures")
-        timer_marks = []
-        for mark, wait in (("start", minutes * MINUTE), ("end", 0)):
+            own.backfill()
+        if (late := time.time() - delay - WATCHED_FROM) > 0:
+            print(f"The backfills ended {late:.0f} s late, so some of the hour's closing may be missed.")
+        for place, mark in enumerate(("start", "closed", "end")):
+            time.sleep(max(0, WATCHED_FROM + max(0, late) + place * WATCH - (time.time() - delay)))
             for own in (*fleets.values(), *busy.values()):
                 own.mark(mark)
             timer_marks.append((cpu_seconds(timer.pid), timer.output().count("evaluated")))
-            time.sleep(wait)
-        print(f"An hour closed while they were watched: {time.time() - delay > END - HOUR + GRACE + MINUTE}")
-        timer_cpu, ticks = (after - before for before, after in zip(*timer_marks, strict=True))
-        print(f"The kopf timer: {1000 * timer_cpu / ticks:.2f} ms of CPU an evaluation")
+        cpu, ticks = (after - before for before, after in zip(timer_marks[1], timer_marks[2], strict=True))
+        print(f"The kopf timer: {1000 * cpu / ticks:.2f} ms of CPU an evaluation")
         for product, own in fleets.items():
-            seconds, cpu, _, _ = busy[product].between("start", "end")
-            each = cpu / (COPIES * seconds / MINUTE)
-            print(f"{product}:\n  the busy service: {1000 * each:.2f} ms of CPU an evaluation,", end=" ")
-            print(f"{each / timer_cpu * ticks:.2f} times the timer's;", end=" ")
-            print(f"{own.between('applied', 'busy')[1]:.2f} s to backfill")
-            seconds, cpu, _, reconciles = own.between("start", "end")
-            resident = psutil.Process(own.operator.process.pid).memory_info().rss / 1e6
-            print(f"  the fleet: {own.between('applied', 'figures')[1]:.1f} s of CPU to backfill, then", end=" ")
-            print(f"{cpu / seconds:.2%} of a core for {reconciles:.0f} reconciles, in {resident:.0f} MB")
+            show_cpu(product, own, busy[product], cpu / ticks)
     return fleets
+
+
+def a_minute(closing: float, steady: float) -> float:
+    """The mean of an hour, from what the two watches took."""
+    return (closing + steady * (HOUR / WATCH - 1)) * MINUTE / HOUR
+
+
+def show_cpu(product: str, fleet: Running, busy: Running, timer: float) -> None:
+    closing, steady = (busy.between(*watch).cpu / COPIES for watch in WATCHES)
+    print(f"{product}, the busy service: {fleet.between('applied', 'busy').cpu:.2f} s of CPU to backfill")
+    for what, each in (("a steady evaluation", steady * MINUTE / WATCH), ("an hour's mean", a_minute(closing, steady))):
+        print(f"  {what}: {1000 * each:.2f} ms, {each / timer:.2f} times the timer's")
+    share = a_minute(*(fleet.between(*watch).cpu for watch in WATCHES)) / MINUTE
+    resident = psutil.Process(fleet.operator.process.pid).memory_info().rss / 1e6
+    print(f"{product}, the fleet: {fleet.between('applied', 'figures').cpu:.1f} s of CPU to backfill,", end=" ")
+    print(f"then {share:.2%} of a core, in {resident:.0f} MB")
 
 
 def kind_of(request: Request) -> str:
@@ -210,17 +225,34 @@ def kind_of(request: Request) -> str:
     return kinds[0] if len(kinds) == 1 else SHARED
 
 
-def cost_of_queries(meter: Meter, product: str, own: Running, *, is_verbose: bool) -> Costs:
-    backfill, (seconds, _, requests, _) = own.between("applied", "figures")[2], own.between("figures", "end")
+def show_requests(meter: Meter, product: str, own: Running, *, is_verbose: bool) -> None:
+    backfill, later = own.between("applied", "figures").requests, own.between("figures", "end")
     print(f"{product}: {len(backfill)} requests and {meter.cost(backfill):.1f} s of Prometheus's CPU to backfill")
-    print(f"  then in {seconds / MINUTE:.1f} minutes: {dict(Counter(kind_of(request) for request in requests))}")
+    print(f"  then in {later.seconds / MINUTE:.1f} minutes: {dict(Counter(map(kind_of, later.requests)))}")
     if is_verbose:
-        asked = (request.query[:150] for request in requests)
-        print(*(f"  {count:5} {text}" for text, count in Counter(asked).most_common(30)), sep="\n")
-    return {
-        source: meter.cost([request for request in requests if kind_of(request) == source]) * MINUTE / seconds
-        for source in (*FLEET, SHARED)
-    }
+        asked = Counter(request.query[:150] for request in later.requests)
+        print(*(f"  {count:5} {text}" for text, count in asked.most_common(30)), sep="\n")
+
+
+def cost_of_queries(meter: Meter, own: Running, kind: str) -> float:
+    watched = (own.between(*watch).requests for watch in WATCHES)
+    return a_minute(*(meter.cost([r for r in requests if kind_of(r) == kind], 0.1) for requests in watched))
+
+
+def measure(
+    meter: Meter, rules: Mapping[str, Mapping[str, Sequence[Rule]]], fleets: Mapping[str, Running]
+) -> dict[str, Costs]:
+    """The products take turns, since the machine's speed drifts."""
+    rows: dict[str, Costs] = defaultdict(lambda: defaultdict(float))
+    for kind in (*FLEET, SHARED) * TURNS:
+        for product, by_kind in rules.items():
+            parts = {"rules": cost_of_rules(meter, by_kind.get(kind, ()))}
+            if product in fleets:
+                parts["queries"] = cost_of_queries(meter, fleets[product], kind)
+            rows[product][kind] += sum(parts.values()) / TURNS
+            for part, cost in parts.items() if product in fleets else ():
+                rows[f"  {part} of {product}"][kind] += cost / TURNS
+    return rows
 
 
 def show(rows: Mapping[str, Costs]) -> None:
@@ -249,7 +281,6 @@ def plot(rows: Mapping[str, Costs]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", type=Path, help="another checkout, to measure too")
-    parser.add_argument("--minutes", type=float, default=10, help="for how long the operators are watched")
     parser.add_argument("--only-rules", action="store_true", help="run no operator")
     parser.add_argument("--verbose", action="store_true", help="list the cost of each rule, and the commonest requests")
     parser.add_argument("--plot", type=Path, help="where to write the SVG")
@@ -258,15 +289,10 @@ def main() -> None:
     rules = rules_by_product(checkouts)
     each_product = ([rule for own in by_kind.values() for rule in own] for by_kind in rules.values())
     with fleet_prometheus(recorded_by(each_product, list(exported(len(checkouts))))) as prometheus:
-        meter, rows = Meter(prometheus), {}
-        fleets = {} if options.only_rules else run_operators(prometheus, checkouts, options.minutes)
-        for product, by_kind in rules.items():
-            rows[product] = costs = {kind: cost_of_rules(meter, own) for kind, own in by_kind.items()}
-            if product in fleets:
-                queries = cost_of_queries(meter, product, fleets[product], is_verbose=options.verbose)
-                rows[product] = {source: cost + costs.get(source, 0) for source, cost in queries.items()}
-                rows |= {f"  rules of {product}": costs, f"  queries of {product}": queries}
-        show(rows)
+        meter, fleets = Meter(prometheus), {} if options.only_rules else run_operators(prometheus, checkouts)
+        for product, own in fleets.items():
+            show_requests(meter, product, own, is_verbose=options.verbose)
+        show(rows := measure(meter, rules, fleets))
         if options.verbose:
             show_each_rule(meter, rules[OURS])
     if options.plot:
