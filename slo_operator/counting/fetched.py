@@ -109,7 +109,9 @@ class NewestSamples:
     def following(self, since: int, now: int) -> Iterator[None]:
         """For one evaluation. Later ones count no span that begins before `since`."""
         start, held = since - LOOKBEHIND, self._held
-        if held and not (start - LONGEST_PAUSE <= held.span.start <= start and held.span.end <= now):
+        # Evaluations for which the screen is enough move its start, and leave its end behind.
+        is_recent = held and now - LONGEST_PAUSE <= held.span.end <= now
+        if held and not (is_recent and start - LONGEST_PAUSE <= held.span.start <= start):
             held = self._held = None
         self._start = held.span.start if held else start
         try:
