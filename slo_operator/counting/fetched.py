@@ -69,11 +69,14 @@ class FetchedSamples:
         if lacking := {target for target in targets if target not in self.traces}:
             is_most, expected = len(lacking) > len(self.steady) / 2, samples_a_second * self.span.seconds
             fetch = fetcher.of_all(self.span, expected, 0) if is_most else fetcher.of_targets(lacking, self.span, 0)
-            await self.add(fetcher, await fetch)
-            for target in lacking:
-                found = sum(trace.count(*self.span) for trace in self.traces.get(target, ()))
-                if found < self.steady[target].samples(self.span):
-                    return None
+            traces, found = await fetch, defaultdict[Labels, int](int)
+            for trace in traces:
+                found[trace.id.target] += trace.count(*self.span)
+            # Checked before any are kept, since later spans take those on trust.
+            checked = lacking | (found.keys() & self.steady.keys())
+            if any(found[target] < self.steady[target].samples(self.span) for target in checked):
+                return None
+            await self.add(fetcher, traces)
         own = [trace for target in targets for trace in self.traces.get(target, ())]
         reached = [trace for trace in own if trace.times[0] <= around.end and trace.times[-1] > around.start]
         cuts = [cut for trace in reached if (cut := trace.between(*around)).times]

@@ -8,7 +8,8 @@ import pytest
 
 from slo_operator.backend import Series
 from slo_operator.counting.counter_reader import CounterReader, SeriesProfile
-from slo_operator.counting.fetched import NewestSamples
+from slo_operator.counting.fetched import FetchedSamples, NewestSamples
+from slo_operator.counting.samples import SampleFetcher
 from slo_operator.counting.steady import SteadyProcess
 from slo_operator.counting.traces import GRID, surroundings
 from slo_operator.ledger.past import Closed
@@ -68,9 +69,7 @@ async def evaluated(backend, indicator, now, newest):
     reader = CounterReader(backend, indicator, (), now, SeriesProfile(recent_series=99), 0, {}, newest)
     spans = Span(closed, now), Span(closed - GRID, closed)
     with (newest or NewestSamples()).following(closed - GRID, now):
-        return [
-            bucket for span in spans async for _, bucket in reader._read_unscreened([span], surroundings(span, now), 0)
-        ]
+        return [read for span in spans async for _, read in reader._read_unscreened([span], surroundings(span, now), 0)]
 
 
 async def test_after_hours_in_which_the_screen_was_enough_only_the_newest_samples_are_fetched():
@@ -79,8 +78,16 @@ async def test_after_hours_in_which_the_screen_was_enough_only_the_newest_sample
     for now in range(first + 60, last, 60):
         with newest.following(Closed.at(now).slices - GRID, now):
             pass
-    assert [bucket.tally.total for bucket in await evaluated(backend, RATIO, last, newest)] == [600, 600]
+    assert [read.bucket.tally.total for read in await evaluated(backend, RATIO, last, newest)] == [600, 600]
     assert backend.longest < HOUR
+
+
+async def test_a_replica_that_lacks_samples_that_were_counted_is_not_believed_the_second_time_either():
+    span = Span(START, START + HOUR)
+    full, short = (SampleFetcher(calm("abc", end), RATIO.counters, ()) for end in (span.end, span.end - GRID))
+    kept = FetchedSamples(span, (), (await FetchedSamples.of_all(full, span, (), 0, 0)).steady)
+    for _ in range(2):
+        assert await kept.traces_of(short, [(("instance", "a"),)], span, 0) is None
 
 
 def arrivals(rng, is_histogram):
