@@ -61,6 +61,7 @@ class WorkQueue(Generic[K]):
         self._clock, self._lane_of, self._tenant_of = clock, lane_of, tenant_of
         self._limit, self._levels = limit, levels or {}
         self._items: dict[K, Item[K]] = {}
+        self._deadlines: dict[K, Item[K]] = {}
         self._timers: list[tuple[float, int, Item[K]]] = []
         self._ready: dict[tuple[Priority, str], dict[str, dict[K, Item[K]]]] = {}
         self._running: dict[K, Item[K]] = {}
@@ -92,12 +93,19 @@ class WorkQueue(Generic[K]):
         if key not in self._running:
             self._schedule(item)
 
+    def add_deadline(self, key: K, priority: Priority, after: float) -> None:
+        """Give the key this priority if it has not begun another run by then."""
+        self._deadlines[key] = Item(key, priority, self._clock() + after)
+        self._schedule(self._deadlines[key])
+
     def take(self) -> Item[K] | None:
         """The next key that may run now. Call `done` when it has."""
         now = self._clock()
         while self._timers and self._timers[0][0] <= now:
             item = heapq.heappop(self._timers)[2]
-            if self._items.get(item.key) is item:
+            if self._deadlines.get(item.key) is item:
+                self.add(item.key, self._deadlines.pop(item.key).priority)
+            elif self._items.get(item.key) is item:
                 item.lane = self._lane_of(item.key)
                 self._ready.setdefault((item.priority, item.lane), {}).setdefault(item.tenant, {})[item.key] = item
         for (priority, lane), tenants in sorted(self._ready.items()):
@@ -107,6 +115,7 @@ class WorkQueue(Generic[K]):
                 waiting = tenants[tenant] = tenants.pop(tenant)
                 self._unready(item := next(iter(waiting.values())))
                 self._running[item.key] = self._items.pop(item.key)
+                self._deadlines.pop(item.key, None)
                 self._count(item, 1)
                 return item
             if tenants and priority is not Priority.BACKGROUND and lane in self._levels:
@@ -156,6 +165,8 @@ class WorkQueue(Generic[K]):
 class Requeue:
     after: float
     priority: Priority = Priority.ROUTINE
+    deadline: "Requeue | None" = None
+    """A later time from which it has a better priority, should it still wait."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -249,5 +260,7 @@ class Workers(Generic[K]):
             self._failures.pop(key, None)
             if result:
                 self.queue.add(key, result.priority, result.after)
+                if deadline := result.deadline:
+                    self.queue.add_deadline(key, deadline.priority, deadline.after)
         self.queue.done(key)
         self._dispatch()

@@ -7,7 +7,7 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from slo_operator.alerts.outputs import RuleState
 from slo_operator.api import names
@@ -108,7 +108,9 @@ class Reconciler:
             return Requeue(0, Priority.BACKGROUND)
         if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo) or slo.has_new_scrape_interval:
             return AT_ONCE
-        return next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo)) if is_done else SOON
+        due = next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo))
+        # Its old hours can wait behind other SLOs' backfills, but its next evaluation cannot.
+        return due if is_done else replace(SOON, deadline=due if isinstance(due, Requeue) else None)
 
     async def _compile(self, stored: StoredSLO) -> SLOState:
         slo = self.states.of(stored)

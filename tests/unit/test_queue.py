@@ -93,3 +93,14 @@ def test_tenants_whose_work_hangs_leave_room_for_another(priority):
     assert abs(hanging.count("a") - hanging.count("b")) <= 1 < len(hanging)
     queue.add("c", max(priority, ROUTINE))
     assert queue.take().key == "c"
+
+
+def test_a_deadline_raises_the_priority_of_a_key_that_still_waits_and_of_no_other(queue, clock):
+    for key in ("a1", "a2", "a3"):
+        queue.add(key, BACKGROUND)
+        queue.add_deadline(key, ROUTINE, 60)
+    assert taken(queue) == ["a1", "a2"]
+    clock.now = 60
+    assert taken(queue) == ["a3"]
+    queue.done("a1")
+    assert taken(queue) == []
