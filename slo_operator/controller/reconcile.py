@@ -57,6 +57,10 @@ def next_reconcile(slo: SLOState, reason: Reason, next_save: float) -> Result:
     return Requeue(min(wait if wait > 0.01 else wait + interval, latest), priority)
 
 
+def _is_backfilling(stored: StoredSLO) -> bool:
+    return stored.status.phase is Phase.EVALUATING and stored.status.observed_generation == stored.generation
+
+
 VALIDATING = Outcome(Reason.VALIDATING, "The spec is being checked.")
 FIRST_EVALUATION = Outcome(Reason.FIRST_EVALUATION, "The first evaluation is under way.", progress=0)
 DELETING = Outcome(Reason.DELETING, "The children are being removed.")
@@ -77,6 +81,7 @@ class Reconciler:
     async def reconcile(self, key: Key) -> Result:
         if (stored := self.cache.slos.objects.get(key)) is None:
             return await self._forget(key)
+        is_first_turn = key not in self.states.by_key
         slo = await self._compile(stored)
         if stored.deleted_at is not None:
             return await self._finalize(slo, stored)
@@ -87,6 +92,9 @@ class Reconciler:
         if isinstance(accepted, AcceptedSpec):
             # Before the evaluation, so that alerts never wait on a slow query.
             slo.rules = await self.rules.publish(slo, stored, accepted)
+            if is_first_turn and accepted.objective.ledger_key and _is_backfilling(stored):
+                # After a restart its rules are due, but its backfill waits for all else that is.
+                return Requeue(0, Priority.BACKGROUND)
             accepted = self.ledgers.note_terms(slo, stored, accepted)
             outcome, is_done = await self._evaluate(slo, stored, accepted)
             await self.ledgers.save(slo, accepted, outcome)

@@ -275,11 +275,11 @@ class RuleStep:
         return finding
 
     def _wake_those_with_news(self, states: SLOStates) -> None:
-        """An SLO in Error keeps to its backoff."""
+        """An SLO in Error keeps to its backoff, and a backfill to its turn."""
         for slo in states.by_key.values():
             finding, held = self._finding(slo), slo.written.condition(ConditionType.ALERTS_LOADED)
             is_news = finding and (not held or (finding.reason, finding.message) != (held.reason, held.message))
-            if is_news and slo.written.phase is not Phase.ERROR:
+            if is_news and slo.written.phase not in (Phase.ERROR, Phase.EVALUATING):
                 self._wake(slo.key)
 
 
