@@ -50,7 +50,7 @@ COPIES, TIMER_INTERVAL, TURNS = 100, 60, 3
 # An hour closes during the first watch, and none during the second.
 WATCH, WATCHES = 5 * MINUTE, (("start", "closed"), ("closed", "end"))
 WATCHED_FROM, TO_BACKFILL = END - HOUR + GRACE - 10, 3 * MINUTE
-# The requests that serve several kinds of service at once.
+# The requests that serve several kinds of service at once. Each SLO bears an equal part of them.
 SHARED = "shared"
 
 Costs = dict[str, float]
@@ -89,6 +89,7 @@ def cost_of_rules(meter: Meter, rules: Sequence[Rule], at_least: float = 0.25) -
 class Spent(NamedTuple):
     seconds: float
     cpu: float
+    evaluations: float
     requests: list[Request]
 
 
@@ -100,8 +101,8 @@ class Running:
     namespace: str
     proxy: Proxy
     operator: Operator
-    marks: dict[str, tuple[float, float, int]] = field(default_factory=dict)
-    """The time, its CPU seconds and its requests so far."""
+    marks: dict[str, tuple[float, float, float, int]] = field(default_factory=dict)
+    """The time, and its CPU seconds, evaluations and requests so far."""
 
     @classmethod
     def start(
@@ -140,11 +141,20 @@ class Running:
         self.mark("figures")
 
     def mark(self, name: str) -> None:
-        self.marks[name] = time.monotonic(), cpu_seconds(self.operator.process.pid), len(self.proxy.requests)
+        evaluations = self.operator.metrics().value("slo_operator_reconciles_total") or 0
+        cpu = cpu_seconds(self.operator.process.pid)
+        self.marks[name] = time.monotonic(), cpu, evaluations, len(self.proxy.requests)
 
     def between(self, first: str, last: str) -> Spent:
-        (began, cpu, start), later = self.marks[first], self.marks[last]
-        return Spent(later[0] - began, later[1] - cpu, self.proxy.requests[start : later[2]])
+        (began, cpu, evaluations, start), later = self.marks[first], self.marks[last]
+        return Spent(later[0] - began, later[1] - cpu, later[2] - evaluations, self.proxy.requests[start : later[3]])
+
+    def check(self) -> None:
+        """An operator that fails or falls behind would look cheap."""
+        phases = Counter(slo["status"]["phase"] for slo in self.kube.list("slo", self.namespace))
+        assert phases.keys() <= {"Compliant", "Violated"}, phases
+        watched = self.between("start", "end")
+        assert watched.evaluations >= 0.95 * phases.total() * watched.seconds / MINUTE, watched.evaluations
 
 
 def copies() -> dict[str, Spec]:
@@ -200,6 +210,8 @@ def run_operators(prometheus: Prometheus, checkouts: Mapping[str, Path]) -> dict
         cpu, ticks = (after - before for before, after in zip(timer_marks[1], timer_marks[2], strict=True))
         print(f"The kopf timer: {1000 * cpu / ticks:.2f} ms of CPU an evaluation")
         for product, own in fleets.items():
+            own.check()
+            busy[product].check()
             show_cpu(product, own, busy[product], cpu / ticks)
     return fleets
 
@@ -252,13 +264,18 @@ def measure(
             rows[product][kind] += sum(parts.values()) / TURNS
             for part, cost in parts.items() if product in fleets else ():
                 rows[f"  {part} of {product}"][kind] += cost / TURNS
+    slos = {kind: len(slos_of(kind)) for kind in FLEET}
+    for costs in rows.values():
+        shared = costs.pop(SHARED)
+        for kind, count in slos.items():
+            costs[kind] += shared * count / sum(slos.values())
     return rows
 
 
 def show(rows: Mapping[str, Costs]) -> None:
-    print(f"\n{'ms of Prometheus CPU a minute':32}", *(f"{kind:>10}" for kind in (*FLEET, SHARED, "in all")))
+    print(f"\n{'ms of Prometheus CPU a minute':32}", *(f"{kind:>10}" for kind in (*FLEET, "in all")))
     for name, costs in rows.items():
-        cells = (*(costs.get(kind, 0) for kind in (*FLEET, SHARED)), sum(costs.values()))
+        cells = (*(costs[kind] for kind in FLEET), sum(costs.values()))
         print(f"{name:32}", *(f"{1000 * cell:10.1f}" for cell in cells))
 
 
