@@ -32,7 +32,7 @@ INCIDENTS = {
     ],
     "accounts": [Outage(days_ago=11, minutes=40, error_share=0.9)],
     # So that acme has missed last month too, whatever today's date is.
-    "api": [Outage(days_ago=days, minutes=180, route="acme", error_share=0.5) for days in (5, 25, 45)],
+    "api": [Outage(days_ago=days, minutes=100, route="acme", error_share=0.5) for days in (5, 25, 45)],
 }
 CUSTOMERS = ("acme", "globex", "initech", "hooli", "umbrella")
 CHECKOUT = ("default", "checkout-availability")

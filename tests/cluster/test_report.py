@@ -188,7 +188,7 @@ def test_a_report_over_two_clusters_by_team_is_the_sum_of_its_parts(run, cluster
         return {row["value"]: [sum(r[f] for r in rows if r["value"] == row["value"]) for f in fields] for row in rows}
 
     both, eu, us = (json.loads(over(*contexts).stdout) for contexts in (("eu", "us"), ("eu",), ("us",)))
-    assert both["items"] == eu["items"] + us["items"]
+    assert sorted(both["items"], key=lambda item: item["cluster"]) == eu["items"] + us["items"]
     assert sums(both) == sums(eu, us) == {"a": [3, 3, 0, 0, 0], "b": [1, 0, 0, 0, 1], None: [3, 3, 0, 0, 0]}
 
     short = over("eu", "asia")

@@ -35,7 +35,7 @@ def test_the_demo_tells_its_story_within_three_minutes_and_cleans_up_on_ctrl_c(t
         assert "went Pending → Evaluating → Compliant → Violated → Compliant\n" in output
         for name in ("catalog-availability", "catalog-latency", "accounts-availability"):
             assert re.findall(rf"{name}: (?:\w+ → )?(\w+)", output)[-1] == "Compliant"
-        assert re.search(r"api-sla .* 1 of 5", output)
+        assert "api-sla: Evaluating → Violated  A group has spent its error budget." in output
         assert "checkout-availability: Burning. Its cause is route=/pay (100% of the excess" in output
 
         if is_available("alertmanager"):

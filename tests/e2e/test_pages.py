@@ -19,7 +19,8 @@ MARKUP = '<img src="missing.png"><script>document.title = "ran"</script> & <b>bo
 @pytest.fixture
 def report_file(monkeypatch, tmp_path):
     slo = stored_slo("a-long-name-" * 8 + "end", description=MARKUP)
-    cluster = ReadOnlyCluster(slo, *stored_pages(slo, hourly_ledger(at("2025-11-01"), at("2025-12-01"))))
+    ledger = hourly_ledger(at("2025-11-01"), at("2025-12-01"), lambda hour: 720 * (hour == at("2025-11-10")))
+    cluster = ReadOnlyCluster(slo, *stored_pages(slo, ledger))
     path = tmp_path / "report.html"
     # Playwright has an event loop running in this thread, so the command needs another.
     with ThreadPoolExecutor() as threads:
@@ -41,7 +42,7 @@ def test_the_printed_report_has_every_column_and_breaks_names_only_at_hyphens(re
         page.emulate_media(media="print")
         page.goto(report_file.as_uri())
         edges = page.locator("th").evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().right)")
-        assert len(edges) == 12
+        assert len(edges) == 15
         assert all(0 < edge <= 688 for edge in edges)
         lines_of_words = page.locator(".listing a").evaluate(
             """({firstChild: text}) => [...text.data.matchAll(/[a-z]+/g)].map(word => {
