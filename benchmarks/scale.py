@@ -70,7 +70,7 @@ def copy_of(slo: Spec, number: int) -> Spec:
 def create(kube: Kube, namespace: str, count: int, originals: Sequence[Original]) -> None:
     def one(number: int) -> None:
         slo, pages = originals[number % len(originals)]
-        name, slo = f"slo-{number}", copy_of(slo, number)
+        name, slo = f"slo-{number}", copy_of(slo, number // len(originals))
         for span, payload in pages:
             page = Page(Key(namespace, name), objective(slo).ledger_key, span, payload=payload)
             kube.apply(page_object(page, [], END), namespace)

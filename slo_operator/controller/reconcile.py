@@ -6,6 +6,7 @@ Each pass reports one outcome. A new SLO takes three in a row: Validating, First
 import asyncio
 import math
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -51,10 +52,17 @@ def next_reconcile(slo: SLOState, reason: Reason, next_save: float) -> Result:
     if status.phase is Phase.EVALUATING:
         return SOON
     latest = min(latest, next_look(slo))
-    moment = slo.offset % MOMENTS / MOMENTS * interval
+    moment = _moment(slo) / MOMENTS * interval
     wait = interval - (now - moment) % interval
     priority = Priority.URGENT if next_look(slo) < math.inf else Priority.ROUTINE
     return Requeue(min(wait if wait > 0.01 else wait + interval, latest), priority)
+
+
+def _moment(slo: SLOState) -> int:
+    """SLOs with the same total have the same one, so that they can share its samples."""
+    events = slo.compiled.objective.indicator.events if slo.compiled.objective else None
+    raw = events.raw if events else None
+    return (zlib.crc32(raw.counters.total.now().encode()) if raw else slo.offset) % MOMENTS
 
 
 def _is_backfilling(stored: StoredSLO) -> bool:

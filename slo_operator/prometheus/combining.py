@@ -1,4 +1,4 @@
-"""Sends the small queries that SLOs ask in the same moment as one request, since requests are most of the CPU."""
+"""Lets the SLOs of one moment share requests, which are most of the CPU: those for small queries, and equal ones."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -102,6 +103,35 @@ def _shared_out(whole: Answer, count: int) -> list[Answer]:
     for series in whole.series:
         answers[series.labels.pop(PLACE_LABEL)].series.append(series)
     return list(answers.values())
+
+
+class SharedAnswers:
+    """A query that is already on its way is not sent again. Nothing is kept once it is answered."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[tuple[str, float], list[asyncio.Future[list[Series] | None]]] = {}
+
+    async def ask(self, query: str, at: float, send: Callable[[], Awaitable[list[Series]]]) -> list[Series]:
+        while (others := self._waiting.get((query, at))) is not None:
+            others.append(asyncio.get_running_loop().create_future())
+            # None if the SLO that sent it was interrupted.
+            if (shared := await others[-1]) is not None:
+                return shared
+        others = self._waiting[query, at] = []
+        answer: list[Series] | Problem | None = None
+        try:
+            return (answer := await send())
+        except Problem as problem:
+            answer = problem
+            raise
+        finally:
+            del self._waiting[query, at]
+            for other in (other for other in others if not other.done()):
+                if isinstance(answer, Problem):
+                    other.set_exception(answer)
+                else:
+                    # Readers take labels off the series that they get.
+                    other.set_result(None if answer is None else [Series(copy(s.labels), s.points) for s in answer])
 
 
 class CombiningBackend:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from slo_operator.backend import Series
@@ -15,7 +16,7 @@ from slo_operator.concurrency import USUAL, Concurrency
 from slo_operator.problems import BackendUnavailable, Problem, QueryTimedOut, UnknownDatasource
 from slo_operator.prometheus.answers import Throttled
 from slo_operator.prometheus.client import Client, Shrink
-from slo_operator.prometheus.combining import Answer, Combiner, CombiningBackend, Times
+from slo_operator.prometheus.combining import Answer, Combiner, CombiningBackend, SharedAnswers, Times
 from slo_operator.prometheus.config import DatasourceConfig, RulesConfig
 from slo_operator.prometheus.sign_in import SignIn
 from slo_operator.times import parse_duration
@@ -92,7 +93,7 @@ class Datasource:
         # SLOs share requests, so more of them can be at work than there are slots.
         self.concurrency = Concurrency(max(config.max_concurrency, USUAL))
         self._next_slot = 0.0
-        self.combiner = Combiner(self.timed)
+        self.combiner, self._shared = Combiner(self.timed), SharedAnswers()
         self._combining = CombiningBackend(self)
         """For the callers that have none of their own, as the commands."""
         self.breaker = Breaker(lambda: self._aside(self._probe))
@@ -104,7 +105,8 @@ class Datasource:
     async def instant(self, query: str, at: float, *, fresh: bool = False, combinable: bool = False) -> list[Series]:
         if combinable:
             return await self._combining.instant(query, at, fresh=fresh, combinable=True)
-        return await self._query(lambda: (self._fresh if fresh else self._kept).instant(query, at))
+        send = partial(self._query, lambda: (self._fresh if fresh else self._kept).instant(query, at))
+        return await (self._shared.ask(query, at, send) if self.config.combine_queries and not fresh else send())
 
     async def ranged(
         self, query: str, first: int, last: int, step: int, *, fresh: bool = False, combinable: bool = False

@@ -33,6 +33,8 @@ def history():
             rates = 1000 * pod + number, number + pod
             found += service(job, *rates, START + 7, NOW, labels=f',instance="pod-{pod}"')
     reborn = f'requests_total{{job="{RESTARTING}",code="500",instance="pod-3"}}'
+    for pod in range(12):
+        found += service("wide", 1000 + pod, pod, START + 7, NOW, labels=f',instance="pod-{pod}"')
     return [*found, (reborn, range(AT - 590, AT + 600, 60), [*range(1, 50, 5), *range(1, 50, 5)])]
 
 
@@ -189,3 +191,25 @@ async def test_nothing_is_combined(prometheus, specs, config):
             await fleet.statuses(at)
         assert len(fleet.proxy.requests) >= len(specs)
         assert not fleet.combined()
+
+
+WIDE = {"all": spec("wide", window="9h", target=95), "each": spec("wide", window="9h", target=90, groupBy=["instance"])}
+
+
+async def test_slos_of_the_same_series_read_them_once_and_keep_their_own_figures(prometheus):
+    with fleet_on(prometheus, WIDE) as fleet:
+        await fleet.statuses(AT)
+        statuses = await fleet.statuses(AT + 60)
+        assert len([query for query in fleet.proxy.queries() if query.startswith("requests_total")]) == 1
+        assert statuses == {name: await status_of(prometheus.url, own, AT + 60) for name, own in WIDE.items()}
+
+
+async def test_a_shared_reading_outlives_the_slo_that_began_it_and_its_failure_reaches_all(prometheus):
+    with fleet_on(prometheus, WIDE) as fleet:
+        await fleet.statuses(AT)
+        first, second = (asyncio.create_task(fleet.status(name, AT + 60)) for name in WIDE)
+        await asyncio.sleep(0)
+        first.cancel()
+        assert await second == await status_of(prometheus.url, WIDE["each"], AT + 60)
+        with fleet.proxy.answer("wide", status=422):
+            assert {status["phase"] for status in (await fleet.statuses(AT + 120)).values()} == {"Error"}

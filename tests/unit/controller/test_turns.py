@@ -1,16 +1,20 @@
 """Which turn an SLO gets while many others backfill."""
 
 import asyncio
+import math
 import time
+from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
 
-from slo_operator.api.status import Phase
+from slo_operator.api.status import Phase, Reason
 from slo_operator.controller import evaluation
+from slo_operator.controller.reconcile import next_reconcile
 from slo_operator.workqueue import Priority, Workers
 from tests.support.memory_cluster import KEY, MemoryCluster
 from tests.support.shop import SPEC, Shop
+from tests.support.slos import objective, spec
 
 
 @pytest.fixture
@@ -83,3 +87,17 @@ def test_news_of_its_rules_does_not_put_a_backfill_among_those_that_are_due(shop
     asyncio.run(shop.cluster.settle(shop.leadership))
     rules._wake_those_with_news(shop.leadership.states)
     assert woken == [KEY]
+
+
+def test_slos_of_the_same_total_are_due_together(shop):
+    shop.cluster.write_slo(SPEC | {"evaluationInterval": "1h"})
+    asyncio.run(shop.cluster.settle(shop.leadership))
+    slo = shop.leadership.states.by_key[KEY]
+
+    def wait(offset, job, **fields):
+        accepted = replace(slo.compiled.result, objective=objective(spec(job, **fields)))
+        other = replace(slo, offset=offset, compiled=replace(slo.compiled, result=accepted))
+        return next_reconcile(other, Reason.TARGET_MET, math.inf).after
+
+    assert wait(0, "cart") == pytest.approx(wait(30, "cart", target=90), abs=5)
+    assert wait(0, "cart") != pytest.approx(wait(0, "search"), abs=5)
