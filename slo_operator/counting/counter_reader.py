@@ -44,6 +44,8 @@ from slo_operator.times import HOUR, Span, round_down
 # Up to this many series, the newest minutes are screened, since such queries can share a request. With more, their raw
 # samples cost the server less: each selector of the screen has to find the series again.
 FEW_SERIES = 16
+# So many samples of one series cost less than its ten terms in the screens of an hour and of the minutes after it.
+FEW_SAMPLES = 150
 # With a smaller share of plain series, most samples are fetched anyway, and the screen only adds to the cost.
 MOSTLY = 0.8
 
@@ -100,12 +102,12 @@ class CounterReader:
     async def read(self, run: Span, size: int) -> AsyncIterator[tuple[Span, Bucket]]:
         spans, profile = run.split(size), self.profile
         screened: dict[Span, ScreenedSpan] = {}
-        if self._is_worth_screening(size):
+        if self._is_worth_screening(run, size):
             screened = await self._screen(spans)
         if run.end == self.now and screened:
             # So that a first evaluation goes the same way as the later ones.
             profile.recent_series = screened[spans[-1]].series
-            screened = screened if self._is_worth_screening(size) else {}
+            screened = screened if self._is_worth_screening(run, size) else {}
         plain = series = 0
         for batch in self._batches([(span, screened.get(span, ScreenedSpan())) for span in reversed(spans)]):
             async for span, (bucket, own_plain, own_series) in self._read_batch(dict(batch)):
@@ -118,11 +120,15 @@ class CounterReader:
         if size == HOUR:
             profile.is_mostly_plain = plain >= MOSTLY * series
 
-    def _is_worth_screening(self, size: int) -> bool:
+    def _is_worth_screening(self, run: Span, size: int) -> bool:
         """A derived counter has no raw samples, which makes its stand-ins for them costly."""
         if self.indicator.counters.total.derive:
             return True
-        return self.profile.is_mostly_plain if size == HOUR else self.profile.recent_series <= FEW_SERIES
+        series = self.profile.recent_series
+        if size != HOUR:
+            return series <= FEW_SERIES
+        has_few_samples = self.profile.samples_a_second * run.seconds <= FEW_SAMPLES * series
+        return self.profile.is_mostly_plain and not (series > FEW_SERIES and has_few_samples)
 
     async def _screen(self, spans: Sequence[Span]) -> dict[Span, ScreenedSpan]:
         summaries = await self._summaries(spans)

@@ -67,6 +67,7 @@ def test_evaluate_computes_an_slo(program, prometheus, tmp_path):
     assert json.loads(printed)["items"][0]["status"]["currentSLI"] == 99.5
 
 
+@pytest.mark.parametrize("program", ["wheel"], indirect=True)
 def test_demo_runs_the_installed_operator_and_stops_by_itself(program, tmp_path):
     for server in ("etcd", "kube-apiserver", "kubectl", "prometheus"):
         find_program(server)

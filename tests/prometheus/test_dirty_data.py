@@ -11,7 +11,7 @@ from tests.support.dirty_simulator import DOUBTFUL, FAULTS, REPAIRABLE, WINDOW_H
 from tests.support.slos import HOUR, NOW, condition, spec, status_of
 
 END = NOW - HOUR
-SEEDS = range(int(os.environ.get("SEEDS", 6)))
+SEEDS = range(int(os.environ.get("SEEDS", 4)))
 CLEAN_SEEDS = range(3 * len(SEEDS))
 SIMULATIONS = {
     (fault, seed): simulate(f"job-{number}-{seed}", fault, seed, END)

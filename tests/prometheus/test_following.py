@@ -127,4 +127,4 @@ async def test_through_restarts_late_samples_new_and_ended_series_and_glitches(p
                 assert found == await evaluated(LedgerFiller()), now - BEGIN
             written, now = now, now + rng.choice([0, 20, 60, 60, 60, 130, 330])
     half_an_hour = sum(time > END - 1800 for _, _, time, _ in samples)
-    assert min(fetched) < half_an_hour / 3
+    assert sum(count < half_an_hour / 3 for count in fetched) > len(fetched) / 5
