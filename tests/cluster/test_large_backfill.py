@@ -1,4 +1,4 @@
-"""A long window over thousands of series is read in chunks, beside other SLOs."""
+"""A backfill holds up neither other SLOs nor any SLO's rules."""
 
 from slo_operator.demo.sandbox import Prometheus
 from tests.support.slos import DAY, HOUR, NOW, service, spec
@@ -27,3 +27,17 @@ def test_twelve_weeks_over_3000_series_are_read_in_chunks_while_another_slo_goes
         assert done["status"]["events"]["total"] == PODS * 5 * 25
         chunks = [request.params for request in stage.backend.requests if "step" in request.params]
         assert max(float(chunk["end"]) - float(chunk["start"]) for chunk in chunks) < 16 * DAY
+
+
+def test_many_new_slos_all_have_their_rules_and_show_progress_before_any_backfill_ends(cluster):
+    jobs = [f"job-{number}" for number in range(30)]
+    with (
+        Prometheus() as prometheus,
+        staged(cluster, prometheus.url, "--rules", "configmap", "--workers", "4") as stage,
+        stage.backend.hang('job="job-') as backfills,
+    ):
+        for job in jobs:
+            stage.apply(job, spec(job))
+        assert {stage.reaches(job, "Evaluating")["status"]["backfillProgress"] for job in jobs} == {0}
+        assert len(stage.kube.list("ConfigMap", stage.namespace)) == len(jobs)
+        assert wait_for(lambda: backfills.hits) < len(jobs)
