@@ -94,6 +94,8 @@ class CounterReader:
     summarised: dict[Span, Summaries]
     """The spans up to now. The open one is also what follows the newest closed one."""
     newest: NewestSamples | None = None
+    _empty_seconds: int = 0
+    """How long it has found nothing, going back in time."""
 
     @property
     def _fetcher(self) -> SampleFetcher:
@@ -114,6 +116,7 @@ class CounterReader:
                 plain, series = plain + own_plain, series + own_series
                 if span.end == self.now:
                     profile.recent_series = own_series
+                self._empty_seconds = 0 if own_series else self._empty_seconds + span.seconds
                 if bucket.samples:
                     profile.samples_a_second = bucket.samples / span.seconds
                 yield span, bucket
@@ -185,7 +188,8 @@ class CounterReader:
     def _expected_samples(self, batch: Mapping[Span, ScreenedSpan]) -> float:
         span, first = next(iter(batch.items()))
         if not first.series:
-            return self.profile.samples_a_second * span.seconds * len(batch)
+            # Else the time before the backend's retention would be asked for in as small pieces as busy time is.
+            return self.profile.samples_a_second * max(0, span.seconds * len(batch) - 2 * self._empty_seconds)
         if not first.events:
             return sum(first.suspects.values()) * len(batch)
         suspects = {target: samples for screened in batch.values() for target, samples in screened.suspects.items()}
