@@ -130,8 +130,8 @@ class CounterReader:
         series = self.profile.recent_series
         if size != HOUR:
             return series <= FEW_SERIES
-        has_few_samples = self.profile.samples_a_second * run.seconds <= FEW_SAMPLES * series
-        return self.profile.is_mostly_plain and not (series > FEW_SERIES and has_few_samples)
+        is_small = run.seconds <= 2 * HOUR and self.profile.samples_a_second * run.seconds <= FEW_SAMPLES * series
+        return self.profile.is_mostly_plain and not (series > FEW_SERIES and is_small)
 
     async def _screen(self, spans: Sequence[Span]) -> dict[Span, ScreenedSpan]:
         summaries = await self._summaries(spans)
@@ -189,7 +189,9 @@ class CounterReader:
         span, first = next(iter(batch.items()))
         if not first.series:
             # Else the time before the backend's retention would be asked for in as small pieces as busy time is.
-            return self.profile.samples_a_second * max(0, span.seconds * len(batch) - 2 * self._empty_seconds)
+            # The limit is for data that comes before a gap.
+            seconds = span.seconds * len(batch)
+            return self.profile.samples_a_second * max(seconds / 4, seconds - 2 * self._empty_seconds)
         if not first.events:
             return sum(first.suspects.values()) * len(batch)
         suspects = {target: samples for screened in batch.values() for target, samples in screened.suspects.items()}

@@ -109,16 +109,15 @@ class SharedAnswers:
     """A query that is already on its way is not sent again. Nothing is kept once it is answered."""
 
     def __init__(self) -> None:
-        self._waiting: dict[tuple[str, float], list[asyncio.Future[list[Series] | None]]] = {}
+        self._waiting: dict[tuple[str, float], list[asyncio.Future[list[Series]]]] = {}
 
     async def ask(self, query: str, at: float, send: Callable[[], Awaitable[list[Series]]]) -> list[Series]:
-        while (others := self._waiting.get((query, at))) is not None:
+        if (others := self._waiting.get((query, at))) is not None:
             others.append(asyncio.get_running_loop().create_future())
-            # None if the SLO that sent it was interrupted.
-            if (shared := await others[-1]) is not None:
-                return shared
+            # Empty if its sender was interrupted, or from a backend that may have come back since.
+            return await others[-1] or await send()
         others = self._waiting[query, at] = []
-        answer: list[Series] | Problem | None = None
+        answer: list[Series] | Problem = []
         try:
             return (answer := await send())
         except Problem as problem:
@@ -131,7 +130,7 @@ class SharedAnswers:
                     other.set_exception(answer)
                 else:
                     # Readers take labels off the series that they get.
-                    other.set_result(None if answer is None else [Series(copy(s.labels), s.points) for s in answer])
+                    other.set_result([Series(copy(labels), points) for labels, points in answer])
 
 
 class CombiningBackend:

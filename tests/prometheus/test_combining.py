@@ -213,3 +213,24 @@ async def test_a_shared_reading_outlives_the_slo_that_began_it_and_its_failure_r
         assert await second == await status_of(prometheus.url, WIDE["each"], AT + 60)
         with fleet.proxy.answer("wide", status=422):
             assert {status["phase"] for status in (await fleet.statuses(AT + 120)).values()} == {"Error"}
+
+
+async def test_each_gets_labels_of_its_own_and_a_look_at_another_replica_or_an_empty_answer_is_not_shared(prometheus):
+    with FaultyBackend(prometheus.url) as proxy, datasource(proxy.url) as source:
+
+        async def pods(job, **options):
+            answer = await source.instant(f'requests_total{{job="{job}",code="200"}}', AT, **options)
+            return len({series.labels.pop("instance") for series in answer})
+
+        asking = pods("wide"), pods("wide"), pods("wide", fresh=True), pods("none"), pods("none")
+        assert await asyncio.gather(*asking) == [12, 12, 12, 0, 0]
+        assert (len(proxy.queries("wide")), len(proxy.queries("none"))) == (2, 2)
+
+
+async def test_an_hour_of_many_series_closes_without_the_screen(prometheus):
+    with fleet_on(prometheus, WIDE) as fleet:
+        closing = AT // HOUR * HOUR + HOUR + 300
+        await fleet.statuses(closing - 60)
+        statuses = await fleet.statuses(closing)
+        assert not fleet.proxy.queries("growing")
+        assert statuses == {name: await status_of(prometheus.url, own, closing) for name, own in WIDE.items()}

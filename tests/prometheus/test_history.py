@@ -57,14 +57,14 @@ async def test_a_chunk_that_is_too_large_is_split(first):
     assert await status_of(first.url, spec("shop", window="5d"), END, maxResponseBytes=8192) == expected
 
 
-async def test_the_time_before_retention_is_asked_for_in_ever_longer_pieces(first, monkeypatch):
+async def test_the_time_before_retention_is_asked_for_in_longer_pieces_but_not_all_at_once(first, monkeypatch):
     expected = await status_of(first.url, spec("shop"), END)
     # As for a busy service, one request holds only some hours.
     monkeypatch.setattr(counter_reader, "SAMPLES_PER_REQUEST", 2000)
     with FaultyBackend(first.url) as proxy:
         assert await status_of(proxy.url, spec("shop"), END) == expected
         ends = {float(request.params["time"]) for request in proxy.requests if request.query.startswith("requests")}
-    assert 0 < sum(end < START for end in ends) <= 15
+    assert 40 < sum(end < START for end in ends) < 70
 
 
 async def test_once_the_history_is_read_a_calm_evaluation_is_one_query(second):
