@@ -74,7 +74,7 @@ async def test_a_remark_on_the_query_is_no_partial_answer(proxy):
 
 async def test_a_backend_that_is_down_gets_a_probe_in_place_of_every_query(proxy):
     with datasource(proxy.url, maxConcurrency=1) as backend, proxy.answer(status=503):
-        results = await asyncio.gather(*(ask(backend) for _ in range(200)), return_exceptions=True)
+        results = await asyncio.gather(*(backend.instant("vector(7)", at) for at in range(200)), return_exceptions=True)
     assert all(isinstance(result, BackendUnavailable) for result in results)
     assert (len(proxy.queries("vector(7)")), len(proxy.queries("slo_operator_probe"))) == (1, 1)
 
@@ -89,7 +89,7 @@ async def test_retry_after_is_honoured(proxy):
 async def test_the_rate_limit_spreads_a_burst(proxy):
     began = time.monotonic()
     with datasource(proxy.url, maxQueriesPerSecond=20) as backend:
-        await asyncio.gather(*(ask(backend) for _ in range(20)))
+        await asyncio.gather(*(backend.instant("vector(7)", at) for at in range(20)))
     assert proxy.requests[-1].time - began > 0.7
 
 
