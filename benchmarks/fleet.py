@@ -26,7 +26,7 @@ from benchmarks.history import END, fleet_prometheus, recorded_by
 from benchmarks.metering import Meter, Proxy, Request, cpu_seconds
 from benchmarks.peers import Rule
 from benchmarks.plot import bars
-from benchmarks.services import FLEET, Spec, availability, jobs_of, ratio, slos_of
+from benchmarks.services import FLEET, Spec, copy_of, slos_of
 from slo_operator.api.series import URGENCY_LABEL, SLOSeries
 from slo_operator.demo.sandbox import ControlPlane, Prometheus, Series
 from slo_operator.demo.sandbox.server import Process
@@ -158,12 +158,8 @@ class Running:
 
 
 def copies() -> dict[str, Spec]:
-    """Of the busy service's SLO. Each has selectors of its own."""
-    (job,), slos = jobs_of("busy"), {}
-    for number in range(COPIES):
-        sides = {side: text.replace("}", f',copy!="{number}"}}') for side, text in ratio(job)["ratio"].items()}
-        slos[f"copy-{number}"] = availability(job, indicator={"ratio": sides})[job]
-    return slos
+    (slo,) = slos_of("busy").values()
+    return {f"copy-{number}": copy_of(slo, number) for number in range(COPIES)}
 
 
 def busy_ledger(prometheus: Prometheus, now: int) -> list[tuple[Span, str]]:

@@ -23,7 +23,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.history import END, START, fleet_prometheus
-from benchmarks.services import FLEET, Spec, availability, slos_of
+from benchmarks.metering import cpu_seconds
+from benchmarks.services import FLEET, Spec, availability, copy_of, slos_of
 from slo_operator.api.series import SLOSeries
 from slo_operator.demo.sandbox import ControlPlane, Prometheus, free_port
 from slo_operator.demo.sandbox.server import HOST, Process, answers, fetch
@@ -60,20 +61,13 @@ def original(prometheus: Prometheus, slo: Spec, now: int) -> Original:
     return slo, [page for span in longest_pages(ledger.span) for page in encode_pages(ledger, span)]
 
 
-def copy_of(slo: Spec, number: int) -> Spec:
-    ((kind, fields),) = slo["indicator"].items()
-    return slo | {
-        "indicator": {kind: {name: text.replace("}", f',copy!="{number}"}}') for name, text in fields.items()}}
-    }
-
-
 def create(kube: Kube, namespace: str, count: int, originals: Sequence[Original]) -> None:
     def one(number: int) -> None:
         slo, pages = originals[number % len(originals)]
         name, slo = f"slo-{number}", copy_of(slo, number // len(originals))
+        key = objective(slo).ledger_key
         for span, payload in pages:
-            page = Page(Key(namespace, name), objective(slo).ledger_key, span, payload=payload)
-            kube.apply(page_object(page, [], END), namespace)
+            kube.apply(page_object(Page(Key(namespace, name), key, span, payload=payload), [], END), namespace)
         kube.apply_slo(name, namespace, slo)
 
     one(0)
@@ -92,10 +86,6 @@ def replaying(prometheus: Prometheus) -> Iterator[str]:
         process.kill()
 
 
-def cpu_seconds(process: psutil.Process) -> float:
-    return sum(process.cpu_times()[:2])
-
-
 def baseline_cpu(cluster: ControlPlane, kube: Kube, prometheus: Prometheus, slo: Spec) -> float:
     namespace = new_namespace(kube)
     create(kube, namespace, BASELINE_SLOS, [(slo, [])])
@@ -108,7 +98,7 @@ def baseline_cpu(cluster: ControlPlane, kube: Kube, prometheus: Prometheus, slo:
         marks = []
         for goal in (2 * BASELINE_SLOS, 2 * BASELINE_SLOS + BASELINE_EVALUATIONS):
             wait_for(lambda goal=goal: timers.output().count("evaluated") >= goal, 300, "the baseline", interval=0.5)
-            marks.append((cpu_seconds(psutil.Process(timers.pid)), timers.output().count("evaluated")))
+            marks.append((cpu_seconds(timers.pid), timers.output().count("evaluated")))
     finally:
         timers.kill()
     return (marks[1][0] - marks[0][0]) / (marks[1][1] - marks[0][1])
@@ -128,7 +118,7 @@ class Scrape:
         own = text.partition("# HELP slo_sli_ratio")[0]
         times = text.partition(f"# TYPE {SLOSeries.LAST_EVALUATION} gauge\n")[2].partition("# HELP")[0]
         evaluated_at = [float(line.rpartition(" ")[2]) for line in times.splitlines()]
-        return cls(time.monotonic(), cpu_seconds(process), process.memory_info().rss / 1e6, own, evaluated_at)
+        return cls(time.monotonic(), cpu_seconds(process.pid), process.memory_info().rss / 1e6, own, evaluated_at)
 
     def value(self, pattern: str) -> float:
         return sum(map(float, re.findall(rf"^slo_operator_{pattern}\S* (\S+)$", self.text, re.MULTILINE)))

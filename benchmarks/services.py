@@ -85,6 +85,14 @@ def availability_and_latencies(job: str) -> dict[str, Spec]:
     return slos
 
 
+def copy_of(slo: Spec, number: int) -> Spec:
+    """It reads the same series, by selectors of its own."""
+    ((kind, fields),) = slo["indicator"].items()
+    return slo | {
+        "indicator": {kind: {name: text.replace("}", f',copy!="{number}"}}') for name, text in fields.items()}}
+    }
+
+
 class Kind(NamedTuple):
     services: int
     series: Callable[[str, int, int], Iterator[Series]]
