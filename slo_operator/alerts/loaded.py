@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from slo_operator.alerts.pacing import Pacing
 from slo_operator.alerts.plan import Recorded
 from slo_operator.alerts.rules import loaded_revision, without_cluster
 from slo_operator.api import names
@@ -19,8 +20,6 @@ from slo_operator.prometheus.datasource import Datasource
 from slo_operator.status import ObservedCondition, Truth
 
 SOONEST, LATEST = 1, 30
-# The answer for thousands of SLOs is large. Polling takes no more than this share of the time.
-DUTY = 0.02
 _OPERATORS_SERIES = re.compile(rf"{SLOSeries.VIOLATION_OPEN}{{(.*?)}}")
 
 
@@ -116,6 +115,7 @@ class LoadedRules:
     async def run(self, on_change: Callable[[], None]) -> None:
         """Poll soon after rules were written, and ever more slowly from then on."""
         wait: float = SOONEST
+        pacing = Pacing(SOONEST, 10 * LATEST)
         while True:
             began = time.monotonic()
             before, state = (self._state, self._with_verdict), await self._poll()
@@ -125,9 +125,7 @@ class LoadedRules:
             self._state = state
             if (state, self._with_verdict) != before:
                 on_change()
-            await asyncio.sleep(
-                min(max(SOONEST, (time.monotonic() - began) / DUTY), 10 * LATEST if self._is_known else SOONEST)
-            )
+            await asyncio.sleep(pacing.pause_after(time.monotonic() - began) if self._is_known else SOONEST)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._written.wait(), wait - SOONEST)
             wait = SOONEST if self._written.is_set() else min(wait * 1.5, LATEST)

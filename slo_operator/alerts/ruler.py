@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from slo_operator.alerts.outputs import RuleSet
+from slo_operator.alerts.pacing import Pacing
 from slo_operator.alerts.rules import loaded_revision
 from slo_operator.api import names
 from slo_operator.kube.client import Kube
@@ -27,9 +28,7 @@ from slo_operator.yaml_values import to_yaml
 
 log = logging.getLogger(__name__)
 
-LIST_EVERY = 10
-# Listing thousands of groups is slow, and takes no more than this share of the time.
-DUTY = 0.02
+SOONEST_LISTING, LATEST_LISTING = 10, 600
 # A deletion never waits long on the ruler. What is left is removed after a later listing.
 REMOVE_SECONDS = 2
 _GROUP_NAME = re.compile(rf"{names.OPERATOR}:([^:]+):([^:]+):[a-z]+(?::([^:@]*)@([^:@]*))?")
@@ -146,6 +145,7 @@ class RulerOutput:
         """The ruler does that by itself."""
 
     async def run(self, exists: Callable[[Key], bool]) -> None:
+        pacing = Pacing(SOONEST_LISTING, LATEST_LISTING)
         while True:
             began = time.monotonic()
             try:
@@ -155,7 +155,7 @@ class RulerOutput:
             except (Problem, KubeError, ChildFailed) as problem:
                 took = 0
                 log.warning("%s", problem)
-            await asyncio.sleep(max(LIST_EVERY, took / DUTY))
+            await asyncio.sleep(pacing.pause_after(took))
 
     async def _remove_unwanted(self, exists: Callable[[Key], bool]) -> None:
         unmarked = self._unmarked or {}

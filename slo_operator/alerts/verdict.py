@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from slo_operator.alerts.loaded import DUTY, slo_of
+from slo_operator.alerts.loaded import slo_of
 from slo_operator.alerts.notices import incident_texts
+from slo_operator.alerts.pacing import Pacing
 from slo_operator.alerts.plan import RANGE_LABEL, Recorded, Urgency
 from slo_operator.api import names
 from slo_operator.api.status import Status
@@ -59,7 +60,7 @@ async def watch_error_ratios(
 ) -> None:
     """Wake each SLO whose newest recorded error ratio is over its limit. One query serves all SLOs of the ruler."""
     before: dict[Key, float] = {}
-    soonest = max(SOONEST_POLL, scrape_interval / POLLS_IN_A_SCRAPE)
+    pacing = Pacing(max(SOONEST_POLL, scrape_interval / POLLS_IN_A_SCRAPE), LATEST_POLL)
     ratios = f'{Recorded.BAD_EVENT_RATE} / {Recorded.EVENT_RATE} or {Recorded.ERROR_RATIO}{{{RANGE_LABEL}="5m"}}'
     worst = f"max by ({names.NAMESPACE_SERIES_LABEL}, {names.NAME_SERIES_LABEL}) ({ratios})"
     while True:
@@ -72,4 +73,4 @@ async def watch_error_ratios(
                     if key in watched and watched[key] < ratio != before.get(key):
                         wake(key)
                 before = found
-        await asyncio.sleep(min(max(soonest, (time.monotonic() - began) / DUTY), LATEST_POLL))
+        await asyncio.sleep(pacing.pause_after(time.monotonic() - began))
