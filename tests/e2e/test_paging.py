@@ -74,7 +74,8 @@ def test_a_page_is_sent_once_through_every_fault_of_the_operator_and_a_glitch_ne
                 history=services.history(),
                 alertmanager=alertmanager.address,
                 rules_dir=rules,
-                flags=["--rules.alert.resend-delay=2s"],
+                # An alert lasts for four of these. It must outlast a reload, after which none is sent for five seconds.
+                flags=["--rules.alert.resend-delay=10s"],
             )
         )
         (config := tmp_path / "config.json").write_text(json.dumps({"datasources": {"far": {"url": prometheus.url}}}))
