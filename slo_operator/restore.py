@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -11,10 +10,10 @@ from slo_operator.api import names
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, KubeError, Raw
 from slo_operator.kube.slos import last_applied_policy
+from slo_operator.ledger.copying import RESTORE, Copy
 from slo_operator.ledger.kubernetes import KubernetesStore, PageObject, page_in
-from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, by_slo, copy_pages, save_terms
-from slo_operator.ledger.sync import late_data_in
-from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog
+from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, by_slo, save_terms
+from slo_operator.ledger.terms import TERMS_KEY, TermsLog
 from slo_operator.retries import ChildConflict
 
 AT_ONCE = 8
@@ -72,10 +71,10 @@ async def restore(kube: Kube, backup: Backup, on_progress: Callable[[int, int], 
     async def ledgers_of(slo: Key) -> None:
         async with turns:
             try:
-                source, own = backup.store or store, held.get(slo, [])
-                if late := await amendments_by(source, pages[slo], store, own):
+                copy = Copy(backup.store or store, pages[slo], target, held.get(slo, []))
+                if late := await copy.amendments(RESTORE):
                     await save_terms(target, slo, TermsLog(late_data=tuple(late)))
-                changed, faults = await copy_pages(source, pages[slo], target, own, mends=True)
+                changed, faults = await copy.merge(mends=True)
             except NewerFormat:
                 changed, faults = 0, ["A later release wrote the log of its terms. Restore with that release."]
             except (KubeError, ChildConflict) as error:
@@ -98,28 +97,6 @@ async def restore(kube: Kube, backup: Backup, on_progress: Callable[[int, int], 
     for kind in _KINDS:
         await asyncio.gather(*(create(raw) for raw in backup.objects if raw["kind"] == kind))
     return done
-
-
-async def amendments_by(
-    source: LedgerStore, pages: Sequence[Page], target: LedgerStore, held: Sequence[Page]
-) -> list[LateData]:
-    """Return how merging one SLO's pages would change the closed periods that the target holds."""
-    stored, found = await StoredLedgers.read(target, held), []
-    if not (closed := stored.closed_periods()):
-        return []
-    backup = await StoredLedgers.read(source, pages)
-    intact = [page for page in held if page not in dict(stored.unreadable)]
-    lost = [p for p in pages if not any(p.ledger_key == own.ledger_key and p.span.overlaps(own.span) for own in intact)]
-    first_closed = {period.span: period.closed_at for _, period in backup.closed_periods()}
-    for key, period in closed:
-        # Bringing back a lost page, or the record that came first, amends nothing.
-        is_lost = any(page.ledger_key == key and page.span.overlaps(period.span) for page in lost)
-        if is_lost or first_closed.get(period.span, period.closed_at) < period.closed_at:
-            continue
-        note = LateData(int(time.time()), "Restore", key, period.span, period.span)
-        if late := late_data_in(stored.of(key), backup.of(key), period, note):
-            found.append(late)
-    return found
 
 
 def _as_new(raw: Raw) -> Raw:

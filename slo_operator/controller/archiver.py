@@ -6,7 +6,7 @@ When it first meets an SLO, it merges both ways. From then on it copies each pag
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from slo_operator.api.status import ConditionType
@@ -16,11 +16,13 @@ from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, KubeError
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.archive import ArchiveStore, ArchiveUnavailable, open_archive
+from slo_operator.ledger.copying import RESTORE, Copy
 from slo_operator.ledger.kubernetes import KubernetesStore, PageObject
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import KEEP, PAGE, DamagedPage
-from slo_operator.ledger.store import NewerFormat, Page, copy_pages, save_hours
-from slo_operator.ledger.terms import TERMS_KEY
+from slo_operator.ledger.store import NewerFormat, Page, save_hours, save_terms
+from slo_operator.ledger.sync import LATE_DATA
+from slo_operator.ledger.terms import TERMS_KEY, TermsLog
 from slo_operator.retries import ChildConflict
 from slo_operator.settings import Settings
 from slo_operator.status import ObservedCondition
@@ -111,13 +113,12 @@ class Archiver:
         archived, live = await archive.list(*slo), self._cache.slos.objects.get(slo)
         # An object that could not be read is tried again, so that it stays named and is taken up once it is mended.
         if live and live.deleted_at is None and (self._restored.get(slo) != live.uid or slo in self._unread):
-            young = [page for page in archived if page.ledger_key == TERMS_KEY or page.span.end > time.time() - KEEP]
-            unreadable += (await copy_pages(archive, young, cluster, await cluster.list(*slo), mends=True))[1]
+            unreadable += await self._restore(slo, archived)
             self._restored[slo] = live.uid
             (self._unread.add if unreadable else self._unread.discard)(slo)
         copied = self._copied[slo] = self._copied.get(slo, set()) & set(pages := await cluster.list(*slo))
         for page in (page for page in pages if page not in copied):
-            faults = (await copy_pages(cluster, [page], archive, archived, mends=False))[1]
+            faults = (await Copy(cluster, [page], archive, archived).merge(mends=False))[1]
             unreadable += faults
             if not faults:
                 copied.add(page)
@@ -141,6 +142,20 @@ class Archiver:
             f"{fault} It is left alone, in {archive.cluster}/{slo} or in the cluster."
             for fault in dict.fromkeys(unreadable)
         ]
+
+    async def _restore(self, slo: Key, archived: Sequence[Page]) -> list[str]:
+        """Merge the archive's pages into the cluster. Return a sentence for each that cannot be read."""
+        archive, cluster, pages = self._archive, self._cluster, await self._cluster.list(*slo)
+        young = [page for page in archived if page.ledger_key == TERMS_KEY or page.span.end > time.time() - KEEP]
+        identical = await Copy(archive, young, cluster, pages).identical()
+        self._copied[slo] = {page for page in pages if page.name in identical}
+        inward = Copy(archive, [page for page in young if page.name not in identical], cluster, pages)
+        outward = Copy(cluster, [page for page in pages if page.name not in identical], archive, archived)
+        # Either may have counts for a period that the other closed without them. The trace is copied with the terms.
+        if late := (*await inward.amendments(RESTORE), *await outward.amendments(LATE_DATA)):
+            with suppress(NewerFormat):
+                await save_terms(cluster, slo, TermsLog(late_data=late))
+        return (await inward.merge(mends=True))[1]
 
     def _page_changed(self, change: Change[PageObject]) -> None:
         if change.after and change.after.page != (change.before and change.before.page):

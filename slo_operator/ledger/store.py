@@ -183,24 +183,6 @@ async def save_terms(store: LedgerStore, slo: Key, terms: TermsLog, *, mends: bo
     await save_hours(store, slo, TERMS_KEY, ledger, [Span(0, PAGE)], (), mends=mends)
 
 
-async def copy_pages(
-    source: LedgerStore, pages: Iterable[Page], target: LedgerStore, held: Sequence[Page], *, mends: bool
-) -> tuple[int, list[str]]:
-    """Merge one SLO's pages into another store, which holds these pages of it.
-
-    Return how many pages that changed, and a sentence for each page that was left alone since it cannot be read.
-    """
-    versions, changed, faults = {(page.ledger_key, page.span, page.version) for page in held}, 0, []
-    for page in pages:
-        try:
-            ledger = await read_page(source, page)
-            written = await save_hours(target, page.slo, page.ledger_key, ledger, [page.span], held, mends=mends)
-            changed += sum((one.ledger_key, one.span, one.version) not in versions for one in written)
-        except (DamagedPage, NewerFormat) as error:
-            faults.append(describe_unreadable(page, error))
-    return changed, faults
-
-
 async def _merge_into(store: LedgerStore, page: Page, ledger: Ledger, mends: bool, attempts: int) -> list[Page]:
     stored, written = await store.read(page), []
     try:

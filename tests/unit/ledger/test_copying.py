@@ -6,10 +6,10 @@ from slo_operator.budget import Tally, Target
 from slo_operator.counting.bucket import EMPTY
 from slo_operator.kube.objects import Key
 from slo_operator.ledger.archive import ArchiveStore, open_archive
+from slo_operator.ledger.copying import RESTORE, Copy
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.periods import ClosedPeriod
 from slo_operator.ledger.store import save_hours
-from slo_operator.restore import amendments_by
 from slo_operator.times import DAY, HOUR, Span
 
 WEEK = Span(20_000 * DAY, 20_007 * DAY)
@@ -26,6 +26,7 @@ def test_a_restore_amends_a_closed_period_only_if_it_changes_its_counts(tmp_path
         return store, await store.list("shop")
 
     async def story():
-        return await amendments_by(*await store_with("backup", hours_in_backup), *await store_with("cluster", 2))
+        copy = Copy(*await store_with("backup", hours_in_backup), *await store_with("cluster", 2))
+        return await copy.amendments(RESTORE)
 
     assert [late.before for late in asyncio.run(story())] == before
