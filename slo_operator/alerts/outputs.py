@@ -117,6 +117,8 @@ class RuleState:
     is_current: bool = False
     withheld_from: int | None = None
     """The generation whose query the backend cannot parse."""
+    is_withdrawn: bool = False
+    """They were removed, since they might read what the SLO's namespace may not."""
     target: RuleTarget | None = None
     revisions: Mapping[str, str] = field(default_factory=dict)
     version: object = None

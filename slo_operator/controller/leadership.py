@@ -135,7 +135,7 @@ class Leadership:
     async def work(self, key: Key) -> Result:
         before = _as_a_member(self.states.by_key.get(key))
         try:
-            result = await self._reconciler.reconcile(key)
+            result = await self._reconciler.reconcile(key, may_backfill=not self.workers.queue.is_in_foreground(key))
         except Superseded:
             return Requeue(0, Priority.URGENT)
         except KubeError as error:

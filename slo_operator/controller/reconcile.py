@@ -26,7 +26,7 @@ from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.phases import STALLED
 from slo_operator.retries import FIRST_RETRY
-from slo_operator.times import parse_duration, parse_time
+from slo_operator.times import ALL_TIME, parse_duration, parse_time
 from slo_operator.workqueue import Priority, Requeue, Result, Retry
 
 # Each SLO has one of this many moments in its interval. That spreads the load, and yet lets SLOs run in small
@@ -86,10 +86,10 @@ class Reconciler:
     status: StatusStep
     freeze: FreezeStep
 
-    async def reconcile(self, key: Key) -> Result:
+    async def reconcile(self, key: Key, *, may_backfill: bool) -> Result:
+        """A backfill waits for a turn in the background, so that all that is due goes first, new SLOs' rules too."""
         if (stored := self.cache.slos.objects.get(key)) is None:
             return await self._forget(key)
-        is_first_turn = key not in self.states.by_key
         slo = await self._compile(stored)
         if stored.deleted_at is not None:
             return await self._finalize(slo, stored)
@@ -100,18 +100,17 @@ class Reconciler:
         if isinstance(accepted, AcceptedSpec):
             # Before the evaluation, so that alerts never wait on a slow query.
             slo.rules = await self.rules.publish(slo, stored, accepted)
-            if is_first_turn and accepted.objective.ledger_key and _is_backfilling(stored):
-                # After a restart its rules are due, but its backfill waits for all else that is.
+            if not may_backfill and accepted.objective.ledger_key and _is_backfilling(stored):
                 return Requeue(0, Priority.BACKGROUND)
             accepted = self.ledgers.note_terms(slo, stored, accepted)
             outcome, is_done = await self._evaluate(slo, stored, accepted)
             await self.ledgers.save(slo, accepted, outcome)
         else:
             outcome, is_done = accepted, True
-            if self.rules.is_forbidden(slo):
+            if self.rules.is_forbidden(slo, self.ledgers.terms(slo).at(ALL_TIME.end)):
                 # Rules from before its access was narrowed would go on reading what it no longer may.
                 await self.rules.withdraw(slo)
-                slo.rules = RuleState()
+                slo.rules = RuleState(is_withdrawn=True)
         if outcome is None:
             # What it waits for wakes it.
             return Requeue(2) if is_done else AT_ONCE
@@ -119,9 +118,6 @@ class Reconciler:
         await self._report(slo, stored, outcome)
         if await self.freeze.note_revisions(slo):
             await self._report(slo, stored, outcome)
-        if outcome is FIRST_EVALUATION and isinstance(accepted, AcceptedSpec) and accepted.objective.ledger_key:
-            # Its backfill waits for the other new SLOs' rules, and for all that is due.
-            return Requeue(0, Priority.BACKGROUND)
         if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo) or slo.has_new_scrape_interval:
             return AT_ONCE
         due = next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo))

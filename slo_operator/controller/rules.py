@@ -25,6 +25,7 @@ from slo_operator.figures import Outcome
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.terms import Version
 from slo_operator.maintenance import maintenance_of
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
@@ -54,6 +55,11 @@ _UNPARSABLE = alerts_loaded(
     "Unparsable",
     "The backend cannot parse the query, so this SLO has no rules: they would keep other SLOs' from loading.",
 )
+_WITHDRAWN = alerts_loaded(
+    "False",
+    "Withdrawn",
+    "This SLO has no alerts until it is evaluated again, since earlier rules might read what its namespace may not.",
+)
 _NOT_WRITTEN = alerts_loaded("False", "NotWritten", "The rules could not be written. See the Ready condition.")
 
 
@@ -62,6 +68,7 @@ class RuleStep:
         self, settings: Settings, kube: Kube, cache: ClusterCache, datasources: Datasources, wake: Callable[[Key], None]
     ) -> None:
         self._settings, self._cache, self._wake, self._kube = settings, cache, wake, kube
+        self._datasources = datasources
         self._rule_settings = RuleSettings(
             settings.scrape_interval, settings.grafana_url, settings.external_url, settings.export_labels
         )
@@ -118,7 +125,8 @@ class RuleStep:
         is_repair = inputs == held.inputs
         if is_repair and not held.health.fault and (output is None or output.version(slo.key) == held.version):
             return held
-        state = replace(held, is_current=is_repair, withheld_from=stored.generation if is_withheld else None)
+        withheld_from = stored.generation if is_withheld else None
+        state = replace(held, is_current=is_repair, withheld_from=withheld_from, is_withdrawn=False)
         if held.health.is_resting:
             return state
         with held.health.attempt(accepted.objective.interval):
@@ -157,13 +165,21 @@ class RuleStep:
             if output is not keep:
                 await output.remove(slo.key, slo.uid)
 
-    def is_forbidden(self, slo: SLOState) -> bool:
-        """Whether its spec asks for what its namespace may not read, a closed datasource included."""
-        spec, result = slo.compiled.spec, slo.compiled.result
+    def is_forbidden(self, slo: SLOState, last_accepted: Version | None) -> bool:
+        """Whether a spec that is not accepted, or an earlier one's rules, would read what the namespace may not."""
+        spec, result, namespace = slo.compiled.spec, slo.compiled.result, slo.key.namespace
         if isinstance(result, Outcome) and result.reason is Reason.FORBIDDEN:
             return True
-        config = self._settings.datasources.get(spec.datasource) if spec else None
-        return config is not None and not config.allows(slo.key.namespace)
+        if spec and (named := self._datasources.by_name.get(spec.datasource)) and not named.config.allows(namespace):
+            return True
+        if slo.rules.inputs or slo.compiled.objective:
+            return False
+        # An earlier process wrote its rules, perhaps under wider access.
+        name = last_accepted and last_accepted.spec.get("datasource", names.DEFAULT_DATASOURCE)
+        if last_accepted is None or (used := self._datasources.by_name.get(str(name))) is None:
+            return any(datasource.dialect.confining(namespace) for datasource in self._datasources)
+        was_confined = {*map(str, used.dialect.confining(namespace))} <= {*last_accepted.matchers.split(",")}
+        return not (used.config.allows(namespace) and was_confined)
 
     def remove_files(self, key: Key) -> None:
         """Of an SLO that is gone, or that another shard has. A file has no owner reference to remove it."""
@@ -171,8 +187,10 @@ class RuleStep:
             folder.remove_file(key)
 
     def findings(self, slo: SLOState) -> list[ObservedCondition]:
-        if self._settings.rules == "none" or slo.compiled.objective is None:
+        if self._settings.rules == "none":
             return []
+        if slo.compiled.objective is None:
+            return [_WITHDRAWN] if slo.rules.is_withdrawn else []
         finding, target = self._finding(slo), slo.rules.target
         if finding and finding.reason in ("NotLoaded", "Outdated") and target:
             self._output_of(target).reload_once()
@@ -275,11 +293,11 @@ class RuleStep:
         return finding
 
     def _wake_those_with_news(self, states: SLOStates) -> None:
-        """An SLO in Error keeps to its backoff, and a backfill to its turn."""
+        """An SLO in Error keeps to its backoff."""
         for slo in states.by_key.values():
             finding, held = self._finding(slo), slo.written.condition(ConditionType.ALERTS_LOADED)
             is_news = finding and (not held or (finding.reason, finding.message) != (held.reason, held.message))
-            if is_news and slo.written.phase not in (Phase.ERROR, Phase.EVALUATING):
+            if is_news and slo.written.phase is not Phase.ERROR:
                 self._wake(slo.key)
 
 

@@ -136,6 +136,20 @@ def test_asking_for_anything_else_is_forbidden_and_takes_the_rules_away(operator
         assert kube.get("ConfigMap", names.child_name(f"no-{name}"), OURS) is None
 
 
+def test_a_suspended_slo_loses_the_rules_that_it_had_before_confinement(cluster, kube, backend, config):
+    kube.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": (namespace := "tenant-early")}})
+    with Operator(cluster, backend.url, namespace, "--rules", "configmap"):
+        kube.apply_slo("unconfined", namespace, slo(indicator=ANY_JOB, target=50))
+        kube.wait_for_phase("unconfined", namespace, "Compliant")
+        kube.patch("slo", "unconfined", namespace, {"spec": {"suspend": True}})
+        kube.wait_for_phase("unconfined", namespace, "Pending", "Suspended")
+    assert kube.get("ConfigMap", names.child_name("unconfined"), namespace)
+    with Operator(cluster, None, namespace, "--config", config, "--rules", "configmap"):
+        withdrawn = kube.wait_for_phase("unconfined", namespace, "Pending", "Withdrawn")
+    assert condition(withdrawn, "AlertsLoaded")["status"] == "False"
+    assert kube.get("ConfigMap", names.child_name("unconfined"), namespace) is None
+
+
 def test_a_composite_has_no_member_in_another_namespace_and_an_excepted_namespace_reads_all(operator, kube):
     kube.apply_slo("sum", OURS, slo(indicator={"composite": {"objectives": [{"name": "hidden"}]}}))
     kube.wait_for_phase("sum", OURS, "Pending", "MemberUnknown")

@@ -13,6 +13,7 @@ from slo_operator.controller.rules import RuleStep
 from slo_operator.controller.state import CompiledSpec, SLOStates
 from slo_operator.figures import Burn, Outcome
 from slo_operator.kube.slos import StoredSLO
+from slo_operator.ledger.terms import Version
 from slo_operator.prometheus.config import DatasourceConfig
 from slo_operator.prometheus.datasource import Datasources
 from slo_operator.settings import Settings
@@ -77,18 +78,29 @@ async def test_an_exported_label_cannot_name_another_tenant(datasource, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("access", "spec", "loses_them"),
+    ("before", "access", "spec", "loses_them"),
     [
-        (CLOSED, {}, True),
-        (CLOSED, {"suspend": True}, True),
-        (CONFINED, QUERIES, True),
-        (CLOSED, {"datasource": "misspelt"}, False),
-        (CONFINED, {"timeZone": "Misspelt"}, False),
+        (OPEN, CLOSED, {}, True),
+        (OPEN, CLOSED, {"suspend": True}, True),
+        (OPEN, CLOSED, {"datasource": "misspelt"}, True),
+        (OPEN, CONFINED, {"suspend": True}, True),
+        (OPEN, CONFINED, {"suspend": True, "datasource": "own"}, True),
+        (OPEN, CONFINED, {"timeZone": "Misspelt"}, True),
+        (None, CONFINED, {"suspend": True}, True),
+        (CONFINED, CONFINED, QUERIES, True),
+        (CONFINED, CONFINED, {"suspend": True}, False),
+        (CONFINED, CONFINED, {"timeZone": "Misspelt"}, False),
+        (OPEN, OPEN, {"datasource": "misspelt"}, False),
+        (None, OPEN, {"suspend": True}, False),
     ],
 )
-def test_narrowed_access_takes_an_slos_rules_away_and_a_typo_does_not(access, spec, loses_them, tmp_path):
-    cluster = Cluster(access, tmp_path)
-    assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", **spec))) is loses_them
+def test_narrowed_access_takes_an_slos_rules_away_and_a_typo_does_not(before, access, spec, loses_them, tmp_path):
+    """`before` is the access under which it last had figures, if that is on record."""
+    cluster, last = Cluster(access, tmp_path), None
+    if before:
+        accepted = Cluster(before, tmp_path).compile(stored_slo("web")).compiled.result
+        last = Version.of(accepted.objective, (), accepted.datasource.dialect.of("shop").scope, 0)
+    assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", **spec)), last) is loses_them
 
 
 @pytest.mark.parametrize(
