@@ -40,7 +40,7 @@ def test_a_failure_pages_its_team_with_or_without_the_operator_and_then_resolves
             targets={"checkout": shop.address},
             alertmanager=alertmanager.address,
             rules_dir=tmp_path,
-            flags=["--rules.alert.resend-delay=2s"],
+            flags=["--rules.alert.resend-delay=5s"],
         ) as prometheus,
         staged(cluster, prometheus.url, *flags) as stage,
     ):
