@@ -122,10 +122,6 @@ class WorkQueue(Generic[K]):
                 self._levels[lane].was_reached = True
         return None
 
-    def is_in_foreground(self, key: K) -> bool:
-        """Whether the key is running now, at a priority better than BACKGROUND."""
-        return key in self._running and self._running[key].priority is not Priority.BACKGROUND
-
     def done(self, key: K) -> None:
         self._count(item := self._running.pop(key), -1)
         if key in self._items:

@@ -73,4 +73,4 @@ async def watch_error_ratios(
                     if key in watched and watched[key] < ratio != before.get(key):
                         wake(key)
                 before = found
-        await asyncio.sleep(pacing.pause_after(time.monotonic() - began))
+        await asyncio.sleep(pacing.pause_after(began, time.monotonic()))

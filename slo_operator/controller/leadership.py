@@ -56,7 +56,7 @@ class Leadership:
             # An operator without an archive need not load its library.
             from slo_operator.controller.archiver import Archiver
 
-            self.archiver = Archiver(settings, kube, cache, self.dependency_changed)
+            self.archiver = Archiver(settings, kube, cache, self._events, self.dependency_changed)
         self._ledgers = LedgerStep(kube, cache, self._events, self.archiver)
         self._reconciler = Reconciler(
             cache,
@@ -135,7 +135,7 @@ class Leadership:
     async def work(self, key: Key) -> Result:
         before = _as_a_member(self.states.by_key.get(key))
         try:
-            result = await self._reconciler.reconcile(key, may_backfill=not self.workers.queue.is_in_foreground(key))
+            result = await self._reconciler.reconcile(key)
         except Superseded:
             return Requeue(0, Priority.URGENT)
         except KubeError as error:

@@ -86,10 +86,10 @@ class Reconciler:
     status: StatusStep
     freeze: FreezeStep
 
-    async def reconcile(self, key: Key, *, may_backfill: bool) -> Result:
-        """A backfill waits for a turn in the background, so that all that is due goes first, new SLOs' rules too."""
+    async def reconcile(self, key: Key) -> Result:
         if (stored := self.cache.slos.objects.get(key)) is None:
             return await self._forget(key)
+        is_first_turn = key not in self.states.by_key
         slo = await self._compile(stored)
         if stored.deleted_at is not None:
             return await self._finalize(slo, stored)
@@ -100,7 +100,8 @@ class Reconciler:
         if isinstance(accepted, AcceptedSpec):
             # Before the evaluation, so that alerts never wait on a slow query.
             slo.rules = await self.rules.publish(slo, stored, accepted)
-            if not may_backfill and accepted.objective.ledger_key and _is_backfilling(stored):
+            if is_first_turn and accepted.objective.ledger_key and _is_backfilling(stored):
+                # After a restart its rules are due, but its backfill waits for all else that is.
                 return Requeue(0, Priority.BACKGROUND)
             accepted = self.ledgers.note_terms(slo, stored, accepted)
             outcome, is_done = await self._evaluate(slo, stored, accepted)
@@ -118,6 +119,9 @@ class Reconciler:
         await self._report(slo, stored, outcome)
         if await self.freeze.note_revisions(slo):
             await self._report(slo, stored, outcome)
+        if outcome is FIRST_EVALUATION and isinstance(accepted, AcceptedSpec) and accepted.objective.ledger_key:
+            # Its backfill waits for the other new SLOs' rules, and for all that is due.
+            return Requeue(0, Priority.BACKGROUND)
         if outcome in (VALIDATING, FIRST_EVALUATION) or self.rules.is_behind(slo) or slo.has_new_scrape_interval:
             return AT_ONCE
         due = next_reconcile(slo, outcome.reason, self.ledgers.seconds_to_next_save(slo))

@@ -58,7 +58,7 @@ _UNPARSABLE = alerts_loaded(
 _WITHDRAWN = alerts_loaded(
     "False",
     "Withdrawn",
-    "This SLO has no alerts until it is evaluated again, since earlier rules might read what its namespace may not.",
+    "This SLO has no alerts until it is evaluated. Earlier rules, if any, might have read what its namespace may not.",
 )
 _NOT_WRITTEN = alerts_loaded("False", "NotWritten", "The rules could not be written. See the Ready condition.")
 
@@ -170,16 +170,20 @@ class RuleStep:
         spec, result, namespace = slo.compiled.spec, slo.compiled.result, slo.key.namespace
         if isinstance(result, Outcome) and result.reason is Reason.FORBIDDEN:
             return True
-        if spec and (named := self._datasources.by_name.get(spec.datasource)) and not named.config.allows(namespace):
+        find, default = self._datasources.by_name.get, names.DEFAULT_DATASOURCE
+        if (named := find(spec.datasource) if spec else None) and not named.config.allows(namespace):
             return True
         if slo.rules.inputs or slo.compiled.objective:
             return False
-        # An earlier process wrote its rules, perhaps under wider access.
-        name = last_accepted and last_accepted.spec.get("datasource", names.DEFAULT_DATASOURCE)
-        if last_accepted is None or (used := self._datasources.by_name.get(str(name))) is None:
-            return any(datasource.dialect.confining(namespace) for datasource in self._datasources)
-        was_confined = {*map(str, used.dialect.confining(namespace))} <= {*last_accepted.matchers.split(",")}
-        return not (used.config.allows(namespace) and was_confined)
+        # An earlier process wrote its rules, perhaps under wider access to its datasource or its ruler.
+        used = find(last_accepted.spec.get("datasource", default)) if last_accepted else named or find(default)
+        target = self._targets.get(used.name if used else default) or self._targets.get(default)
+        matchers = last_accepted.matchers.split(",") if last_accepted else ()
+        return any(
+            not one.config.allows(namespace) or any(str(m) not in matchers for m in one.dialect.confining(namespace))
+            for one in (used, target.ruler if target else None)
+            if one
+        )
 
     def remove_files(self, key: Key) -> None:
         """Of an SLO that is gone, or that another shard has. A file has no owner reference to remove it."""
@@ -293,11 +297,11 @@ class RuleStep:
         return finding
 
     def _wake_those_with_news(self, states: SLOStates) -> None:
-        """An SLO in Error keeps to its backoff."""
+        """An SLO in Error keeps to its backoff, and a backfill to its turn."""
         for slo in states.by_key.values():
             finding, held = self._finding(slo), slo.written.condition(ConditionType.ALERTS_LOADED)
             is_news = finding and (not held or (finding.reason, finding.message) != (held.reason, held.message))
-            if is_news and slo.written.phase is not Phase.ERROR:
+            if is_news and slo.written.phase not in (Phase.ERROR, Phase.EVALUATING):
                 self._wake(slo.key)
 
 

@@ -28,8 +28,8 @@ QUERIES = {"alerting": {"annotations": {"summary": '{{ query "balance" | first |
 class Cluster:
     """The default datasource has a ruler, and the datasource `own` has none."""
 
-    def __init__(self, access, folder):
-        accesses = {"default": access, "own": OPEN}
+    def __init__(self, access, folder, own=OPEN):
+        accesses = {"default": access, "own": own}
         configs = {name: DatasourceConfig(url="http://127.0.0.1:9", access=one) for name, one in accesses.items()}
         settings = Settings(configs, rules="directory", rules_dir=folder, export_labels=("tenant", "team"))
         cache, self.datasources, self.folder = ClusterCache(""), Datasources(configs), folder
@@ -101,6 +101,18 @@ def test_narrowed_access_takes_an_slos_rules_away_and_a_typo_does_not(before, ac
         accepted = Cluster(before, tmp_path).compile(stored_slo("web")).compiled.result
         last = Version.of(accepted.objective, (), accepted.datasource.dialect.of("shop").scope, 0)
     assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", **spec)), last) is loses_them
+
+
+@pytest.mark.parametrize(("access", "loses_them"), [(OPEN, False), (CONFINED, True), (CLOSED, True)])
+def test_narrowed_access_to_the_ruler_that_stands_in_takes_them_away_too(access, loses_them, tmp_path):
+    cluster, spec = Cluster(access, tmp_path), QUERIES | {"datasource": "own"}
+    last = Version.of(Cluster(OPEN, tmp_path).compile(stored_slo("web", **spec)).compiled.objective, (), "", 0)
+    assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", suspend=True, **spec)), last) is loses_them
+
+
+def test_a_confined_datasource_that_an_slo_does_not_use_takes_nothing_away(tmp_path):
+    cluster = Cluster(OPEN, tmp_path, own=CONFINED)
+    assert not cluster.rules.is_forbidden(cluster.compile(stored_slo("web", timeZone="Misspelt")), None)
 
 
 @pytest.mark.parametrize(

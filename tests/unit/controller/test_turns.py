@@ -66,24 +66,27 @@ def test_with_past_periods_left_to_close_it_is_still_evaluated_when_due(shop):
     asyncio.run(among_backfills())
 
 
-@pytest.mark.parametrize("priority", [Priority.URGENT, Priority.ROUTINE])
-@pytest.mark.parametrize("is_restarted", [False, True])
-def test_whatever_wakes_a_backfill_it_waits_for_a_background_turn(shop, monkeypatch, priority, is_restarted):
+def test_after_a_restart_a_backfill_waits_for_a_background_turn(shop, monkeypatch):
     begin_backfill(shop, monkeypatch)
-    if is_restarted:
-        shop.leadership = shop.cluster.start_operator(shop)
-    queue, before = shop.leadership.workers.queue, shop.cluster.slo["status"]
-    queue.add(KEY, priority)
-    queue.take()
+    shop.leadership, before = shop.cluster.start_operator(shop), shop.cluster.slo["status"]
     with monkeypatch.context() as patch:
         patch.setattr(evaluation, "evaluate_objective", Mock(side_effect=AssertionError("It was evaluated.")))
         assert turn(shop).priority is Priority.BACKGROUND
     assert shop.cluster.slo["status"] == before
-    queue.done(KEY)
-    queue.add(KEY, Priority.BACKGROUND)
-    queue.take()
     asyncio.run(shop.cluster.settle(shop.leadership))
     assert shop.cluster.slo["status"]["phase"] == Phase.COMPLIANT
+
+
+def test_news_of_its_rules_does_not_put_a_backfill_among_those_that_are_due(shop, monkeypatch):
+    begin_backfill(shop, monkeypatch)
+    rules, woken = shop.leadership.rules, []
+    monkeypatch.setattr(rules, "_finding", Mock())
+    monkeypatch.setattr(rules, "_wake", woken.append)
+    rules._wake_those_with_news(shop.leadership.states)
+    assert not woken
+    asyncio.run(shop.cluster.settle(shop.leadership))
+    rules._wake_those_with_news(shop.leadership.states)
+    assert woken == [KEY]
 
 
 def test_slos_of_the_same_total_are_due_together(shop):
