@@ -125,7 +125,7 @@ class LoadedRules:
             self._state = state
             if (state, self._with_verdict) != before:
                 on_change()
-            await asyncio.sleep(pacing.pause_after(time.monotonic() - began) if self._is_known else SOONEST)
+            await asyncio.sleep(pacing.pause_after(began, time.monotonic()) if self._is_known else SOONEST)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._written.wait(), wait - SOONEST)
             wait = SOONEST if self._written.is_set() else min(wait * 1.5, LATEST)

@@ -12,11 +12,11 @@ class Pacing:
     shortest: float
     longest: float
     _owed: float = 0
-    """Seconds of polling that no pause has made up for."""
+    """Seconds of polling that no pause had made up for when the last poll ended."""
+    _ended: float = 0
 
-    def pause_after(self, took: float) -> float:
-        """Return how long to wait after a poll of so many seconds."""
-        owed = self._owed + took
-        pause = min(max((owed - ALLOWANCE) / SHARE_OF_TIME, self.shortest), self.longest)
-        self._owed = min(max(owed - pause * SHARE_OF_TIME, 0), ALLOWANCE)
-        return pause
+    def pause_after(self, began: float, ended: float) -> float:
+        """Return how long to wait after a poll between these times of the monotonic clock."""
+        earlier = self._owed - (began - self._ended) * SHARE_OF_TIME
+        self._owed, self._ended = min(max(earlier, 0), ALLOWANCE) + ended - began, ended
+        return min(max((self._owed - ALLOWANCE) / SHARE_OF_TIME, self.shortest), self.longest)

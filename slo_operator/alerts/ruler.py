@@ -150,12 +150,12 @@ class RulerOutput:
             began = time.monotonic()
             try:
                 await self._list()
-                took = time.monotonic() - began
+                listed = time.monotonic()
                 await self._remove_unwanted(exists)
             except (Problem, KubeError, ChildFailed) as problem:
-                took = 0
+                listed = began
                 log.warning("%s", problem)
-            await asyncio.sleep(pacing.pause_after(took))
+            await asyncio.sleep(pacing.pause_after(began, listed))
 
     async def _remove_unwanted(self, exists: Callable[[Key], bool]) -> None:
         unmarked = self._unmarked or {}

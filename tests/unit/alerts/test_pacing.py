@@ -3,9 +3,16 @@ import pytest
 from slo_operator.alerts.pacing import Pacing
 
 
-def pauses(durations):
-    pacing = Pacing(shortest=10, longest=300)
-    return [pacing.pause_after(took) for took in durations]
+def pauses(durations, idle=0):
+    pacing, now, found = Pacing(shortest=10, longest=300), 1000, []
+    for took in durations:
+        found.append(pacing.pause_after(now, now + took))
+        now += took + found[-1] + idle
+    return found
+
+
+def test_time_that_a_poller_waits_of_its_own_accord_counts_too():
+    assert set(pauses([*[0.5] * 40, 2.5], idle=20)) == {10}
 
 
 def test_a_slow_answer_now_and_then_does_not_put_off_the_next_poll():
