@@ -9,10 +9,12 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
+from slo_operator.api import names
 from slo_operator.api.status import ConditionType
 from slo_operator.controller.cache import ClusterCache
 from slo_operator.kube.cache import Change
 from slo_operator.kube.client import Kube
+from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Key, KubeError
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.archive import ArchiveStore, ArchiveUnavailable, open_archive
@@ -22,7 +24,7 @@ from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import KEEP, PAGE, DamagedPage
 from slo_operator.ledger.store import NewerFormat, Page, save_hours, save_terms
 from slo_operator.ledger.sync import LATE_DATA
-from slo_operator.ledger.terms import TERMS_KEY, TermsLog
+from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog, describe_late
 from slo_operator.retries import ChildConflict
 from slo_operator.settings import Settings
 from slo_operator.status import ObservedCondition
@@ -37,10 +39,12 @@ _ARCHIVED = ObservedCondition(ConditionType.ARCHIVED, "True", "InStep", "The arc
 
 
 class Archiver:
-    def __init__(self, settings: Settings, kube: Kube, cache: ClusterCache, wake: Callable[[Key], None]) -> None:
+    def __init__(
+        self, settings: Settings, kube: Kube, cache: ClusterCache, events: EventRecorder, wake: Callable[[Key], None]
+    ) -> None:
         objects = open_archive(settings.archive or "", create=True)
         self._archive, self._cluster = ArchiveStore(objects, settings.cluster_name or ""), KubernetesStore(kube, cache)
-        self._settings, self._cache, self._wake = settings, cache, wake
+        self._settings, self._cache, self._events, self._wake = settings, cache, events, wake
         self._workers: Workers[Key] = Workers(self.work, WORKERS, lambda _: "")
         self._copied: dict[Key, set[Page]] = {}
         """The cluster's pages, in the versions that the archive has."""
@@ -113,7 +117,7 @@ class Archiver:
         archived, live = await archive.list(*slo), self._cache.slos.objects.get(slo)
         # An object that could not be read is tried again, so that it stays named and is taken up once it is mended.
         if live and live.deleted_at is None and (self._restored.get(slo) != live.uid or slo in self._unread):
-            unreadable += await self._restore(slo, archived)
+            unreadable += await self._restore(live, archived)
             self._restored[slo] = live.uid
             (self._unread.add if unreadable else self._unread.discard)(slo)
         copied = self._copied[slo] = self._copied.get(slo, set()) & set(pages := await cluster.list(*slo))
@@ -143,19 +147,32 @@ class Archiver:
             for fault in dict.fromkeys(unreadable)
         ]
 
-    async def _restore(self, slo: Key, archived: Sequence[Page]) -> list[str]:
+    async def _restore(self, live: StoredSLO, archived: Sequence[Page]) -> list[str]:
         """Merge the archive's pages into the cluster. Return a sentence for each that cannot be read."""
-        archive, cluster, pages = self._archive, self._cluster, await self._cluster.list(*slo)
+        archive, cluster, pages = self._archive, self._cluster, await self._cluster.list(*live.key)
         young = [page for page in archived if page.ledger_key == TERMS_KEY or page.span.end > time.time() - KEEP]
         identical = await Copy(archive, young, cluster, pages).identical()
-        self._copied[slo] = {page for page in pages if page.name in identical}
+        self._copied[live.key] = {page for page in pages if page.name in identical}
         inward = Copy(archive, [page for page in young if page.name not in identical], cluster, pages)
         outward = Copy(cluster, [page for page in pages if page.name not in identical], archive, archived)
         # Either may have counts for a period that the other closed without them. The trace is copied with the terms.
-        if late := (*await inward.amendments(RESTORE), *await outward.amendments(LATE_DATA)):
-            with suppress(NewerFormat):
-                await save_terms(cluster, slo, TermsLog(late_data=late))
+        found = (*await outward.amendments(LATE_DATA), *await inward.amendments(RESTORE))
+        if by_period := {(one.ledger_key, one.period): one for one in found}:
+            traced = await Copy(archive, young, cluster, pages).amended_in_one()
+            await self._amend(live, [one for period, one in by_period.items() if period not in traced])
         return (await inward.merge(mends=True))[1]
+
+    async def _amend(self, slo: StoredSLO, found: Iterable[LateData]) -> None:
+        for late in found:
+            try:
+                await save_terms(self._cluster, slo.key, TermsLog(late_data=(late,)))
+            except NewerFormat:
+                raise ChildConflict(
+                    "A later release wrote the log of its terms, so no amendment can be noted."
+                ) from None
+            await self._events.record(
+                names.SLO, slo.key, slo.uid, "PeriodAmended", describe_late(late), is_warning=True
+            )
 
     def _page_changed(self, change: Change[PageObject]) -> None:
         if change.after and change.after.page != (change.before and change.before.page):

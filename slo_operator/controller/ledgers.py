@@ -26,10 +26,10 @@ from slo_operator.ledger.pages import DamagedPage, unsaved_in
 from slo_operator.ledger.past import GRACE
 from slo_operator.ledger.store import NewerFormat, Page, by_slo, expired_pages, save_terms
 from slo_operator.ledger.sync import LedgerSync
-from slo_operator.ledger.terms import NO_TERMS, TERMS_KEY, LateData, TermsLog, Version, describe_change
+from slo_operator.ledger.terms import NO_TERMS, TERMS_KEY, LateData, TermsLog, Version, describe_change, describe_late
 from slo_operator.retries import ChildConflict, ChildFailed
 from slo_operator.status import ObservedCondition
-from slo_operator.times import ALL_TIME, DAY, HOUR, MINUTE, Span, format_time
+from slo_operator.times import ALL_TIME, DAY, HOUR, MINUTE, Span
 
 if TYPE_CHECKING:
     from slo_operator.controller.archiver import Archiver
@@ -260,12 +260,7 @@ class LedgerStep:
 
     async def _announce_late(self, slo: SLOState, found: Iterable[LateData]) -> None:
         for late in found:
-            hours = f"{format_time(late.hours.start)} to {format_time(late.hours.end)}"
-            await self._warn(
-                slo,
-                "PeriodAmended",
-                f"{late.reason} for {hours} changed a closed period. Its report has the figure before.",
-            )
+            await self._warn(slo, "PeriodAmended", describe_late(late))
 
     async def _warn(self, slo: SLOState, reason: str, message: str) -> None:
         log.warning("%s: %s", slo.key, message, extra={"slo": slo.key})

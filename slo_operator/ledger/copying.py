@@ -41,18 +41,18 @@ class Copy:
         if not (closed := stored.closed_periods()):
             return []
         incoming = await StoredLedgers.read(self.source, self.pages, Span(0, 0), NO_GROUPS)
-        intact = [page for page in self.held if page not in dict(stored.unreadable)]
         first_closed = {period.span: period.closed_at for _, period in incoming.closed_periods()}
         for key, period in closed:
-            pages, held = _overlapping(self.pages, key, period.span), _overlapping(intact, key, period.span)
-            # Bringing back a lost page, or the record that came first, amends nothing.
+            pages, held = _overlapping(self.pages, key, period.span), _overlapping(self.held, key, period.span)
+            # Bringing back a lost or damaged page, or the record that came first, amends nothing.
             is_lost = not all(_overlapping(held, key, page.span) for page in pages)
             if not pages or is_lost or first_closed.get(period.span, period.closed_at) < period.closed_at:
                 continue
-            before = (await StoredLedgers.read(self.target, held, period.span)).of(key)
-            newer = (await StoredLedgers.read(self.source, pages, period.span)).of(key)
+            if (before := await StoredLedgers.read(self.target, held, period.span)).unreadable:
+                continue
+            newer = await StoredLedgers.read(self.source, pages, period.span)
             note = LateData(int(time.time()), reason, key, period.span, period.span)
-            if late := await asyncio.to_thread(late_data_in, before, newer, period, note):
+            if late := await asyncio.to_thread(late_data_in, before.of(key), newer.of(key), period, note):
                 found.append(late)
         return found
 
@@ -69,6 +69,14 @@ class Copy:
             except (DamagedPage, NewerFormat) as error:
                 faults.append(describe_unreadable(page, error))
         return changed, faults
+
+    async def amended_in_one(self) -> set[tuple[str, Span]]:
+        """Return the ledger keys and periods with late data that only one of the stores has on record."""
+        notes = []
+        for store, pages in ((self.source, self.pages), (self.target, self.held)):
+            stored = await StoredLedgers.read(store, (page for page in pages if page.ledger_key == TERMS_KEY))
+            notes.append({(one.ledger_key, one.period, one.at) for one in stored.terms.late_data})
+        return {(key, period) for key, period, _ in notes[0] ^ notes[1]}
 
     async def identical(self) -> set[str]:
         """Return the names of the pages that both stores have alike."""

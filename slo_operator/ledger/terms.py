@@ -25,7 +25,7 @@ from slo_operator.maintenance import Maintenance
 from slo_operator.objective import Objective, compile_objective
 from slo_operator.problems import InvalidSpec
 from slo_operator.promql.template import Dialect
-from slo_operator.times import Span, parse_time
+from slo_operator.times import Span, format_time, parse_time
 
 TERMS_KEY = "terms"
 DELETED = "deleted"
@@ -186,6 +186,11 @@ def _late_data_of(at: int, reason: str, key: str, *rest: Any) -> LateData:
     groups = None if rows is None else tuple((tuple(group), Tally(*map(float, own))) for group, *own in rows)
     before = Tally(*map(float, n[4:6]))
     return LateData(int(at), str(reason), key, Span(*n[:2]), Span(*n[2:4]), before, int(n[6]), groups)
+
+
+def describe_late(late: LateData) -> str:
+    start, end = map(format_time, late.hours)
+    return f"{late.reason} for {start} to {end} changed a closed period. Its report has the figure before."
 
 
 def describe_change(change: TermsChange) -> str:
