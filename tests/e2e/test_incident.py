@@ -114,10 +114,8 @@ def assert_shows_the_outage(page, url, status):
     assert sum(float(cell.replace(",", "")) for cell in hours.locator("td:nth-child(2)").all_inner_texts()) == 35_000
     page.wait_for_load_state()
     budget = page.evaluate("Chart.getChart('budget').data.datasets[0].data")
-    assert (budget[-1]["y"], budget[-1]["x"] / 1000) == (
-        pytest.approx(status["errorBudget"]["remaining"], abs=0.02),
-        pytest.approx(time.time(), abs=60),
-    )
+    assert budget[-1]["y"] == pytest.approx(status["errorBudget"]["remaining"], abs=0.02)
+    assert parse_time(status["lastEvaluationTime"]) <= budget[-1]["x"] / 1000 <= time.time()
     assert min(page.locator(chart).evaluate(PIXELS_OF_THE_LINE) for chart in ("#budget", "#burn")) > 100
     page.locator("#burn").hover()
     wait_for(lambda: page.evaluate("Chart.getChart('burn').tooltip.body?.[0].lines[0]") == "0x")
