@@ -27,6 +27,11 @@ def pytest_xdist_auto_num_workers(config):
     return 2 * cores if config.option.numprocesses == "auto" else cores
 
 
+def pytest_configure(config):
+    """The servers are Go programs, which take less CPU on one thread and if they collect garbage less often."""
+    os.environ.update({"GOGC": "500", "GOMAXPROCS": "1"} | os.environ)
+
+
 def pytest_sessionstart(session):
     """Compile the package once. Under PYTHONDONTWRITEBYTECODE, each operator and command would do it anew."""
     if not hasattr(session.config, "workerinput"):

@@ -2,9 +2,6 @@
 
 import json
 import math
-import os
-import subprocess
-import sys
 import time
 from datetime import datetime, timedelta
 from fractions import Fraction
@@ -12,8 +9,10 @@ from itertools import accumulate, pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
+from click.testing import CliRunner
 
 from slo_operator.api import names
+from slo_operator.cli import main
 from slo_operator.demo.sandbox import ControlPlane, Prometheus
 from slo_operator.ledger.periods import Period
 from slo_operator.times import DAY, HOUR, format_time, parse_time
@@ -37,9 +36,7 @@ PLANNED = {
 @pytest.fixture(scope="module")
 def run(cluster):
     def run(*arguments, stdin="", kubeconfig=cluster.kubeconfig):
-        env = os.environ | {"KUBECONFIG": str(kubeconfig)}
-        command = [sys.executable, "-m", "slo_operator", *arguments]
-        return subprocess.run(command, input=stdin, env=env, capture_output=True, text=True, timeout=120)
+        return CliRunner().invoke(main, arguments, stdin, {"KUBECONFIG": str(kubeconfig)}, catch_exceptions=False)
 
     return run
 
@@ -192,11 +189,11 @@ def test_a_report_over_two_clusters_by_team_is_the_sum_of_its_parts(run, cluster
     assert sums(both) == sums(eu, us) == {"a": [3, 3, 0, 0, 0], "b": [1, 0, 0, 0, 1], None: [3, 3, 0, 0, 0]}
 
     short = over("eu", "asia")
-    assert (short.returncode, json.loads(short.stdout)["complete"]) == (3, False)
+    assert (short.exit_code, json.loads(short.stdout)["complete"]) == (3, False)
     assert "Cluster asia did not answer" in short.stderr
 
     for_customer = over("eu", "us", flags=("--audience", "customer", "-o", "csv"))
-    assert (for_customer.returncode, for_customer.stdout.count(",Met,")) == (0, 6)
+    assert (for_customer.exit_code, for_customer.stdout.count(",Met,")) == (0, 6)
     assert [word for word in (shop, "berlin", "planned", "team", ",eu,") if word in for_customer.stdout] == []
 
 
@@ -243,8 +240,7 @@ def test_an_amended_month_shows_both_figures_also_after_a_restart_and_a_restore(
 )
 def test_the_gate_answers_from_the_operators_status(run, shop, flags, exit_status):
     done = run("gate", "-n", shop, *flags.split())
-    assert done.returncode == exit_status, done.stdout + done.stderr
-    assert "Traceback" not in done.stderr
+    assert done.exit_code == exit_status, done.stdout + done.stderr
 
 
 def test_releasing_frees_stuck_slos_and_keeps_other_finalizers_and_retained_ledgers(run, kube, namespace):
@@ -260,7 +256,7 @@ def test_releasing_frees_stuck_slos_and_keeps_other_finalizers_and_retained_ledg
     assert "stuck would be released" in run("release-finalizers", "-n", namespace, "--dry-run").stdout
     assert kube.get("slo", "stuck", namespace)
 
-    assert run("release-finalizers", "-n", namespace).returncode == 0
+    assert run("release-finalizers", "-n", namespace).exit_code == 0
     assert kube.get("slo", "stuck", namespace) is None
     assert kube.get("slo", "shared", namespace)["metadata"]["finalizers"] == ["example.com/other"]
     assert "ownerReferences" not in kube.get(names.LEDGER.name, "page", namespace)["metadata"]

@@ -1,7 +1,6 @@
 """Runs rules under `promtool test rules`, and tells when each alert fired."""
 
 import json
-import os
 import re
 import subprocess
 import tempfile
@@ -97,9 +96,7 @@ def promtool(rules, *arguments, test=None):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rules.yaml").write_text(rules, encoding="utf-8")
         Path(folder, "test.yaml").write_text(json.dumps(test))
-        # Collecting garbage less often saves a third of the time.
-        command, env = [find_program("promtool"), *arguments], os.environ | {"GOGC": "600", "GOMAXPROCS": "1"}
-        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+        done = subprocess.run([find_program("promtool"), *arguments], cwd=folder, capture_output=True, text=True)
     return done.returncode, done.stdout + done.stderr
 
 
