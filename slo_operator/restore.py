@@ -10,7 +10,7 @@ from slo_operator.api import names
 from slo_operator.kube.client import Kube
 from slo_operator.kube.objects import Key, KubeError, Raw
 from slo_operator.kube.slos import last_applied_policy
-from slo_operator.ledger.copying import RESTORE, Copy
+from slo_operator.ledger.copying import Copy
 from slo_operator.ledger.kubernetes import KubernetesStore, PageObject, page_in
 from slo_operator.ledger.store import LedgerStore, NewerFormat, Page, StoredLedgers, by_slo, save_terms
 from slo_operator.ledger.terms import TERMS_KEY, TermsLog
@@ -72,7 +72,7 @@ async def restore(kube: Kube, backup: Backup, on_progress: Callable[[int, int], 
         async with turns:
             try:
                 copy = Copy(backup.store or store, pages[slo], target, held.get(slo, []))
-                if late := await copy.amendments(RESTORE):
+                if late := await copy.amendments():
                     await save_terms(target, slo, TermsLog(late_data=tuple(late)))
                 changed, faults = await copy.merge(mends=True)
             except NewerFormat:

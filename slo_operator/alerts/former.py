@@ -16,7 +16,7 @@ _SELECTOR = f"{names.MANAGED_BY_LABEL}={names.OPERATOR},{names.SLO_LABEL}"
 _BY_HAND = "kubectl delete {kind.plural}{group} -A -l " + _SELECTOR
 
 IsReplaced = Callable[[Key, str], bool]
-"""Whether the SLO of this key and UID has its rules where they now belong."""
+"""Whether the SLO of this key and UID has its rules where they now belong, or may have none."""
 
 
 def former_kinds(settings: Settings) -> list[names.Kind]:

@@ -18,12 +18,11 @@ from slo_operator.kube.events import EventRecorder
 from slo_operator.kube.objects import Key, KubeError
 from slo_operator.kube.slos import StoredSLO
 from slo_operator.ledger.archive import ArchiveStore, ArchiveUnavailable, open_archive
-from slo_operator.ledger.copying import RESTORE, Copy
+from slo_operator.ledger.copying import Copy
 from slo_operator.ledger.kubernetes import KubernetesStore, PageObject
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import KEEP, PAGE, DamagedPage
 from slo_operator.ledger.store import NewerFormat, Page, save_hours, save_terms
-from slo_operator.ledger.sync import LATE_DATA
 from slo_operator.ledger.terms import TERMS_KEY, LateData, TermsLog, describe_late
 from slo_operator.retries import ChildConflict
 from slo_operator.settings import Settings
@@ -153,14 +152,10 @@ class Archiver:
         young = [page for page in archived if page.ledger_key == TERMS_KEY or page.span.end > time.time() - KEEP]
         identical = await Copy(archive, young, cluster, pages).identical()
         self._copied[live.key] = {page for page in pages if page.name in identical}
-        inward = Copy(archive, [page for page in young if page.name not in identical], cluster, pages)
-        outward = Copy(cluster, [page for page in pages if page.name not in identical], archive, archived)
-        # Either may have counts for a period that the other closed without them. The trace is copied with the terms.
-        found = (*await outward.amendments(LATE_DATA), *await inward.amendments(RESTORE))
-        if by_period := {(one.ledger_key, one.period): one for one in found}:
-            traced = await Copy(archive, young, cluster, pages).amended_in_one()
-            await self._amend(live, [one for period, one in by_period.items() if period not in traced])
-        return (await inward.merge(mends=True))[1]
+        copy = Copy(archive, young, cluster, pages, identical)
+        # The notes reach the archive with the terms.
+        await self._amend(live, await copy.amendments())
+        return (await copy.merge(mends=True))[1]
 
     async def _amend(self, slo: StoredSLO, found: Iterable[LateData]) -> None:
         for late in found:

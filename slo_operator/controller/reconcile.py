@@ -100,6 +100,9 @@ class Reconciler:
         if isinstance(accepted, AcceptedSpec):
             # Before the evaluation, so that alerts never wait on a slow query.
             slo.rules = await self.rules.publish(slo, stored, accepted)
+        if accepted not in (None, VALIDATING):
+            await self._withdraw_forbidden_rules(slo)
+        if isinstance(accepted, AcceptedSpec):
             if is_first_turn and accepted.objective.ledger_key and _is_backfilling(stored):
                 # After a restart its rules are due, but its backfill waits for all else that is.
                 return Requeue(0, Priority.BACKGROUND)
@@ -108,10 +111,6 @@ class Reconciler:
             await self.ledgers.save(slo, accepted, outcome)
         else:
             outcome, is_done = accepted, True
-            if self.rules.is_forbidden(slo, self.ledgers.terms(slo).at(ALL_TIME.end)):
-                # Rules from before its access was narrowed would go on reading what it no longer may.
-                await self.rules.withdraw(slo)
-                slo.rules = RuleState(is_withdrawn=True)
         if outcome is None:
             # What it waits for wakes it.
             return Requeue(2) if is_done else AT_ONCE
@@ -135,6 +134,15 @@ class Reconciler:
             self.states.note_members(slo)
             await self.ledgers.release_if_retained(slo)
         return slo
+
+    async def _withdraw_forbidden_rules(self, slo: SLOState) -> None:
+        """Rules that were not replaced since its access was narrowed would go on reading what it no longer may.
+
+        This comes before the terms are noted, which would vouch for them.
+        """
+        if self.rules.is_forbidden(slo, lambda: self.ledgers.terms(slo).at(ALL_TIME.end)):
+            await self.rules.withdraw(slo)
+            slo.rules = RuleState(is_withdrawn=True, health=slo.rules.health)
 
     async def _evaluate(self, slo: SLOState, stored: StoredSLO, accepted: AcceptedSpec) -> tuple[Outcome | None, bool]:
         """Return the outcome, unless something else comes first, and whether nothing is left to do at once."""

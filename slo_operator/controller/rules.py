@@ -105,7 +105,7 @@ class RuleStep:
             watch_error_ratios(t.ruler, partial(_page_limits, states, t), self._wake, scrapes) for t in self._loaded
         )
         former = (
-            remove_former(self._kube, kind, self._settings.namespaces, partial(_has_current_rules, states))
+            remove_former(self._kube, kind, self._settings.namespaces, partial(_has_replaced_rules, states))
             for kind in former_kinds(self._settings)
         )
         await asyncio.gather(*outputs, *polls, *looks, *former)
@@ -165,24 +165,24 @@ class RuleStep:
             if output is not keep:
                 await output.remove(slo.key, slo.uid)
 
-    def is_forbidden(self, slo: SLOState, last_accepted: Version | None) -> bool:
-        """Whether a spec that is not accepted, or an earlier one's rules, would read what the namespace may not."""
+    def is_forbidden(self, slo: SLOState, last_accepted: Callable[[], Version | None]) -> bool:
+        """Whether its spec, or rules that an earlier process left, would read what the namespace may not."""
         spec, result, namespace = slo.compiled.spec, slo.compiled.result, slo.key.namespace
         if isinstance(result, Outcome) and result.reason is Reason.FORBIDDEN:
             return True
-        find, default = self._datasources.by_name.get, names.DEFAULT_DATASOURCE
-        if (named := find(spec.datasource) if spec else None) and not named.config.allows(namespace):
+        known, default = self._datasources.by_name, names.DEFAULT_DATASOURCE
+        if (named := known.get(spec.datasource) if spec else None) and not named.config.allows(namespace):
             return True
-        if slo.rules.inputs or slo.compiled.objective:
+        if slo.rules.inputs:
             return False
-        # An earlier process wrote its rules, perhaps under wider access to its datasource or its ruler.
-        used = find(last_accepted.spec.get("datasource", default)) if last_accepted else named or find(default)
-        target = self._targets.get(used.name if used else default) or self._targets.get(default)
-        matchers = last_accepted.matchers.split(",") if last_accepted else ()
+        # They may be from a time of wider access. With no record and no valid name, any datasource may be theirs.
+        last = last_accepted()
+        used = [last.spec.get("datasource", default)] if last else [named.name] if named else [*known]
+        targets = filter(None, (self._targets.get(name) or self._targets.get(default) for name in used))
+        matchers = last.matchers.split(",") if last else ()
         return any(
             not one.config.allows(namespace) or any(str(m) not in matchers for m in one.dialect.confining(namespace))
-            for one in (used, target.ruler if target else None)
-            if one
+            for one in (*filter(None, map(known.get, used)), *(target.ruler for target in targets))
         )
 
     def remove_files(self, key: Key) -> None:
@@ -280,7 +280,7 @@ class RuleStep:
         if rules.health.fault and not rules.is_current:
             return _NOT_WRITTEN
         if not rules.inputs:
-            return None
+            return _WITHDRAWN if rules.is_withdrawn else None
         if rules.target is None:
             return _NO_RULER
         if rules.is_withheld:
@@ -309,9 +309,9 @@ def _confining(target: RuleTarget, objective: Objective) -> set[str]:
     return {matcher.name for matcher in target.ruler.dialect.confining(objective.metadata.namespace)}
 
 
-def _has_current_rules(states: SLOStates, key: Key, uid: str) -> bool:
+def _has_replaced_rules(states: SLOStates, key: Key, uid: str) -> bool:
     slo = states.by_key.get(key)
-    return slo is not None and slo.uid == uid and slo.rules.is_current
+    return slo is not None and slo.uid == uid and (slo.rules.is_current or slo.rules.is_withdrawn)
 
 
 def _has_verdict(slo: SLOState) -> bool:

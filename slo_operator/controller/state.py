@@ -32,7 +32,7 @@ from slo_operator.times import parse_duration, parse_time
 log = logging.getLogger(__name__)
 
 _CRASHED = Outcome(Reason.INVALID_SPEC, "The operator failed to compile this spec. Its log has the cause.")
-SUSPENDED = Outcome(Reason.SUSPENDED, "spec.suspend is true, so nothing is queried or written.")
+SUSPENDED = Outcome(Reason.SUSPENDED, "spec.suspend is true, so it is not evaluated.")
 
 
 class Superseded(Exception):

@@ -136,18 +136,28 @@ def test_asking_for_anything_else_is_forbidden_and_takes_the_rules_away(operator
         assert kube.get("ConfigMap", names.child_name(f"no-{name}"), OURS) is None
 
 
-def test_a_suspended_slo_loses_the_rules_that_it_had_before_confinement(cluster, kube, backend, config):
+def test_an_slo_whose_rules_are_not_replaced_loses_those_from_before_confinement(cluster, kube, backend, config):
     kube.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": (namespace := "tenant-early")}})
+    composite = {"window": "2h", "indicator": {"ratio": None, "composite": {"objectives": [{"name": "unwritable"}]}}}
+    edits = {"suspended": ({"suspend": True}, "Pending", "Suspended"), "sum": (composite, "Error", "InvalidSpec")}
+
+    def child(name):
+        return kube.get("ConfigMap", names.child_name(name), namespace)
+
     with Operator(cluster, backend.url, namespace, "--rules", "configmap"):
-        kube.apply_slo("unconfined", namespace, slo(indicator=ANY_JOB, target=50))
-        kube.wait_for_phase("unconfined", namespace, "Compliant")
-        kube.patch("slo", "unconfined", namespace, {"spec": {"suspend": True}})
-        kube.wait_for_phase("unconfined", namespace, "Pending", "Suspended")
-    assert kube.get("ConfigMap", names.child_name("unconfined"), namespace)
+        for name in ("unwritable", *edits):
+            kube.apply_slo(name, namespace, slo(indicator=ANY_JOB, target=50))
+            kube.wait_for_phase(name, namespace, "Compliant")
+        for name, (edit, *outcome) in edits.items():
+            kube.patch("slo", name, namespace, {"spec": edit})
+            kube.wait_for_phase(name, namespace, *outcome)
+    kube.patch("ConfigMap", names.child_name("unwritable"), namespace, {"immutable": True})
+    assert all(map(child, edits))
     with Operator(cluster, None, namespace, "--config", config, "--rules", "configmap"):
-        withdrawn = kube.wait_for_phase("unconfined", namespace, "Pending", "Withdrawn")
-    assert condition(withdrawn, "AlertsLoaded")["status"] == "False"
-    assert kube.get("ConfigMap", names.child_name("unconfined"), namespace) is None
+        for name, (_, phase, _) in edits.items():
+            withdrawn = kube.wait_for_phase(name, namespace, phase, "Withdrawn")
+            assert (condition(withdrawn, "AlertsLoaded")["status"], child(name)) == ("False", None)
+        wait_for(lambda: (found := child("unwritable")) and not found.get("immutable"))
 
 
 def test_a_composite_has_no_member_in_another_namespace_and_an_excepted_namespace_reads_all(operator, kube):

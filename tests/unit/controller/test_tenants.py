@@ -100,19 +100,22 @@ def test_narrowed_access_takes_an_slos_rules_away_and_a_typo_does_not(before, ac
     if before:
         accepted = Cluster(before, tmp_path).compile(stored_slo("web")).compiled.result
         last = Version.of(accepted.objective, (), accepted.datasource.dialect.of("shop").scope, 0)
-    assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", **spec)), last) is loses_them
+    assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", **spec)), lambda: last) is loses_them
 
 
 @pytest.mark.parametrize(("access", "loses_them"), [(OPEN, False), (CONFINED, True), (CLOSED, True)])
 def test_narrowed_access_to_the_ruler_that_stands_in_takes_them_away_too(access, loses_them, tmp_path):
     cluster, spec = Cluster(access, tmp_path), QUERIES | {"datasource": "own"}
     last = Version.of(Cluster(OPEN, tmp_path).compile(stored_slo("web", **spec)).compiled.objective, (), "", 0)
-    assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", suspend=True, **spec)), last) is loses_them
+    assert (
+        cluster.rules.is_forbidden(cluster.compile(stored_slo("web", suspend=True, **spec)), lambda: last) is loses_them
+    )
 
 
-def test_a_confined_datasource_that_an_slo_does_not_use_takes_nothing_away(tmp_path):
+@pytest.mark.parametrize(("spec", "loses_them"), [({"timeZone": "Misspelt"}, False), ({"datasource": "owm"}, True)])
+def test_with_no_record_a_confined_datasource_counts_unless_the_slo_names_another(spec, loses_them, tmp_path):
     cluster = Cluster(OPEN, tmp_path, own=CONFINED)
-    assert not cluster.rules.is_forbidden(cluster.compile(stored_slo("web", timeZone="Misspelt")), None)
+    assert cluster.rules.is_forbidden(cluster.compile(stored_slo("web", **spec)), lambda: None) is loses_them
 
 
 @pytest.mark.parametrize(
