@@ -170,13 +170,9 @@ class LedgerSync:
             return now - self._saved_at > SAVE_BACKFILL_EVERY
         is_much = sum(hours.seconds for hours in unsaved) > ROUTINE_UNSAVED
         is_closed = any(period.overlaps(hours) for period in self.ledger.periods for hours in unsaved)
-        return (
-            self._must_save
-            or is_closed
-            or is_much
-            or not self._seen
-            or self._saved_at < Closed.at(now - delay).hours + GRACE + delay
-        )
+        hours_end = Closed.at(now - delay).hours
+        has_waited = unsaved[0].start < hours_end and self._saved_at < hours_end + GRACE + delay
+        return self._must_save or is_closed or is_much or not self._seen or has_waited
 
     async def save(self, store: LedgerStore, now: int) -> list[LateData]:
         """Return what that changed in closed periods.

@@ -6,6 +6,7 @@ from slo_operator.budget import Tally
 from slo_operator.counting.bucket import Bucket
 from slo_operator.ledger.ledger import Ledger
 from slo_operator.ledger.pages import PAGE, encode_pages
+from slo_operator.ledger.past import GRACE
 from slo_operator.ledger.store import Page
 from slo_operator.ledger.sync import LedgerSync
 from slo_operator.times import Span
@@ -38,3 +39,13 @@ async def test_history_continues_only_where_the_old_indicator_has_data_and_the_n
     await sync.continue_from_earlier(AsyncMock(**{"list.return_value": pages}), ["new", "old"], ())
     assert sync.ledger.indicator_changes == [hour * HOUR for hour in seams]
     assert sync.ledger.span.end == max(sync.ledger.indicator_changes, default=0)
+
+
+async def test_the_first_hour_after_a_restart_is_saved_at_the_slos_own_turn():
+    span, delay = Span(0, PAGE), 120
+    pages = [Page(KEY, "own", span, "1", 1, text) for _, text in encode_pages(ledger("11"), span)]
+    sync = LedgerSync(KEY, "own")
+    await sync.load(AsyncMock(**{"list.return_value": pages}), 1)
+    sync.ledger.absorb(ledger("111"), span)
+    closed = 4 * HOUR + GRACE
+    assert [sync.is_save_due(closed + after, delay, is_reading=False) for after in (0, delay - 1, delay)] == [0, 0, 1]
